@@ -1,0 +1,47 @@
+"""Which ensemble method should I use, and is the difference real?
+
+The names in ``__all__`` are the whole Python interface; every submodule is private.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ensembench.api import run
+    from ensembench.datasets.catalogue import load_dataset
+    from ensembench.errors import InputError
+    from ensembench.estimators.landmarks import LandmarkClassifier
+    from ensembench.estimators.rff_boost import RFFBoostClassifier
+    from ensembench.estimators.rvm import RVMClassifier
+    from ensembench.results import load_results
+
+__all__ = [
+    "InputError",
+    "LandmarkClassifier",
+    "RFFBoostClassifier",
+    "RVMClassifier",
+    "load_dataset",
+    "load_results",
+    "run",
+]
+
+# Imported on first use, so that `import ensembench` and `--help` load no heavy library.
+_HOMES = {
+    "InputError": "errors",
+    "LandmarkClassifier": "estimators.landmarks",
+    "RFFBoostClassifier": "estimators.rff_boost",
+    "RVMClassifier": "estimators.rvm",
+    "load_dataset": "datasets.catalogue",
+    "load_results": "results",
+    "run": "api",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'ensembench' has no attribute {name!r}")
+    return getattr(import_module(f"ensembench.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -1,0 +1,1 @@
+"""Ranks and tests: pure functions on tables."""

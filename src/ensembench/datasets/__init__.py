@@ -1,0 +1,1 @@
+"""The bundled datasets, users' tables and the 2D generators."""

@@ -1,0 +1,1 @@
+"""Our own scikit-learn estimators. They import nothing else of ours."""

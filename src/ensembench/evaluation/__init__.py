@@ -1,0 +1,1 @@
+"""Splits, search and metrics: one task, with no input or output."""

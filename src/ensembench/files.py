@@ -1,0 +1,46 @@
+"""Stored files: their format number, and writing them whole or not at all."""
+
+import os
+import uuid
+from pathlib import Path
+
+from ensembench.errors import InputError
+
+FORMAT = 1
+
+
+def check_format(found: object, where: Path) -> None:
+    """Refuse what a later release stored."""
+    if not isinstance(found, int):
+        raise InputError(f"{where} has no format number, so ensembench did not write it.")
+    if found > FORMAT:
+        raise InputError(
+            f"{where} is in format {found}, and this ensembench reads up to format {FORMAT}. "
+            "Upgrade ensembench to open it."
+        )
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """A reader, a crash or a full disk sees either the old file or the whole new one."""
+    write_together({path: content})
+
+
+def write_together(contents: dict[Path, bytes]) -> None:
+    """Replace none of the files until all of them are safely on disk."""
+    staged = {path: path.with_name(f".{uuid.uuid4().hex}.tmp") for path in contents}
+    try:
+        for path, temporary in staged.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                with temporary.open("wb") as file:
+                    file.write(contents[path])
+                    file.flush()
+                    os.fsync(file.fileno())
+            except OSError as error:
+                raise OSError(error.errno, error.strerror, str(path)) from error
+        for path, temporary in staged.items():
+            temporary.replace(path)
+    finally:
+        for temporary in staged.values():
+            if temporary.exists():
+                temporary.unlink()

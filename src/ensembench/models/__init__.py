@@ -1,0 +1,1 @@
+"""The catalogue of models, the strategies for imbalance, and preprocessing."""

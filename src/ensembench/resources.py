@@ -1,0 +1,11 @@
+"""Where the bundled configs and data are, in a wheel or in a checkout."""
+
+from pathlib import Path
+from typing import Literal
+
+_PACKAGE = Path(__file__).resolve().parent
+
+
+def bundled(folder: Literal["configs", "data"]) -> Path:
+    installed = _PACKAGE / "_bundled" / folder
+    return installed if installed.is_dir() else _PACKAGE.parent.parent / folder

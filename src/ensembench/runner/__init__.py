@@ -1,0 +1,1 @@
+"""Plan, execute, export and verify an experiment."""

@@ -1,0 +1,1 @@
+"""Two-dimensional studies and sweeps: compute and save."""
