@@ -143,6 +143,17 @@ def restore_oldpeak(table: pd.DataFrame, downloads: Path) -> pd.DataFrame:
     return table.assign(oldpeak=np.round((scaled.toarray()[:, 9] + 1) * 3.1, 1))
 
 
+def restore_blocks(table: pd.DataFrame, downloads: Path) -> pd.DataFrame:
+    """KEEL mistyped two rows. The damaged columns are functions of the others."""
+    table = table.map(float)
+    eccentricity = (table["Lenght"] / table["Height"]).round(3)
+    table.loc[table["Eccen"] > 100 * eccentricity, "Eccen"] = eccentricity
+    impossible = table["Blackand"] > table["Area"]
+    for count, share in (("Blackpix", "P_black"), ("Blackand", "P_and")):
+        table.loc[impossible, count] = (table[share] * table["Area"]).round()
+    return table
+
+
 def number_bases(table: pd.DataFrame, downloads: Path) -> pd.DataFrame:
     codes = {"A": "1", "G": "2", "C": "3", "T": "4"}
     return table[table.iloc[:, :-1].isin(list(codes)).all(axis=1)].replace(codes)
@@ -153,7 +164,8 @@ def name_coordinates(table: pd.DataFrame, downloads: Path) -> pd.DataFrame:
 
 
 REPAIRS: dict[str, Callable[[pd.DataFrame, Path], pd.DataFrame]] = {
-    step.__name__: step for step in (sex_last, restore_oldpeak, number_bases, name_coordinates)
+    step.__name__: step
+    for step in (sex_last, restore_oldpeak, restore_blocks, number_bases, name_coordinates)
 }
 
 

@@ -59,7 +59,7 @@ def _region(class_at: Callable[[Floats, Floats], Floats]) -> Shape:
 
 
 def _squares(x1: Floats, x2: Floats) -> Floats:
-    return (np.floor(2 * x1) + np.floor(2 * x2)) % 2
+    return np.asarray((np.floor(2 * x1) + np.floor(2 * x2)) % 2)
 
 
 def _winding_bands(x1: Floats, x2: Floats) -> Floats:
