@@ -1,0 +1,60 @@
+"""Which fonts have which characters, and how wide they are."""
+
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+import matplotlib
+from matplotlib import font_manager
+from matplotlib.ft2font import FT2Font, LoadFlags
+
+BUNDLED = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
+DEJAVU = BUNDLED / "DejaVuSans.ttf"
+
+
+@cache
+def _font(path: Path) -> FT2Font:
+    return FT2Font(str(path))
+
+
+def font_with(character: str) -> Path | None:
+    """DejaVu Sans if it has the character, or else a font of this machine that has it."""
+    if _font(DEJAVU).get_char_index(ord(character)):
+        return DEJAVU
+    return next((path for path, known in _installed() if ord(character) in known), None)
+
+
+@cache
+def _installed() -> list[tuple[Path, frozenset[int]]]:
+    paths = {Path(entry.fname) for entry in font_manager.fontManager.ttflist}
+    found = []
+    for path in sorted(paths, key=lambda path: ("bold" in path.name.lower(), path)):
+        if path.parent != BUNDLED and path.is_file():
+            found.append((path, frozenset(FT2Font(str(path)).get_charmap())))
+    return found
+
+
+def extra_fonts(text: Iterable[str]) -> list[Path]:
+    """The fonts of this machine that the text needs: none, unless it has a script like Chinese."""
+    paths = {font_with(c) for c in set(text) if not c.isascii() and c.isprintable()}
+    return sorted(path for path in paths if path is not None and path != DEJAVU)
+
+
+def family(path: Path) -> str:
+    return _font(path).family_name
+
+
+@cache
+def em_width(character: str) -> float:
+    """The character's width in Computer Modern, the widest of the fonts that tables are set in."""
+    if character.isascii() and (character.isalnum() or character in ".,:;()[]/-+=%!?"):
+        font = _font(BUNDLED / "cmr10.ttf")
+    elif character == " ":
+        return 0.34
+    elif _font(DEJAVU).get_char_index(ord(character)):
+        font = _font(DEJAVU)
+    else:
+        return 1.0
+    font.set_size(100, 72)
+    advance = font.load_char(ord(character), LoadFlags.NO_HINTING).linearHoriAdvance
+    return float(advance / 65536 / 100)  # FreeType counts in 65,536ths of a point

@@ -1,0 +1,169 @@
+"""A document as a PDF, through Typst."""
+
+import re
+import shutil
+import tempfile
+from collections.abc import Iterable
+from importlib.resources import files
+from pathlib import Path
+
+import typst
+
+from ensembench.report import document as doc
+from ensembench.report.render import fonts
+from ensembench.report.render.numbering import Numbering
+from ensembench.report.render.panels import Panel, panels
+from ensembench.report.render.pictures import Pictures
+
+
+def to_pdf(document: doc.Document, pictures: Pictures) -> bytes:
+    source = _Writer(document).source()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "main.typ").write_text(source, encoding="utf-8", errors="replace")
+        for block in document.blocks:
+            if isinstance(block, doc.Figure):
+                (folder / f"{block.key}.pdf").write_bytes(pictures[block.key].pdf)
+        for font in [fonts.DEJAVU, *fonts.extra_fonts(source)]:
+            shutil.copy(font, folder)
+        # Tags would triple the size of a document that is mostly tables.
+        compiler = typst.Compiler(
+            folder / "main.typ", font_paths=[folder], ignore_system_fonts=True
+        )
+        pdf = compiler.compile(format="pdf", pdf_tags=False)
+    assert isinstance(pdf, bytes)
+    return pdf
+
+
+def _string(text: str) -> str:
+    """A Typst string, in which nothing is markup."""
+    text = re.sub(r"[\x00-\x1f\x7f]", " ", text)
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def _array(items: Iterable[str]) -> str:
+    return "(" + "".join(f"{item}," for item in items) + ")"
+
+
+def _anchor(key: str | None) -> str:
+    return f"#metadata(none)#label({_string(key)});" if key else ""
+
+
+class _Writer:
+    def __init__(self, document: doc.Document) -> None:
+        self.document = document
+        self.numbering = Numbering(document)
+
+    def source(self) -> str:
+        document = self.document
+        parts = [
+            files(__package__).joinpath("preamble.typ").read_text(encoding="utf-8"),
+            f"#set document(title: {_string(document.title)}, date: none)",
+            "#align(center, par(justify: false, "
+            f"text(size: 18pt, weight: 700, {self.text(document.title)})))",
+        ]
+        if document.subtitle:
+            parts.append(f"#align(center, par(justify: false, {self.text(document.subtitle)}))")
+        if document.abstract:
+            abstract = self.text([doc.Strong("Summary. "), document.abstract])
+            parts.append(f"#pad(x: 1.2cm, y: 0.6em, text(size: 10pt, {abstract}))")
+        if document.contents:
+            parts.append("#outline()\n#pagebreak(weak: true)")
+        parts += [self.block(block, position) for position, block in enumerate(document.blocks)]
+        if self.numbering.references:
+            entries = [
+                f"[{_anchor(f'reference:{n}')}\\[{n}\\]], {self.text(reference.text)}"
+                for n, reference in enumerate(self.numbering.references.values(), 1)
+            ]
+            parts.append("#heading[References]\n#set text(size: 9.5pt)")
+            parts.append(f"#grid(columns: 2, gutter: 0.8em, ..{_array(entries)})")
+        return "\n\n".join(parts)
+
+    def text(self, text: doc.Text, longest: int = 40) -> str:
+        """Typst content. A word of more than `longest` letters may be broken anywhere."""
+        return "[" + "".join(self.inline(piece, longest) for piece in doc.inlines(text)) + "]"
+
+    def inline(self, piece: doc.Inline, longest: int) -> str:
+        match piece:
+            case str():
+                long_word = rf"[!-~]{{{longest + 1},}}|\w{{{longest + 1},}}"
+                broken = re.sub(long_word, lambda word: "\u200b".join(word[0]), piece)
+                return f"#{_string(broken)};"
+            case doc.Emph():
+                return f"#emph({self.text(piece.text, longest)});"
+            case doc.Strong():
+                return f"#strong({self.text(piece.text, longest)});"
+            case doc.Code():
+                return f"#raw({_string(piece.text)});"
+            case doc.Math():
+                return f"${piece.typst.strip()}$"
+            case doc.Ref():
+                label = self.numbering.label(piece.key)
+                return f"#link(label({_string(piece.key)}), {_string(label)});"
+            case doc.Cite():
+                number = self.numbering.cite(piece.reference)
+                return f'#link(label("reference:{number}"), "[{number}]");'
+
+    def block(self, block: doc.Block, position: int) -> str:
+        match block:
+            case doc.Heading():
+                number = self.numbering.sections[position]
+                numbering = f"(..) => {_string(number)}" if number else "none"
+                heading = f"level: {block.level}, numbering: {numbering}, {self.text(block.text)}"
+                return f"#heading({heading})" + (
+                    f"#label({_string(block.key)})" if block.key else ""
+                )
+            case doc.Paragraph():
+                return f"#par({self.text(block.text)})"
+            case doc.Equation():
+                if not block.key:
+                    return f"$ {block.typst} $"
+                number = f'(..) => "({self.numbering.number(block.key)})"'
+                equation = (
+                    f"#math.equation(block: true, numbering: {number}, $ {block.typst} $.body)"
+                )
+                return f"{equation}#label({_string(block.key)})"
+            case doc.Items():
+                kind = "enum" if block.numbered else "list"
+                return f"#{kind}(..{_array(map(self.text, block.items))})"
+            case doc.Algorithm():
+                label = doc.Strong(f"{self.numbering.label(block.key)}. ")
+                title = f"[{_anchor(block.key)}#{self.text([label, block.caption])}]"
+                steps = _array(f"({indent}, {self.text(step)})" for indent, step in block.steps)
+                return f"#algorithm({title}, {_array(map(self.text, block.header))}, {steps})"
+            case doc.ByMetric():
+                return self.table(block.first)
+            case doc.Table():
+                return self.table(block)
+            case doc.Figure():
+                width = min(block.size[0], doc.FULL_WIDTH)
+                image = f"#align(center, image({_string(block.key + '.pdf')}, width: {width}in))"
+                caption = self.caption(block.key, ".", block.caption)
+                return f"#exhibit[{_anchor(block.key)}{image}#v(-0.4em){caption}]"
+
+    def caption(self, key: str, suffix: str, text: doc.Text) -> str:
+        return f"#caption({_string(self.numbering.label(key) + suffix)}, {self.text(text)})"
+
+    def table(self, table: doc.Table) -> str:
+        first = _anchor(table.key) + self.caption(table.key, ".", [table.caption, " ", table.note])
+        later = self.caption(table.key, ", continued.", "")
+        return "\n".join(
+            f"#exhibit[{later if index else first}{self.panel(panel)}]"
+            for index, panel in enumerate(panels(table))
+        )
+
+    def panel(self, panel: Panel) -> str:
+        def content(rows: list[list[doc.Cell]]) -> str:
+            return _array(c for row in rows for c in map(self.cell, row, panel.widths))
+
+        widths = _array("auto" if w is None else f"{w + 4.5:.1f}pt" for w in panel.widths)
+        aligns = _array(column.align for column in panel.columns)
+        header = content([[doc.Cell(column.header) for column in panel.columns]])
+        return (
+            f"#panel({widths}, {aligns}, {header}, {content(panel.rows)}, {content(panel.footer)})"
+        )
+
+    def cell(self, cell: doc.Cell, width: float | None) -> str:
+        longest = 1000 if width is None else int(width / 7)
+        text = self.text(doc.Strong(cell.text) if cell.bold else cell.text, longest)
+        return f"{text}+mark({_string(cell.mark)})" if cell.mark else text

@@ -1,0 +1,107 @@
+"""Figures drawn to bytes, the same on every run."""
+
+import io
+import re
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import matplotlib.style
+from matplotlib.figure import Figure as Canvas
+from matplotlib.text import Text
+from matplotlib.ticker import FuncFormatter, LogFormatterMathtext, NullFormatter
+
+from ensembench.report import style
+from ensembench.report.document import Figure
+from ensembench.report.render import fonts
+
+_HEAVIEST_SVG = 120_000  # bytes; past it, the web page gets a PNG
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+@dataclass(frozen=True)
+class Picture:
+    pdf: bytes
+    web: bytes
+    web_format: str
+
+
+Pictures: TypeAlias = Mapping[str, Picture]
+
+
+def picture(figure: Figure) -> Picture:
+    with drawn(figure) as canvas:
+        pdf = _save(canvas, "pdf", {"CreationDate": None, "Creator": None, "Producer": None})
+        canvas.set_layout_engine("none")  # laying out again would double the time
+        svg = _compact(_save(canvas, "svg", {"Date": None, "Creator": None}))
+        if len(svg) <= _HEAVIEST_SVG:
+            return Picture(pdf, svg, "svg")
+        return Picture(pdf, _png(canvas), "png")
+
+
+@contextmanager
+def drawn(figure: Figure) -> Iterator[Canvas]:
+    """The figure on a canvas, with the house style in force whatever the user's matplotlibrc."""
+    with matplotlib.style.context(["default", style.RC]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        canvas = Canvas(figsize=figure.size, layout="constrained")
+        figure.draw(canvas)
+        _plain_log_ticks(canvas)
+        _add_fonts(canvas)
+        yield canvas
+
+
+def _save(canvas: Canvas, kind: str, metadata: dict[str, None]) -> bytes:
+    buffer = io.BytesIO()
+    canvas.savefig(buffer, format=kind, metadata=metadata)
+    return buffer.getvalue()
+
+
+def _png(canvas: Canvas) -> bytes:
+    from PIL import Image
+
+    buffer = io.BytesIO()
+    image = Image.open(io.BytesIO(_save(canvas, "png", {}))).convert("RGB")
+    image.quantize(256, Image.Quantize.FASTOCTREE).save(buffer, "png")
+    return buffer.getvalue()
+
+
+def _compact(svg: bytes) -> bytes:
+    """Drop the comments, the indentation and coordinates' digits past a hundredth of a point."""
+    svg = re.sub(rb"<!--.*?-->|<metadata>.*?</metadata>|<!DOCTYPE.*?>", b"", svg, flags=re.DOTALL)
+    svg = re.sub(
+        rb' (?:d|x|y)="[^"]*"', lambda found: re.sub(rb"(\.\d\d)\d+", rb"\1", found[0]), svg
+    )
+    return re.sub(rb"\s+", b" ", svg).replace(b"> <", b"><")
+
+
+def _plain_log_ticks(canvas: Canvas) -> None:
+    """Matplotlib writes the ticks of a logarithmic axis in mathtext, which is switched off."""
+    for axes in canvas.axes:
+        for axis in (axes.xaxis, axes.yaxis):
+            if isinstance(axis.get_major_formatter(), LogFormatterMathtext):
+                axis.set_major_formatter(FuncFormatter(_log_tick))
+            if isinstance(axis.get_minor_formatter(), LogFormatterMathtext):
+                low, high = sorted(axis.get_view_interval())
+                narrow = 0 < high < 30 * low
+                axis.set_minor_formatter(FuncFormatter(_minor_tick) if narrow else NullFormatter())
+
+
+def _log_tick(value: float, _position: object = None) -> str:
+    if value == 0 or 1e-3 <= abs(value) < 1e5:
+        return f"{value:g}"
+    mantissa, exponent = f"{value:.1e}".split("e")
+    power = "10" + str(int(exponent)).translate(_SUPERSCRIPTS)
+    return power if mantissa == "1.0" else f"{float(mantissa):g}×{power}"
+
+
+def _minor_tick(value: float, _position: object) -> str:
+    return _log_tick(value) if f"{value:e}"[0] in "25" else ""
+
+
+def _add_fonts(canvas: Canvas) -> None:
+    for text in canvas.findobj(Text):
+        if extra := fonts.extra_fonts(text.get_text()):
+            text.set_fontfamily([*text.get_fontfamily(), *map(fonts.family, extra)])
