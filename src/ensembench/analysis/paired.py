@@ -1,0 +1,182 @@
+"""Two-sided tests of two models' paired scores, and Holm's correction. Higher is better."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from ensembench.analysis.ranks import ALPHA, NOISE, Floats, tied_ranks
+
+# SciPy's rule for when Wilcoxon's p-value is exact, and when it is the normal approximation.
+_EXACT_UP_TO = 50
+_EXACT_WITH_TIES_UP_TO = 13
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`statistic` is positive when the first model is ahead: R⁺ − R⁻, wins − losses, or t."""
+
+    statistic: float
+    p: float
+
+
+Test: TypeAlias = Callable[[Floats, Floats], Outcome]
+
+
+@dataclass(frozen=True)
+class Difference:
+    """`first` against `second`, over the `n` datasets or splits on which both have a score.
+
+    `mean` is that of first minus second. The p-values are NaN if there was nothing to test.
+    """
+
+    first: str
+    second: str
+    mean: float
+    wins: int
+    ties: int
+    losses: int
+    statistic: float
+    p: float
+    p_holm: float
+
+    @property
+    def n(self) -> int:
+        return self.wins + self.ties + self.losses
+
+    @property
+    def significant(self) -> bool:
+        return self.p_holm < ALPHA
+
+    @property
+    def better(self) -> bool:
+        """Is the first significantly better? The test says which way, not the mean."""
+        return self.significant and self.statistic > 0
+
+    @property
+    def worse(self) -> bool:
+        return self.significant and self.statistic < 0
+
+    def reversed(self) -> "Difference":
+        record = self.losses, self.ties, self.wins
+        return Difference(
+            self.second, self.first, -self.mean, *record, -self.statistic, self.p, self.p_holm
+        )
+
+
+def differences(a: Floats, b: Floats) -> Floats:
+    """a − b, and exactly 0 where that is rounding noise."""
+    return np.where(np.abs(a - b) <= NOISE * np.maximum(np.abs(a), np.abs(b)), 0.0, a - b)
+
+
+def signed_rank_sums(a: Floats, b: Floats) -> tuple[float, float]:
+    """R⁺ and R⁻, with the ranks of zero differences split evenly between them."""
+    signs, ranks = _signed_ranks(a, b)
+    positive = float(ranks @ (signs + 1) / 2)
+    return positive, float(ranks.sum()) - positive
+
+
+def _signed_ranks(a: Floats, b: Floats) -> tuple[Floats, Floats]:
+    gaps = differences(a, b)
+    magnitudes = np.where(gaps == 0, 0.0, np.maximum(np.abs(a), np.abs(b)))
+    return np.sign(gaps), tied_ranks(np.abs(gaps), magnitudes)
+
+
+def wilcoxon(a: Floats, b: Floats) -> Outcome:
+    """The p-value of `scipy.stats.wilcoxon(zero_method="zsplit")`, with ties that survive noise."""
+    signs, ranks = _signed_ranks(a, b)
+    statistic = float(signs @ ranks)
+    tied = not signs.all() or len(set(ranks)) < len(ranks)
+    if len(ranks) > (_EXACT_WITH_TIES_UP_TO if tied else _EXACT_UP_TO):
+        return Outcome(statistic, math.erfc(abs(statistic) / math.sqrt(2 * ranks @ ranks)))
+    # Doubled ranks are whole numbers: chance[s] is that of a sum s under random signs.
+    doubled = np.rint(2 * ranks[signs != 0]).astype(int)
+    chance = np.zeros(doubled.sum() + 1)
+    chance[0] = 1
+    for rank in doubled:
+        chance[rank:] += chance[:-rank].copy()
+        chance /= 2
+    smaller = round(doubled.sum() / 2 - abs(statistic))
+    return Outcome(statistic, min(1.0, 2 * float(chance[: smaller + 1].sum())))
+
+
+def sign_test(a: Floats, b: Floats) -> Outcome:
+    """Counts wins only, so it suits datasets that are scored on different scales."""
+    gaps = differences(a, b)
+    wins, losses = int((gaps > 0).sum()), int((gaps < 0).sum())
+    tail = sum(math.comb(wins + losses, i) for i in range(min(wins, losses) + 1))
+    return Outcome(wins - losses, min(1.0, 2 * tail / 2 ** (wins + losses)))
+
+
+def corrected_error(values: Floats, test_to_train: float) -> float:
+    """The standard error of a mean over overlapping splits (Nadeau and Bengio, 2003)."""
+    if len(values) < 2:
+        return math.nan
+    return math.sqrt((1 / len(values) + test_to_train) * float(np.var(values, ddof=1)))
+
+
+def corrected_margin(values: Floats, test_to_train: float) -> float:
+    """Half the width of the 95 % interval around that mean."""
+    quantile = float(special.stdtrit(len(values) - 1, 1 - ALPHA / 2))
+    return quantile * corrected_error(values, test_to_train)
+
+
+def corrected_t_test(a: Floats, b: Floats, test_to_train: float) -> Outcome:
+    """The corrected resampled t-test, on scores from the same splits of one dataset."""
+    gaps = differences(a, b)
+    mean, error = float(gaps.mean()), corrected_error(gaps, test_to_train)
+    if math.isnan(error):
+        return Outcome(math.nan, math.nan)
+    if error == 0:
+        return Outcome(math.copysign(math.inf, mean), 0.0) if mean else Outcome(0.0, 1.0)
+    return Outcome(mean / error, 2 * float(special.stdtr(len(gaps) - 1, -abs(mean / error))))
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's adjusted p-values. A NaN is no test: it stays NaN, and does not count."""
+    order = sorted(
+        (i for i, p in enumerate(p_values) if not math.isnan(p)), key=p_values.__getitem__
+    )
+    adjusted = [math.nan] * len(p_values)
+    running = 0.0
+    for place, index in enumerate(order):
+        running = max(running, (len(order) - place) * p_values[index])
+        adjusted[index] = min(1.0, running)
+    return adjusted
+
+
+def can_reject(datasets: int, tests: int) -> bool:
+    """Could any scores at all make one of so many Wilcoxon-Holm tests significant?"""
+    return tests * 2.0 ** (1 - datasets) < ALPHA
+
+
+def compare(
+    table: pd.DataFrame, pairs: Iterable[tuple[str, str]], test: Test = wilcoxon
+) -> list[Difference]:
+    """Test pairs of the table's columns as one family, each on the rows that both have."""
+    columns = dict(zip(table.columns, table.to_numpy(float).T, strict=True))
+    tested = []
+    for first, second in pairs:
+        both = ~np.isnan(columns[first] - columns[second])
+        a, b = columns[first][both], columns[second][both]
+        outcome = test(a, b) if len(a) > 1 else Outcome(math.nan, math.nan)
+        tested.append((first, second, differences(a, b), outcome))
+    adjusted = holm([outcome.p for *_, outcome in tested])
+    return [
+        Difference(
+            first,
+            second,
+            mean=float(gaps.mean()) if len(gaps) else math.nan,
+            wins=int((gaps > 0).sum()),
+            ties=int((gaps == 0).sum()),
+            losses=int((gaps < 0).sum()),
+            statistic=outcome.statistic,
+            p=outcome.p,
+            p_holm=p_holm,
+        )
+        for (first, second, gaps, outcome), p_holm in zip(tested, adjusted, strict=True)
+    ]

@@ -1,0 +1,121 @@
+"""The whole comparison of several models across datasets."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+import pandas as pd
+
+from ensembench.analysis import paired
+from ensembench.analysis.paired import Difference, Test
+from ensembench.analysis.ranks import Friedman, critical_difference, friedman, rank_rows
+
+
+def without_gaps(table: pd.DataFrame) -> pd.DataFrame:
+    """The part of a datasets × models table that can be ranked.
+
+    A dataset with a gap is left out. If fewer than half of the datasets (or fewer than two) would
+    remain, the model with the most gaps is left out instead, and so on.
+    """
+    table = table.dropna(how="all").dropna(how="all", axis="columns")
+    needed = min(len(table), max(2, len(table) / 2))
+    while len(table.dropna()) < needed and table.shape[1] > (2 if len(table.dropna()) else 1):
+        gaps = table.isna().sum()
+        table = table.drop(columns=max(gaps.index[gaps == gaps.max()]))
+    return table.dropna()
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """Ranks and tests for `table`, which is datasets × models, with NaN for a gap."""
+
+    table: pd.DataFrame
+    lower_is_better: bool = False
+    test: Test = paired.wilcoxon
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """The rows and columns that are ranked."""
+        return without_gaps(self.table)
+
+    @cached_property
+    def _merits(self) -> pd.DataFrame:
+        return -self.scores if self.lower_is_better else self.scores
+
+    @property
+    def datasets_left_out(self) -> list[str]:
+        return [name for name in self.table.index if name not in self.scores.index]
+
+    @property
+    def models_left_out(self) -> list[str]:
+        return [name for name in self.table.columns if name not in self.scores.columns]
+
+    @cached_property
+    def ranks(self) -> pd.DataFrame:
+        return rank_rows(self._merits)
+
+    @cached_property
+    def average_ranks(self) -> pd.Series:
+        """By model, the best first."""
+        return self.ranks.mean().sort_values(kind="stable")
+
+    @property
+    def order(self) -> list[str]:
+        return list(self.average_ranks.index)
+
+    @property
+    def leaders(self) -> list[str]:
+        """The model with the best average rank, and any that share it."""
+        return list(self.average_ranks.index[self.average_ranks == self.average_ranks.min()])
+
+    @property
+    def testable(self) -> bool:
+        """Are there two datasets and two models?"""
+        return bool(min(self.scores.shape) >= 2)
+
+    @cached_property
+    def friedman(self) -> Friedman | None:
+        return friedman(self.ranks) if self.testable else None
+
+    @property
+    def critical_difference(self) -> float | None:
+        return critical_difference(len(self.order), len(self.scores)) if self.testable else None
+
+    @cached_property
+    def pairs(self) -> list[Difference]:
+        """Every pair once, the better ranked first, under one Holm correction."""
+        return paired.compare(self._merits, combinations(self.order, 2), self.test)
+
+    @cached_property
+    def _by_names(self) -> dict[tuple[str, str], Difference]:
+        both_ways = [*self.pairs, *(pair.reversed() for pair in self.pairs)]
+        return {(pair.first, pair.second): pair for pair in both_ways}
+
+    def pair(self, first: str, second: str) -> Difference:
+        return self._by_names[first, second]
+
+    @property
+    def can_reject(self) -> bool:
+        """False when there are so few datasets that no scores could make a pair differ."""
+        return self.testable and paired.can_reject(len(self.scores), len(self.pairs))
+
+    def against_the_rest(self, model: str) -> list[Difference]:
+        """A smaller family than `pairs`, valid only for a model chosen before the results."""
+        others = [(model, other) for other in self.order if other != model]
+        return paired.compare(self._merits, others, self.test)
+
+    @cached_property
+    def groups(self) -> list[list[str]]:
+        """The diagram's bars: the longest runs, in rank order, with no pair that differs."""
+        order = self.order
+        found = []
+        end = 0
+        for start in range(len(order)):
+            reached, end = end, max(end, start + 1)
+            while end < len(order) and not any(
+                self.pair(model, order[end]).significant for model in order[start:end]
+            ):
+                end += 1
+            if end > reached and end - start > 1:
+                found.append(order[start:end])
+        return found
