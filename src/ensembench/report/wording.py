@@ -4,17 +4,6 @@ import math
 from collections.abc import Iterable
 
 MISSING = "–"
-METRICS = {
-    "accuracy": "accuracy",
-    "balanced_accuracy": "balanced accuracy",
-    "precision": "precision",
-    "recall": "recall",
-    "f1": "F1",
-    "mcc": "MCC",
-    "gmean": "G-mean",
-    "roc_auc": "ROC AUC",
-    "average_precision": "average precision",
-}
 
 
 def capital(text: str) -> str:
@@ -88,3 +77,8 @@ def listing(names: Iterable[str], most: int = 12, word: str = "and") -> str:
 def agree(names: Iterable[object], singular: str, plural: str) -> str:
     """The verb that goes with a listing of the names."""
     return singular if len(list(names)) == 1 else plural
+
+
+def sentences(*texts: str) -> str:
+    """Join those that are not empty."""
+    return " ".join(filter(None, texts))
