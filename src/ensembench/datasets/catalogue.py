@@ -15,13 +15,13 @@ import numpy as np
 import pandas as pd
 import yaml
 
+from ensembench.datasets.hazards import duplicates_caveat
 from ensembench.errors import InputError, suggest
 from ensembench.files import check_format
 from ensembench.records import Dataset
 from ensembench.resources import bundled
 
 _BALANCED_FROM = 0.3
-_MANY_DUPLICATES = 0.05
 
 
 @dataclass(frozen=True)
@@ -99,11 +99,7 @@ def _entries() -> Mapping[str, Entry]:
 
 def _entry(name: str, described: dict[str, Any], measured: dict[str, Any]) -> Entry:
     caveats = list(described.get("caveats", []))
-    if measured["duplicate_rows"] >= _MANY_DUPLICATES * measured["rows"]:
-        caveats.append(
-            f"{measured['duplicate_rows']} rows repeat an earlier row, "
-            "which flatters models that memorise."
-        )
+    caveats += duplicates_caveat(measured["duplicate_rows"], measured["rows"])
     caveats += [f"Column {column} is constant." for column in measured["constant"]]
     return Entry(
         name=name,

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Literal
 
@@ -37,7 +37,7 @@ class Column:
     # float64, or text.
     values: pd.Series
     unit: str = ""
-    evidence: Evidence = Evidence()
+    evidence: Evidence = field(default_factory=Evidence)
     # The positions of the words that were found among numbers, and made missing.
     strays: tuple[int, ...] = ()
     caveats: tuple[str, ...] = ()
@@ -52,9 +52,14 @@ class Typist:
         self.table, self.decimal = table, decimal
         self.missing = {meaning(spell(word)) for word in missing}
 
-    def columns(self, names: Iterable[str], categorical: Collection[str] = ()) -> dict[str, Column]:
+    def columns(
+        self, names: Iterable[str], categorical: Collection[str] = (), numeric: bool = False
+    ) -> dict[str, Column]:
+        """With `numeric`, the columns are known to hold numbers, however many words they have."""
         typed = {
-            name: self.as_written(name) if name in categorical else self._infer(name, self.decimal)
+            name: self.as_written(name)
+            if name in categorical
+            else self._infer(name, self.decimal, numeric)
             for name in names
         }
         marks = {column.evidence.mark for column in typed.values()} - {None}
@@ -62,7 +67,7 @@ class Typist:
             if column.evidence.doubt is not None:
                 mark = next(iter(marks)) if len(marks) == 1 else None
                 mark = mark or self._usual_mark(name, column.evidence.doubt)
-                typed[name] = self._infer(name, mark)
+                typed[name] = self._infer(name, mark, numeric)
         return typed
 
     def words(self, name: str) -> tuple[Integers, list[str | None]]:
@@ -72,12 +77,12 @@ class Typist:
 
     def as_written(self, name: str) -> Column:
         codes, words = self.words(name)
-        return Column("category" if any(words) else "empty", _text(codes, words))
+        return Column("category" if any(words) else "empty", text_series(codes, words))
 
     def _is_missing(self, word: str) -> bool:
         return is_no_value(word) or (bool(self.missing) and meaning(word) in self.missing)
 
-    def _infer(self, name: str, decimal: Mark | None) -> Column:
+    def _infer(self, name: str, decimal: Mark | None, numeric: bool) -> Column:
         raw = self.table.columns[name]
         if raw.dtype == np.float64:
             return self._numbers(name, raw)
@@ -107,7 +112,7 @@ class Typist:
             f"{listed(map(quoted, words.values()), 3)} in {rows_named(self.table.rows[positions])}"
         )
         different = int(np.count_nonzero(~np.isnan(numbers)))
-        if _are_strays(in_words, len(words), in_numbers, different):
+        if numeric or _are_strays(in_words, len(words), in_numbers, different):
             caveat = (
                 f"Column {quoted(name)} holds numbers, apart from {examples}: read as missing. "
                 f"If they are all categories, give {option('categorical', name)}."
@@ -135,7 +140,7 @@ class Typist:
         counts = np.bincount(codes).tolist()
         said = [(w, n) for w, n in zip(words, counts, strict=True) if w and not is_no_number(w)]
         if sum(n for word, n in said if is_date(word)) >= 0.9 * sum(n for _, n in said):
-            return Column("date", _text(codes, words))
+            return Column("date", text_series(codes, words))
         usual = usual_spellings(words, counts, fold)
         changed = {old: new for old, new in zip(words, usual, strict=True) if old != new}
         caveat = (
@@ -143,7 +148,7 @@ class Typist:
             f"{listed((f'{quoted(old)} is read as {quoted(new)}' for old, new in changed.items()), 3)}"
             f". To keep spellings apart, give {option('categorical', name)}."
         )
-        return Column("category", _text(codes, usual), caveats=(caveat,) if changed else ())
+        return Column("category", text_series(codes, usual), caveats=(caveat,) if changed else ())
 
     def _refuse_mixed_marks(
         self,
@@ -216,5 +221,5 @@ def _are_strays(words: int, different_words: int, numbers: int, different_number
     return rare or different_words <= _FEW_WORDS
 
 
-def _text(codes: Integers, words: Sequence[str | None]) -> pd.Series:
+def text_series(codes: Integers, words: Sequence[str | None]) -> pd.Series:
     return pd.Series(np.array(words, dtype=object)[codes], dtype="str")

@@ -17,7 +17,10 @@ from pydantic import (
 )
 
 from ensembench.datasets.catalogue import find_entry, load_dataset
+from ensembench.datasets.formats import open_table
 from ensembench.datasets.generators import FEWEST_POINTS, GENERATORS, MOST_POINTS, generate, ripley
+from ensembench.datasets.openml import fetch
+from ensembench.datasets.reading import Reading, read_task
 from ensembench.errors import InputError, suggest
 from ensembench.records import Dataset
 
@@ -156,13 +159,23 @@ Source = Annotated[
 
 def load_source(source: Source, base: Path) -> Dataset:
     """The dataset that an entry names. A file's path is relative to `base`."""
+    return read_source(source, base).dataset
+
+
+def read_source(source: Source, base: Path) -> Reading:
+    """The dataset, and for a file or an OpenML table, an account of how it was read."""
     if isinstance(source, CatalogueSource):
-        dataset = load_dataset(source.catalogue)
-    elif isinstance(source, GeneratorSource):
+        return Reading(replace(load_dataset(source.catalogue), name=source.name))
+    if isinstance(source, GeneratorSource):
         if source.generator == "ripley":
             dataset = ripley("train", source.n, source.seed)
         else:
             dataset = generate(source.generator, **source.model_dump(exclude={"generator", "name"}))
-    else:
-        raise InputError("Tables cannot be read yet.")
-    return replace(dataset, name=source.name)
+        return Reading(replace(dataset, name=source.name))
+    roles = source.model_dump(include=set(_TableSource.model_fields), exclude_none=True)
+    if isinstance(source, OpenMLSource):
+        table, target, credit = fetch(source.openml, source.target)
+        return read_task(table, target=target, credit=credit, **roles)
+    layout = source.model_dump(include={"target", "sheet", "header", "separator", "encoding"})
+    table = open_table(base / Path(source.path).expanduser(), **layout)
+    return read_task(table, target=source.target, decimal=source.decimal, **roles)

@@ -1,0 +1,40 @@
+"""`ensembench datasets`."""
+
+import click
+
+from ensembench.cli.listing import print_listing
+
+
+@click.command()
+def command() -> None:
+    """List the bundled datasets and the 2D generators."""
+    from ensembench.datasets.catalogue import catalogue
+    from ensembench.datasets.generators import GENERATORS
+
+    entries = sorted(catalogue().values(), key=lambda entry: (entry.group, entry.name))
+    print_listing(
+        [
+            "dataset",
+            "group",
+            "rows",
+            "features",
+            "positives",
+            "minority",
+            "positive class",
+            "origin",
+        ],
+        [
+            [
+                entry.name,
+                entry.group,
+                entry.rows,
+                entry.features,
+                entry.positives,
+                f"{entry.minority_share:7.2%}",
+                entry.labels[1],
+                entry.origin,
+            ]
+            for entry in entries
+        ],
+    )
+    click.echo(f"\nTwo-dimensional, as {{generator: NAME}}: {', '.join(GENERATORS)}, ripley.")

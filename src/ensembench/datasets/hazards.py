@@ -1,0 +1,96 @@
+"""What in a user's table could make its scores mislead."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from ensembench.datasets.wording import listed, option, quoted
+from ensembench.records import Floats, Integers
+
+# In fewer rows, these patterns arise by chance.
+_FEWEST_ROWS = 20
+_GIVEAWAY = 0.98
+_MANY_DUPLICATES = 0.05
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|index)$|^id[\W_])|[a-z](Id|ID)$")
+
+
+def find_hazards(X: pd.DataFrame, y: Integers, has_groups: bool) -> list[str]:
+    identifiers, shared, giveaways = [], [], []
+    for name, column in X.items():
+        codes, values = pd.factorize(column, sort=column.dtype == np.float64)
+        if _identifies_rows(name, column, len(values)):
+            identifiers.append(name)
+        elif _ID_NAME.search(name) and not name.lower().endswith("index") and not has_groups:
+            shared.append(name)
+        if len(y) >= _FEWEST_ROWS and _accuracy_alone(column, codes, y) >= _GIVEAWAY:
+            giveaways.append(name)
+
+    hazards = []
+    if identifiers:
+        hazards.append(
+            f"{_subject(identifiers)} like an id: nearly every row has its own value. "
+            f"To leave it out, give {option('drop', identifiers[0])}."
+        )
+    if shared:
+        hazards.append(
+            f"{_subject(shared)} like an id that several rows share. To keep those rows on one "
+            f"side of every split, give {option('groups', shared[0])}."
+        )
+    if giveaways:
+        hazards.append(
+            f"{_subject(giveaways)} like a leak that gives the target away: alone, it gets at "
+            f"least {_GIVEAWAY:.0%} of the rows right (balanced accuracy). If it is not known "
+            f"before the outcome, give {option('drop', giveaways[0])}."
+        )
+    hashes = pd.util.hash_pandas_object(X, index=False).to_numpy()
+    repeats = int(pd.DataFrame({"row": hashes, "y": y}).duplicated().sum())
+    return hazards + duplicates_caveat(repeats, len(y))
+
+
+def duplicates_caveat(repeats: int, rows: int) -> list[str]:
+    if repeats < max(2, _MANY_DUPLICATES * rows):
+        return []
+    return [f"{repeats} rows repeat an earlier row, which flatters models that memorise."]
+
+
+def _subject(names: list[str]) -> str:
+    if len(names) == 1:
+        return f"Column {quoted(names[0])} looks"
+    return f"Each of the columns {listed(map(quoted, names))} looks"
+
+
+def _identifies_rows(name: str, column: pd.Series, different: int) -> bool:
+    present = column.dropna()
+    if different < 0.9 * len(present):
+        return False
+    is_text = column.dtype != np.float64
+    if not is_text and (present % 1 != 0).any():
+        return False
+    if _ID_NAME.search(name):
+        return True
+    if len(present) < _FEWEST_ROWS:
+        return False
+    if is_text:
+        return True
+    # Amounts also differ in every row, but they are not in order, dense, or all equally long.
+    low, high = present.min(), present.max()
+    dense = high - low < 1.2 * len(present)
+    long = low >= 1e6 and len(f"{low:.0f}") == len(f"{high:.0f}")
+    return bool(different == len(present) and (present.is_monotonic_increasing or dense or long))
+
+
+def _accuracy_alone(column: pd.Series, codes: Integers, y: Integers) -> float:
+    """Balanced accuracy of the best rule on one column: a vote per value, or a threshold."""
+    # Row 0 counts the missing values; the other rows follow the values' order.
+    counts = np.bincount(2 * (codes + 1) + y, minlength=2 * (codes.max() + 2)).reshape(-1, 2)
+    totals = counts.sum(axis=0)
+    shares: Floats = counts / totals
+    # No row votes for itself, or a column of different values would always win.
+    wins = (counts - 1) / totals > shares[:, ::-1]
+    best = float((shares * wins).sum() / 2)
+    if column.dtype == np.float64 and totals.min() >= 3:
+        below = np.cumsum(shares[1:], axis=0)
+        right = below + (below[-1] - below)[:, ::-1]
+        best = max(best, float(right.max() + shares[0].max()) / 2)
+    return best

@@ -1,0 +1,169 @@
+"""Turns the target column into classes 0 and 1, and says how."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ensembench.datasets.columns import Typist, check_range, usual_spellings
+from ensembench.datasets.numerals import is_number, parse_all
+from ensembench.datasets.wording import counted, listed, option, quoted, rows_named
+from ensembench.datasets.words import fold, is_no_number, meaning, natural_order, spell
+from ensembench.errors import InputError, suggest
+from ensembench.records import Integers
+
+_YES = {meaning(word) for word in ("1", "yes", "y", "true", "t", "on", "positive", "pos", "+")}
+_NO = {
+    meaning(word) for word in ("0", "-1", "no", "n", "false", "f", "off", "negative", "neg", "-")
+}
+_MOST_LISTED = 20
+_MOST_IN_A_NAME = 4
+
+
+@dataclass(frozen=True)
+class Classes:
+    # The positions of the rows that have a label, and their classes.
+    labelled: Integers
+    y: Integers
+    names: tuple[str, str]
+    account: str
+    caveats: tuple[str, ...]
+
+
+def read_classes(
+    typist: Typist, target: str, positive: Sequence[str] | None, as_written: bool
+) -> Classes:
+    table = typist.table
+    where = f"{table.where}, column {quoted(target)}"
+    codes, words = typist.words(target)
+    counts = np.bincount(codes).tolist()
+    caveats = []
+    if not as_written:
+        words = usual_spellings(words, counts, meaning)
+        gaps = _gaps({word for word in words if word}, positive or ())
+        words = [None if word in gaps else word for word in words]
+        if gaps:
+            caveats.append(
+                f"In column {quoted(target)}, {listed(map(quoted, sorted(gaps)))} is read as no "
+                f"label. If it is a class, give {option('categorical', target)}."
+            )
+        if all(is_number(word) for word in words if word):
+            check_range(table, target, parse_all([word or "" for word in words], ".")[0][codes])
+
+    sizes: Counter[str] = Counter()
+    for word, count in zip(words, counts, strict=True):
+        if word is not None:
+            sizes[word] += count
+    labels = sorted(sizes, key=natural_order)
+    has_label = np.array([word is not None for word in words])[codes]
+    if not labels:
+        raise InputError(f"{where} is empty: no row has a label.")
+    if len(labels) == 1:
+        first, last = table.rows[has_label][[0, -1]]
+        raise InputError(
+            f"{where} has one class only: every label from row {first} to row {last} is "
+            f"{quoted(labels[0])}. Two classes are needed."
+            + ("" if has_label.all() else " If an empty cell means the other, write it in.")
+        )
+
+    def census(some: Sequence[str]) -> str:
+        """A label that occurs once may be a typing mistake, so its row is given."""
+
+        def size(label: str) -> str:
+            if sizes[label] > 1:
+                return counted(sizes[label], "row")
+            return f"only row {table.rows[np.argmax(codes == words.index(label))]}"
+
+        shown = [f"{quoted(label)} ({size(label)})" for label in some[:_MOST_LISTED]]
+        return listed([*shown, *some[_MOST_LISTED:]], _MOST_LISTED)
+
+    if positive:
+        wanted = {label for given in positive for label in _find(where, given, labels)}
+        why = "as asked"
+    elif len(labels) == 2:
+        choice, why = _choose(labels, sizes)
+        wanted = {choice}
+        caveats.append(
+            f"The positive class was not given: {quoted(choice)} is taken, {why}. "
+            f"To choose it, give {option('positive', 'LABEL')}."
+        )
+    else:
+        quantity = len(labels) > _MOST_LISTED and all(map(is_number, labels))
+        raise InputError(
+            f"{where} has {len(labels):,} labels: {census(labels)}. "
+            + ("It looks like a quantity, and ensembench compares classifiers. " * quantity)
+            + f"Name the positive ones with {option('positive', 'LABEL')}, which may name several; "
+            "the rest make the negative class."
+        )
+    positives = [label for label in labels if label in wanted]
+    negatives = [label for label in labels if label not in wanted]
+    if not negatives:
+        raise InputError(f"{where}: `positive` (--positive) names every label, leaving one class.")
+    if len(negatives) > 1:
+        caveats.append(f"The negative class joins several labels: {census(negatives)}.")
+    if not has_label.all():
+        unlabelled = table.rows[~has_label]
+        caveats.append(
+            f"Left out {counted(len(unlabelled), 'row')} with no label in column "
+            f"{quoted(target)}: {rows_named(unlabelled)}."
+        )
+    y = np.array([word in wanted for word in words], dtype=np.int64)[codes][has_label]
+    account = (
+        f"Target {quoted(target)}: the positive class is {census(positives)}, {why}; "
+        f"the negative class is {census(negatives)}."
+    )
+    names = (_class_name(negatives), _class_name(positives))
+    return Classes(np.flatnonzero(has_label), y, names, account, tuple(caveats))
+
+
+def _gaps(labels: set[str], positive: Sequence[str]) -> set[str]:
+    """The words like NA that stand for no label here, though elsewhere they might be a class."""
+    asked = {meaning(spell(part)) for given in positive for part in given.split(",")}
+    doubtful = {label for label in labels if is_no_number(label) and meaning(label) not in asked}
+    others = labels - doubtful
+    if "+" in others:
+        doubtful.discard("-")
+        others = labels - doubtful
+    if len(others) < 2:
+        # Beside 1 or "yes", NA is more likely a gap than the other class.
+        return doubtful if all(meaning(label) in _YES | _NO for label in others) else set()
+    if all(is_number(label) or meaning(label) in _YES | _NO for label in others):
+        return doubtful
+    # None, mild, severe.
+    words = {label for label in doubtful if fold(label) in ("none", "nil")}
+    return doubtful - words if len(others) == 2 else set()
+
+
+def _find(where: str, given: str, labels: list[str]) -> list[str]:
+    word = spell(given)
+    if word in labels:
+        return [word]
+    found = [label for label in labels if meaning(label) == meaning(word)]
+    if not found and word in ("true", "false"):
+        # What YAML makes of an unquoted yes or no.
+        synonyms = _YES if word == "true" else _NO
+        found = [label for label in labels if meaning(label) in synonyms]
+    if len(found) == 1:
+        return found
+    if "," in given:
+        return [label for part in given.split(",") for label in _find(where, part, labels)]
+    raise InputError(
+        f"{where} has no label {quoted(given)}, given as `positive` (--positive). "
+        f"{suggest(word, labels)}"
+    )
+
+
+def _choose(labels: list[str], sizes: Counter[str]) -> tuple[str, str]:
+    for yes, no in (labels, labels[::-1]):
+        if meaning(yes) in _YES and meaning(no) in _NO:
+            return yes, f"by convention against {quoted(no)}"
+    if sizes[labels[0]] == sizes[labels[1]]:
+        return labels[1], "because it sorts last and the classes are equal in size"
+    return min(labels, key=sizes.__getitem__), "because it is the rarer"
+
+
+def _class_name(labels: list[str]) -> str:
+    if len(labels) <= _MOST_IN_A_NAME:
+        return " or ".join(labels)
+    return listed(labels, _MOST_IN_A_NAME - 1)
