@@ -1,6 +1,9 @@
 """The one place that turns a user's bytes into text."""
 
 import codecs
+import io
+import re
+from itertools import islice
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -14,6 +17,12 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
+_WINDOWS_ENCODINGS = [
+    *(f"cp{page}" for page in range(1250, 1258)),
+    *("cp874", "cp932", "gb18030", "cp949", "cp950", "mac_roman"),
+]
+_NOT_IN_CP1252 = rb"[\x81\x8d\x8f\x90\x9d]"
+_SAMPLE = 1000
 
 
 def read_bytes(path: Path, limit: int | None = None) -> bytes:
@@ -49,20 +58,32 @@ def decode(content: bytes, where: str, encoding: str | None = None) -> tuple[str
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise InputError(f"{where}, line {line}: not {encoding} text. Save it as UTF-8.") from None
     if "\0" in text:
-        raise InputError(f"{where} is not a text file: it holds zero bytes. Save it as UTF-8 text.")
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), encoding
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(f"{where}, line {line} holds a NUL character: it is not plain text.")
+    # Some DOS programs end a file with Ctrl-Z.
+    text = text.lstrip("\ufeff").removesuffix("\x1a")
+    return text.replace("\r\n", "\n").replace("\r", "\n"), encoding
 
 
 def _detect(content: bytes) -> str:
     for mark, encoding in _MARKS.items():
         if content.startswith(mark):
             return encoding
-    if b"\0" in content[:1000]:
-        wide = from_bytes(content[:100_000], cp_isolation=["utf_16_le", "utf_16_be"]).best()
-        return wide.encoding if wide else "utf-8"
-    try:
-        content.decode("utf-8")
-    except UnicodeDecodeError:
-        # Statistical detection takes short Western files for Baltic or Central European ones.
-        return "utf-8" if content.startswith(codecs.BOM_UTF8) else "cp1252"
-    return "utf-8"
+    start = content[:_SAMPLE]
+    if start.count(0) > len(start) / 5:
+        return "utf-16-be" if start[::2].count(0) > start[1::2].count(0) else "utf-16-le"
+    if content.isascii() or content.startswith(codecs.BOM_UTF8):
+        return "utf-8"
+    lines = (line for line in io.BytesIO(content) if not line.isascii())
+    sample = b"".join(islice(lines, _SAMPLE))
+    # Mostly UTF-8 is UTF-8 with a fault, which decoding will point out.
+    valid = sample.decode(errors="ignore")
+    if sum(not character.isascii() for character in valid) >= len(sample) - len(valid.encode()):
+        return "utf-8"
+    # Statistical detection takes short Western text for Baltic or Central European, so it is
+    # asked only about other scripts, whose bytes come in runs where accents stand alone.
+    runs = re.findall(rb"[\x80-\xff]+", sample)
+    if sum(map(len, runs)) <= 2 * len(runs) and not re.search(_NOT_IN_CP1252, sample):
+        return "cp1252"
+    best = from_bytes(sample, cp_isolation=_WINDOWS_ENCODINGS).best()
+    return best.encoding if best else "cp1252"

@@ -91,7 +91,9 @@ class Typist:
         evidence = Evidence(decimal) if decimal else find_mark(cells)
         mark = evidence.mark or "."
         numbers, unit = parse_all(cells, mark)
-        unread = {index: spell(cells[index]) for index in np.flatnonzero(np.isnan(numbers))}
+        unread = {
+            index: spell(cells[index]) for index in np.flatnonzero(np.isnan(numbers)).tolist()
+        }
         words = {
             index: word
             for index, word in unread.items()
@@ -104,13 +106,13 @@ class Typist:
         in_words = int(counts[list(words)].sum())
         in_numbers = int(counts[~np.isnan(numbers)].sum())
         if evidence.doubt is not None and in_numbers > in_words:
+            # Which cells are words depends on the mark, so this column is read again.
             return Column("number", pd.Series(numbers[codes]), evidence=evidence)
         if in_numbers or decimal:
             self._refuse_mixed_marks(name, codes, cells, words, in_numbers, mark)
         positions = np.flatnonzero(np.isin(codes, list(words)))
-        examples = (
-            f"{listed(map(quoted, words.values()), 3)} in {rows_named(self.table.rows[positions])}"
-        )
+        examples = listed(map(quoted, words.values()), 3)
+        examples += f" in {rows_named(self.table.rows[positions].tolist())}"
         different = int(np.count_nonzero(~np.isnan(numbers)))
         if numeric or _are_strays(in_words, len(words), in_numbers, different):
             caveat = (
@@ -142,11 +144,11 @@ class Typist:
         if sum(n for word, n in said if is_date(word)) >= 0.9 * sum(n for _, n in said):
             return Column("date", text_series(codes, words))
         usual = usual_spellings(words, counts, fold)
-        changed = {old: new for old, new in zip(words, usual, strict=True) if old != new}
+        pairs = dict(zip(words, usual, strict=True))
+        changed = [f"{quoted(a)} is read as {quoted(b)}" for a, b in pairs.items() if a != b]
         caveat = (
-            f"In column {quoted(name)}, "
-            f"{listed((f'{quoted(old)} is read as {quoted(new)}' for old, new in changed.items()), 3)}"
-            f". To keep spellings apart, give {option('categorical', name)}."
+            f"In column {quoted(name)}, {listed(changed, 3)}. "
+            f"To keep spellings apart, give {option('categorical', name)}."
         )
         return Column("category", text_series(codes, usual), caveats=(caveat,) if changed else ())
 

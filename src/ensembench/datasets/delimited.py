@@ -82,7 +82,7 @@ def _head(text: str, separator: str, header: int | None = None) -> list[Row]:
 
 def _detect(text: str, header: int | None, target: str | None) -> str:
     """The separator that sets the target's name apart and gives the most rows one width."""
-    scores = {}
+    scores: dict[str, tuple[bool, float]] = {}
     for separator in SEPARATORS.values():
         if separator == " " and any(named or share > 0.5 for named, share in scores.values()):
             break

@@ -36,8 +36,8 @@ def extract_table(
 
     if header == 0:
         width = len(head[0].cells) if delimited else max(len(row.cells) for row in head)
-        names = [str(number + 1) for number in range(width)]
-        note = "no header: the columns are named 1, 2, 3 and so on"
+        names = [f"V{number + 1}" for number in range(width)]
+        note = "no header: the columns are named V1, V2 and so on"
     else:
         start = 0 if header else _find_header(where, head, target)
         above += [row.number for row in head[:start]]
@@ -91,7 +91,7 @@ def _refuse_data_as_header(where: str, row: Row, named: bool) -> None:
     if len(values) > len(numerals) / 2 and not (counting or (named and in_order)):
         raise InputError(
             f"{where}: row {row.number} looks like data, not like column names. If there is no "
-            f"header, give {option('header', '0')}: the columns are then named 1, 2, 3 and so on. "
+            f"header, give {option('header', '0')}: the columns are then named V1, V2 and so on. "
             f"If these are the names, give {option('header', str(row.number))}."
         )
 

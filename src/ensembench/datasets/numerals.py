@@ -17,6 +17,7 @@ OTHER_MARK: dict[Mark, Mark] = {".": ",", ",": "."}
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _TO_ASCII = {**_FULL_WIDTH, ord("−"): ord("-"), ord("–"): ord("-"), ord("’"): ord("'")}
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪₫฿]|USD|EUR|GBP|CHF)"
+_UNIT = r"%|°[CF]?|[℃℉]|[^\W\d_]{1,8}(?:/[^\W\d_]{1,4})?"
 _INFINITE = re.compile(r"[+-]?(?:inf|infinity|∞)", re.IGNORECASE)
 _PLAIN = {
     mark: re.compile(rf" *[+-]?(?:\d+(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)? *")
@@ -29,7 +30,7 @@ _DRESSED = {
                  | [1-9]\d{{0,2}} (?P<gap>[{other}\ ']) \d{{3}} (?:(?P=gap)\d{{3}})*
                  | [1-9]\d? (?:[{other}]\d\d)+ [{other}]\d{{3}} )
         (?:[{mark}](?P<fraction>\d+))? (?:[eE](?P<exponent>[+-]?\d{{1,4}}))? (?P<late_sign>-)?
-        \ ? (?P<after> % | {_CURRENCY} | °[CF]? | [℃℉] | [^\W\d_]{{1,8}} (?:/[^\W\d_]{{1,4}})? )?""",
+        \ ? (?P<after>{_CURRENCY}|{_UNIT})?""",
         re.VERBOSE,
     )
     for mark, other in OTHER_MARK.items()

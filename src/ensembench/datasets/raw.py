@@ -91,6 +91,10 @@ def from_frame(where: str, frame: pd.DataFrame) -> RawTable:
 def to_cells(column: pd.Series) -> Cells:
     if pd.api.types.is_float_dtype(column.dtype):
         return np.array(column.to_numpy(dtype=np.float64, na_value=np.nan))
+    if pd.api.types.is_integer_dtype(column.dtype):
+        numbers = np.array(column.to_numpy(dtype=np.float64, na_value=np.nan))
+        if not (np.abs(numbers) >= 2**53).any():
+            return numbers
     values = column.astype(object).where(column.notna(), "")
     return np.array([to_cell(value) for value in values], dtype=object)
 

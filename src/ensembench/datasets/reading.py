@@ -50,7 +50,7 @@ def read_task(
     for key, names in (("drop", dropped), ("groups", [groups]), ("folds", [folds])):
         if target in names:
             raise InputError(
-                f"{table.where}: {quoted(target)} is the target, so it cannot be in `{key}` (--{key})."
+                f"{table.where}: {quoted(target)} is both the target and in `{key}` (--{key})."
             )
 
     classes = read_classes(Typist(table, decimal, missing), target, positive, target in as_written)
