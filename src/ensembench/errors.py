@@ -10,6 +10,10 @@ class InputError(ValueError):
     """A mistake in what the user gave. The message names the cause and the place."""
 
 
+class NewerFormatError(InputError):
+    """A later release stored this file."""
+
+
 def suggest(word: object, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or else lists them."""
     by_lower = {name.lower(): name for name in known}

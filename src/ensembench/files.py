@@ -4,7 +4,7 @@ import os
 import uuid
 from pathlib import Path
 
-from ensembench.errors import InputError
+from ensembench.errors import InputError, NewerFormatError
 
 FORMAT = 1
 
@@ -14,7 +14,7 @@ def check_format(found: object, where: Path) -> None:
     if not isinstance(found, int):
         raise InputError(f"{where} has no format number, so ensembench did not write it.")
     if found > FORMAT:
-        raise InputError(
+        raise NewerFormatError(
             f"{where} is in format {found}, and this ensembench reads up to format {FORMAT}. "
             "Upgrade ensembench to open it."
         )
@@ -44,3 +44,11 @@ def write_together(contents: dict[Path, bytes]) -> None:
         for temporary in staged.values():
             if temporary.exists():
                 temporary.unlink()
+
+
+def relative_path(target: Path, start: Path) -> str:
+    """How a stored file names another, so that their folder can be moved or shared."""
+    try:
+        return Path(os.path.relpath(target.resolve(), start.resolve())).as_posix()
+    except ValueError:  # On another Windows drive.
+        return target.resolve().as_posix()

@@ -1,0 +1,29 @@
+description: Eight treatments of imbalance, and none, crossed with four models.
+seed: 0
+metric: f1
+datasets: [
+  abalone17, abalone20, abalone8, car-good, ecoli3, flare-F, haberman, hayes, hypothyroid,
+  libras, pageblocks, pc1, satimage, segmentation, spectfheart, vehicle, vowel0, wine4, yeast3,
+  yeast6,
+]
+protocol:
+  outer: {folds: 5, repeats: 1}
+  inner: {folds: 3}
+  scale: standard
+models:
+  logistic: {grid: {C: [0.01, 0.1, 1, 10, 100]}}
+  random_forest: {params: {n_estimators: 50}, grid: {min_samples_leaf: [1, 5]}}
+  lightgbm: {grid: {n_estimators: [50, 100, 200], max_depth: [3, 6]}}
+  rff_boost: {grid: {n_estimators: [50, 100, 200], gamma: [0.25/d, 1/d, 4/d]}}
+# Each at its usual setting: classes made even, five neighbours. To tune one, write for instance
+#   - smote: {grid: {ratio: [0.25, 0.5, 1], k_neighbors: [3, 5]}}
+strategies:
+  - none
+  - class_weight
+  - oversample
+  - undersample
+  - smote
+  - borderline_smote
+  - adasyn
+  - smote_enn
+  - threshold

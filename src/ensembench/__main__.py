@@ -1,0 +1,5 @@
+import sys
+
+from ensembench.cli import main
+
+sys.exit(main())

@@ -1,0 +1,30 @@
+"""`ensembench models`."""
+
+import json
+
+import click
+
+from ensembench.cli.listing import print_listing
+
+
+@click.command()
+def command() -> None:
+    """List the models and the strategies for imbalance."""
+    from ensembench.models.catalogue import CATALOGUE
+    from ensembench.models.strategies import STRATEGIES
+
+    print_listing(
+        ["model", "what it is", "baseline", "default grid"],
+        [[name, m.title, m.baseline or "", _flow(m.grid)] for name, m in CATALOGUE.items()],
+    )
+    voters = ", ".join(voter.name for voter in CATALOGUE["stacking"].voters)
+    click.echo(f"\nThe voters of voting and stacking: {voters}.\n")
+    print_listing(
+        ["strategy", "what it is", "parameters"],
+        [[name, each.title, _flow(each.defaults)] for name, each in STRATEGIES.items()],
+    )
+
+
+def _flow(mapping: object) -> str:
+    """As one would write it in a config."""
+    return json.dumps(mapping).replace('"', "")

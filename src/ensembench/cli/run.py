@@ -1,0 +1,82 @@
+"""`ensembench run`."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ensembench.cli.listing import print_listing
+from ensembench.cli.options import read_options, run_options
+
+if TYPE_CHECKING:
+    from ensembench.api import Options, Prepared
+    from ensembench.runner.progress import Progress
+
+
+@click.command(short_help="Run the experiments that configs describe.")
+@click.argument("configs", nargs=-1, required=True, metavar="CONFIG...")
+@run_options
+def command(configs: tuple[str, ...], dry_run: bool, **given: Any) -> int:
+    """Run what is not stored yet, write results/<name>/, and refresh the report.
+
+    CONFIG is a YAML file, or the name of a bundled one such as `quick`. A config that names
+    Python code (`use: file.py:Class`) runs that code.
+    """
+    from ensembench.api import prepare, refuse_shared_names
+    from ensembench.cli.progress import ShownProgress
+    from ensembench.config.load import load_experiment
+
+    options, progress = read_options(given), ShownProgress()
+    experiments = [load_experiment(config) for config in configs]
+    refuse_shared_names(experiments)
+    # A mistake in the last config should not wait for the first to finish.
+    prepared = [prepare(experiment, options, progress) for experiment in experiments]
+    return max([act_on(each, options, progress, dry_run) for each in prepared])
+
+
+def act_on(prepared: "Prepared", options: "Options", progress: "Progress", dry_run: bool) -> int:
+    """Run and show one experiment. Returns the exit status."""
+    from ensembench.api import complete, draw
+
+    if dry_run:
+        _print_plan(prepared)
+        return 0
+    done = complete(prepared, options, progress)
+    # A shard holds some splits of each cell, whose means would mislead.
+    if (done.exported or options.selection.shard is None) and not done.results.scores.empty:
+        from ensembench.report.terminal import print_results
+
+        print_results(done.results)
+    if done.exported:
+        click.echo(f"\nResults: {prepared.work.folder}")
+    if pdf := draw(done, options):
+        click.echo(f"Report:  {pdf}, and {pdf.with_suffix('.html').name} beside it")
+    if done.failures:
+        progress.warn(f"{done.failures} tasks failed. The same command retries just those.")
+    return 1 if done.failures else 0
+
+
+def _print_plan(prepared: "Prepared") -> None:
+    from collections import Counter
+
+    from ensembench.studies.run import describe_studies
+
+    work = prepared.work
+    planned = Counter(task.method for task in work.selected)
+    pending = Counter(task.method for task in work.pending)
+    if planned:
+        print_listing(
+            ["model", "strategy", "candidates", "tasks", "stored", "to run", "fits to run"],
+            [
+                [m.model, m.strategy, len(m.recipe.candidates), tasks, tasks - pending[m],
+                 pending[m], pending[m] * m.fits]
+                for m, tasks in planned.items()
+            ],
+        )  # fmt: skip
+    datasets = len({task.data for task in work.selected})
+    click.echo(
+        f"{work.plan.experiment.config.name}: {planned.total():,} tasks on {datasets} datasets; "
+        f"{planned.total() - pending.total():,} stored, {pending.total():,} to run, in "
+        f"{sum(method.fits * tasks for method, tasks in pending.items()):,} fits."
+    )
+    for line in describe_studies(prepared.studies, work.folder):
+        click.echo(line)

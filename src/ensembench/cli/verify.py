@@ -1,0 +1,60 @@
+"""`ensembench verify`."""
+
+from pathlib import Path
+
+import click
+
+from ensembench.cli.options import jobs_option
+
+_MOST_SHOWN = 30
+
+
+@click.command(short_help="Recompute stored results and compare.")
+@click.argument("folder", type=click.Path(path_type=Path), metavar="results/<name>")
+@click.option("--sample", type=click.IntRange(min=1), metavar="N", help="Recompute N cells.")
+@click.option("--all", "everything", is_flag=True, help="Recompute every cell.")
+@click.option("--tolerant", is_flag=True, help="In another environment, allow small differences.")
+@jobs_option
+def command(
+    folder: Path, sample: int | None, everything: bool, tolerant: bool, jobs: int | None
+) -> int:
+    """Recompute cells from the manifest, without the task store, and compare them with the exports.
+
+    The default sample takes about a minute. Results that name Python code run that code.
+    """
+    from ensembench.cli.progress import ShownProgress
+    from ensembench.results import load_results
+    from ensembench.runner.execute import Execution
+    from ensembench.runner.plan import make_plan
+    from ensembench.runner.reopen import reopen
+    from ensembench.runner.verify import TOLERANCE, environment_changes, verify
+    from ensembench.studies.run import verify_studies
+
+    if sample and everything:
+        raise click.UsageError("Choose one of --sample and --all.")
+    results = load_results(folder)
+    experiment = reopen(results)
+    elsewhere = environment_changes(results)
+    execution = Execution(jobs, timeout=experiment.config.protocol.timeout)
+    how = (sample, everything, tolerant and bool(elsewhere), execution, ShownProgress())
+    verdict = verify(results, make_plan(experiment), *how)
+    verdict += verify_studies(experiment, results.folder, *how)
+
+    findings = [*verdict.changed, *(f"differs: {each}" for each in verdict.differences)]
+    for finding in findings[:_MOST_SHOWN]:
+        click.echo(finding)
+    if len(findings) > _MOST_SHOWN:
+        click.echo(f"… and {len(findings) - _MOST_SHOWN} more.")
+    if verdict.differences or verdict.tolerated:
+        click.echo(f"Environment: {'; '.join(elsewhere) or 'the same as that of the run'}.")
+    if findings:
+        return 1
+    recomputed = f"{verdict.recomputed:,} recomputed cells of {results.name}"
+    if verdict.tolerated:
+        click.echo(f"within tolerance: {verdict.tolerated} of {recomputed} differ ({TOLERANCE}).")
+    elif verdict.recomputed:
+        click.echo(f"identical: {recomputed}.")
+    else:
+        click.echo(f"Nothing was verified: {results.name} has no finished cell.")
+        return 1
+    return 0

@@ -1,0 +1,186 @@
+"""YAML read as people mean it, with the line of every value.
+
+PyYAML follows YAML 1.1, where ``1e-3`` is text, ``no`` is false and ``010`` is 8. So we take only
+its tree of nodes, and give each scalar its type here.
+"""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+import yaml
+
+from ensembench.errors import InputError
+
+MOST_BYTES = 1_000_000
+MOST_DEPTH = 20
+MOST_VALUES = 100_000
+
+Place = tuple[str | int, ...]
+
+_INTEGER = re.compile(r"[-+]?\d+(_\d{3})*")
+_FLOAT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+# Under these keys a scalar is a name or a label, so `positive: 010` means the text 010.
+_TEXT_KEYS = {
+    "name", "description", "focus", "use", "scale", "path", "target", "positive", "drop",
+    "groups", "categorical", "missing", "sheet", "separator", "decimal", "encoding",
+}  # fmt: skip
+# Under these keys a scalar goes to an estimator, for which the text "no" would be true.
+_PARAMETER_KEYS = {"params", "grid"}
+_PARAMETER_WORDS = {"yes": True, "on": True, "no": False, "off": False}
+_CURLY_QUOTES = {"“": "”", "‘": "’", "„": "“", "«": "»"}
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a config came from, for messages."""
+
+    name: str
+    lines: dict[Place, int] = field(default_factory=dict)
+
+    def at(self, place: Place) -> str:
+        for length in range(len(place), -1, -1):
+            if place[:length] in self.lines:
+                return f"{self.name}, line {self.lines[place[:length]]}"
+        return ", ".join(filter(None, [self.name, ".".join(map(str, place))]))
+
+    def error(self, place: Place, message: str) -> InputError:
+        return InputError(f"{self.at(place)}: {message}")
+
+
+def parse(text: str, name: str) -> tuple[Any, Origin]:
+    # Text pasted from a web page or a word processor brings these.
+    text = text.replace("\u00a0", " ").replace("\u2212", "-")
+    text = re.sub(r"[ \t]+$", "", text, flags=re.MULTILINE)
+    try:
+        _check_depth(text, name)
+        root = yaml.compose(text, Loader=yaml.SafeLoader)
+    except yaml.YAMLError as error:
+        raise _syntax_error(error, text, name) from None
+    if root is None:
+        raise InputError(f"{name} is empty. A config lists `datasets` and `models`.")
+    reader = _Reader(Origin(name, {(): root.start_mark.line + 1}))
+    return reader.read(root, ()), reader.origin
+
+
+def _check_depth(text: str, name: str) -> None:
+    depth = 0
+    for event in yaml.parse(text, Loader=yaml.SafeLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent)
+        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if depth > MOST_DEPTH:
+            raise InputError(
+                f"{name}, line {event.start_mark.line + 1}: nested more than {MOST_DEPTH} deep."
+            )
+
+
+def _syntax_error(error: yaml.YAMLError, text: str, name: str) -> InputError:
+    mark = getattr(error, "problem_mark", None)
+    if mark is None:
+        line = text.count("\n", 0, getattr(error, "position", 0)) + 1
+        return InputError(f"{name}, line {line}: not valid YAML: {str(error).splitlines()[0]}.")
+    problem = " ".join(filter(None, [getattr(error, key, "") for key in ("context", "problem")]))
+    if (start := getattr(error, "context_mark", None)) and start.line != mark.line:
+        problem += f" (it begins on line {start.line + 1})"
+    hint = " YAML takes spaces, not tabs." if "'\\t'" in problem else ""
+    return InputError(f"{name}, line {mark.line + 1}: not valid YAML: {problem}.{hint}")
+
+
+class _Reader:
+    def __init__(self, origin: Origin) -> None:
+        self.origin = origin
+        self._values = 0
+
+    def read(self, node: yaml.Node, place: Place) -> Any:
+        self._count(node, len(place))
+        if not node.tag.startswith("tag:yaml.org,2002:") or "python/" in node.tag:
+            raise self._error(node, f"the tag {node.tag} is not supported.")
+        if isinstance(node, yaml.MappingNode):
+            pairs = self._pairs(node, len(place))
+            return {name: self._child(*pair, (*place, name)) for name, pair in pairs.items()}
+        if isinstance(node, yaml.SequenceNode):
+            self._refuse_decimal_commas(node)
+            return [self._child(each, each, (*place, i)) for i, each in enumerate(node.value)]
+        return _scalar(node, place)
+
+    def _child(self, key: yaml.Node, value: yaml.Node, place: Place) -> Any:
+        self.origin.lines[place] = key.start_mark.line + 1
+        return self.read(value, place)
+
+    def _pairs(self, node: yaml.Node, depth: int) -> dict[str, tuple[yaml.Node, yaml.Node]]:
+        self._count(node, depth)
+        if not isinstance(node, yaml.MappingNode):
+            raise self._error(node, "`<<` merges mappings only.")
+        merged: dict[str, tuple[yaml.Node, yaml.Node]] = {}
+        own: dict[str, tuple[yaml.Node, yaml.Node]] = {}
+        for key, value in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise self._error(key, "a key must be a plain name.")
+            if key.tag.endswith(":merge"):
+                for each in value.value if isinstance(value, yaml.SequenceNode) else [value]:
+                    merged = self._pairs(each, depth + 1) | merged
+            elif (name := _text(key)) in own:
+                first = own[name][0].start_mark.line + 1
+                raise self._error(
+                    key,
+                    f"duplicate key {name!r}, first given on line {first}. Remove one, or, to run "
+                    "a model twice, give each its own label and `use:`.",
+                )
+            else:
+                own[name] = (key, value)
+        return merged | own
+
+    def _count(self, node: yaml.Node, depth: int) -> None:
+        self._values += 1
+        if depth > MOST_DEPTH:
+            raise self._error(node, f"its aliases nest more than {MOST_DEPTH} deep.")
+        if self._values > MOST_VALUES:
+            raise self._error(node, f"more than {MOST_VALUES:,} values, with aliases expanded.")
+
+    def _refuse_decimal_commas(self, node: yaml.SequenceNode) -> None:
+        """``[0,5, 1]`` is three numbers to YAML, and two to its author."""
+        pairs = list(zip(node.value, node.value[1:], strict=False))
+        tight = [(a, b) for a, b in pairs if b.start_mark.index - a.end_mark.index == 1]
+        for left, right in tight:
+            texts = [each.value if isinstance(each.value, str) else "" for each in (left, right)]
+            if not (_INTEGER.fullmatch(texts[0]) and texts[1].isdecimal()):
+                continue
+            leading_zero = len(texts[1]) > 1 and texts[1].startswith("0")
+            if len(tight) < len(pairs) or leading_zero:
+                raise self._error(
+                    left,
+                    f"is {','.join(texts)} one number or two? Write a decimal with a point, "
+                    "thousands with no mark, and a space after each comma of a list.",
+                )
+
+    def _error(self, node: yaml.Node, message: str) -> InputError:
+        return InputError(f"{self.origin.name}, line {node.start_mark.line + 1}: {message}")
+
+
+def _text(node: yaml.Node) -> str:
+    text = str(node.value)
+    plain = getattr(node, "style", None) is None
+    if plain and len(text) > 1 and _CURLY_QUOTES.get(text[0]) == text[-1]:
+        return text[1:-1]
+    return text
+
+
+def _scalar(node: yaml.Node, place: Place) -> Any:
+    text = _text(node)
+    if getattr(node, "style", None) is not None or text != node.value:
+        return text
+    if text in ("", "~") or text.lower() == "null":
+        return None
+    keys = [key for key in place if isinstance(key, str)]
+    is_parameter = not _PARAMETER_KEYS.isdisjoint(keys)
+    if not is_parameter and keys and keys[-1] in _TEXT_KEYS:
+        return text
+    if _INTEGER.fullmatch(text) and len(text) < 100:
+        return int(text)
+    if _FLOAT.fullmatch(text):
+        return float(text)
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    if is_parameter:
+        return None if text == "None" else _PARAMETER_WORDS.get(text.lower(), text)
+    return text

@@ -1,0 +1,61 @@
+"""The parts of a config that an experiment and a study have in common."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from ensembench.config.grids import FixedParams, Grid, PlacedError
+from ensembench.errors import InputError, suggest
+from ensembench.records import METRIC_TITLES
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Entry(Section):
+    """A model or a strategy. Loading fills in ``use``, and a grid that was left out."""
+
+    use: str = ""
+    params: FixedParams = Field(default_factory=dict)
+    grid: Grid = Field(default_factory=dict)
+
+    @property
+    def has_own_grid(self) -> bool:
+        return "grid" in self.model_fields_set
+
+
+def _labelled(entries: Any) -> Any:
+    """Accept ``[a, {b: {…}}]`` as well as ``{a: null, b: {…}}``."""
+    if isinstance(entries, str):
+        entries = [entries]
+    if isinstance(entries, list | tuple):
+        pairs = [
+            pair
+            for each in entries
+            for pair in (each.items() if isinstance(each, dict) else [(str(each), None)])
+        ]
+        entries = {}
+        for label, entry in pairs:
+            if label in entries:
+                raise InputError(f"{label!r} is listed twice. Remove one, or label each.")
+            entries[label] = entry
+    if not isinstance(entries, dict):
+        return {} if entries is None else entries
+    for label in entries:
+        if not str(label).strip() or not str(label).isprintable():
+            raise PlacedError(label, f"{label!r} cannot be a label: it must be visible text.")
+    return {
+        label: {"use": label, **(entry or {})} if isinstance(entry, dict | None) else entry
+        for label, entry in entries.items()
+    }
+
+
+def _known_metric(name: str) -> str:
+    if name not in METRIC_TITLES:
+        raise InputError(f"unknown metric {name!r}. {suggest(name, METRIC_TITLES)}")
+    return name
+
+
+Entries = Annotated[dict[str, Entry], BeforeValidator(_labelled)]
+Metric = Annotated[str, AfterValidator(_known_metric)]

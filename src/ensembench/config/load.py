@@ -1,0 +1,100 @@
+"""From a file, a bundled name or a mapping to a checked config."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from ensembench.config.document import MOST_BYTES, Origin, Place, parse
+from ensembench.config.messages import explain
+from ensembench.config.resolve import check_strategy, resolve_model
+from ensembench.config.schema import Config, folder_name
+from ensembench.errors import InputError, suggest
+from ensembench.models.reference import ModelReference
+from ensembench.resources import bundled
+from ensembench.text import read_text
+
+ConfigLike = str | os.PathLike[str] | Mapping[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    """A config with every default filled in, and what is needed to act on it."""
+
+    config: Config
+    # The folder that the config's paths are relative to.
+    base: Path
+    origin: Origin
+    references: dict[str, ModelReference]
+    warnings: tuple[str, ...] = ()
+
+
+def load_experiment(config: ConfigLike) -> Experiment:
+    if isinstance(config, Mapping):
+        return experiment_from({"name": "experiment", **config}, Path.cwd(), Origin("the config"))
+    path = find_config(Path(config))
+    data, origin = parse(read_text(path, limit=MOST_BYTES), str(path))
+    if not isinstance(data, dict):
+        raise origin.error((), "a config is a mapping, with keys such as `datasets` and `models`.")
+    return experiment_from({"name": folder_name(path.stem), **data}, path.resolve().parent, origin)
+
+
+def find_config(path: Path) -> Path:
+    if path.exists() and not path.is_dir():
+        return path
+    shipped = {file.stem: file for file in bundled("configs").glob("*.yaml")}
+    if len(path.parts) == 1 and path.name.removesuffix(".yaml") in shipped:
+        return shipped[path.name.removesuffix(".yaml")]
+    nearby = [str(file) for file in path.parent.glob("*.y*ml")]
+    raise InputError(f"There is no config {path}. {suggest(path, [*nearby, *shipped])}")
+
+
+def experiment_from(data: dict[str, Any], base: Path, origin: Origin) -> Experiment:
+    try:
+        config = Config.model_validate(data)
+    except ValidationError as error:
+        raise explain(error, data, Config, origin) from None
+    _alias_listed_labels(data, origin)
+    _check_whole(config, origin)
+    for label, entry in config.strategies.items():
+        check_strategy(entry, origin, ("strategies", label))
+    models = {
+        label: resolve_model(entry, base, origin, ("models", label))
+        for label, entry in config.models.items()
+    }
+    return Experiment(
+        config.model_copy(update={"models": {label: each.entry for label, each in models.items()}}),
+        base,
+        origin,
+        {label: each.reference for label, each in models.items()},
+        tuple(warning for each in models.values() for warning in each.warnings),
+    )
+
+
+def _check_whole(config: Config, origin: Origin) -> None:
+    if config.datasets or config.models or not config.studies:
+        for key in ("datasets", "models", "strategies"):
+            if not getattr(config, key):
+                raise origin.error((key,), f"`{key}` lists nothing. Give it at least one entry.")
+    names: set[str] = set()
+    for position, source in enumerate(config.datasets):
+        if source.name in names:
+            message = f"two datasets are called {source.name!r}. Remove one, or give it a `name`."
+            raise origin.error(("datasets", position), message)
+        names.add(source.name)
+    if config.focus is not None and config.focus not in config.models:
+        message = f"no model is labelled {config.focus!r}. {suggest(config.focus, config.models)}"
+        raise origin.error(("focus",), message)
+
+
+def _alias_listed_labels(data: dict[str, Any], origin: Origin) -> None:
+    """Let an entry of ``models: [a, {b: …}]`` be found by its label, as in the mapping form."""
+    for place, line in list(origin.lines.items()):
+        if len(place) > 1 and place[0] in ("models", "strategies") and isinstance(place[1], int):
+            entry = data[str(place[0])][place[1]]
+            rest: Place = place[2:] if isinstance(entry, dict) else (str(entry),)
+            if rest:
+                origin.lines[(place[0], *rest)] = line

@@ -1,0 +1,76 @@
+"""The shape of a config."""
+
+import re
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from ensembench.config.entries import Entries, Entry, Metric, Section
+from ensembench.config.studies import Study
+from ensembench.datasets.sources import Source
+from ensembench.errors import InputError
+from ensembench.models.preprocessing import Scale
+
+MOST_REPEATS = 1_000
+_LONGEST_NAME = 120
+_NOT_IN_A_FOLDER_NAME = re.compile(r'[\x00-\x1f/\\:*?"<>|]|^[. ]|[. ]$')
+
+
+def folder_name(text: str) -> str:
+    """The nearest text that can name an experiment's folder on every system."""
+    name = _NOT_IN_A_FOLDER_NAME.sub("_", text.encode()[:_LONGEST_NAME].decode(errors="ignore"))
+    return f"{name}_" if name.lower() in ("", "tasks") else name
+
+
+def _usable_name(name: str) -> str:
+    # Only what would lead out of results/ is refused; the rest is the user's to choose.
+    unusable = re.search(r"[\x00-\x1f/\\]|^\.", name) or len(name.encode()) > _LONGEST_NAME
+    if unusable or name.strip().lower() in ("", "tasks"):
+        raise InputError(f"{name!r} cannot name a folder in results/. Try {folder_name(name)!r}.")
+    return name
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str | dict) else [] if value is None else value
+
+
+Folds = Annotated[int, Field(ge=2)]
+
+
+class Outer(Section):
+    folds: Folds | None = None
+    holdout: Annotated[float, Field(gt=0, lt=1)] | None = None
+    repeats: Annotated[int, Field(ge=1, le=MOST_REPEATS)] = 1
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if self.folds is not None and self.holdout is not None:
+            raise InputError("give either `folds` or `holdout`, not both.")
+        if self.folds is None and self.holdout is None:
+            object.__setattr__(self, "folds", 5)
+        return self
+
+
+class Inner(Section):
+    folds: Folds = 3
+
+
+class Protocol(Section):
+    outer: Outer = Outer(folds=5, repeats=2)
+    inner: Inner = Inner()
+    scale: Annotated[Scale, BeforeValidator(lambda value: str(value).lower())] = "standard"
+    timeout: Annotated[float, Field(gt=0, le=1e7)] | None = None
+
+
+class Config(Section):
+    name: Annotated[str, AfterValidator(_usable_name)]
+    description: str = ""
+    seed: Annotated[int, Field(ge=0, le=2**31 - 1_000_000)] = 0
+    metric: Metric = "accuracy"
+    datasets: Annotated[list[Source], BeforeValidator(_listed)] = Field(default_factory=list)
+    protocol: Protocol = Protocol()
+    models: Entries = Field(default_factory=dict)
+    strategies: Entries = Field(default_factory=lambda: {"none": Entry(use="none")})
+    # The model that the report tests against all the others.
+    focus: str | None = None
+    studies: dict[str, Study] = Field(default_factory=dict)

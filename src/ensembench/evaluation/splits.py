@@ -1,0 +1,109 @@
+"""The outer splits, and the checks that the rare class can fill them."""
+
+import warnings
+
+import numpy as np
+from sklearn.model_selection import RepeatedStratifiedKFold, train_test_split
+
+from ensembench.config.schema import Outer
+from ensembench.errors import InputError
+from ensembench.evaluation.recipe import Table
+from ensembench.models.folds import Split, most_folds, stratified_folds
+from ensembench.records import Integers
+
+
+def outer_splits(table: Table, outer: Outer, seed: int, ready: Integers | None) -> list[Split]:
+    """``ready`` is a column of ready-made folds, which replaces the protocol's."""
+    if ready is not None:
+        splits = _ready_made(table, ready)
+    elif outer.holdout is not None:
+        splits = [_holdout(table, outer.holdout, seed + i) for i in range(outer.repeats)]
+    else:
+        splits = _repeated_folds(table, outer.folds or 0, outer.repeats, seed)
+    for number, split in enumerate(splits):
+        _require_both_classes(table.y, split, f"outer split {number}")
+    return splits
+
+
+def check_inner_folds(table: Table, splits: list[Split], folds: int, seed: int) -> None:
+    for number, (train, _) in enumerate(splits):
+        y, groups = table.y[train], None if table.groups is None else table.groups[train]
+        _require_room(
+            y, groups, folds, "inner folds", f" among the training rows of split {number}"
+        )
+        if groups is not None:
+            for inner in stratified_folds(y, groups, folds, seed + number):
+                _require_both_classes(y, inner, f"an inner fold of outer split {number}")
+
+
+def _repeated_folds(table: Table, folds: int, repeats: int, seed: int) -> list[Split]:
+    _require_room(table.y, table.groups, folds, "folds")
+    if table.groups is None:
+        splitter = RepeatedStratifiedKFold(n_splits=folds, n_repeats=repeats, random_state=seed)
+        return list(splitter.split(table.y, table.y))
+    return [
+        split
+        for repeat in range(repeats)
+        for split in stratified_folds(table.y, table.groups, folds, seed + repeat)
+    ]
+
+
+def _holdout(table: Table, share: float, seed: int) -> Split:
+    rows = np.arange(len(table.y))
+    if table.groups is None:
+        return _split_stratified(rows, table.y, share, seed)
+    groups, group_of_row = np.unique(table.groups, return_inverse=True)
+    # Whole groups are drawn, stratified by whether they hold the rare class.
+    rare = table.y == np.bincount(table.y).argmin()
+    holds_rare = (np.bincount(group_of_row, weights=rare) > 0).astype(np.int64)
+    strata = holds_rare if most_folds(holds_rare, None) > 1 else np.zeros_like(holds_rare)
+    _, test_groups = _split_stratified(np.arange(len(groups)), strata, share, seed)
+    in_test = np.isin(group_of_row, test_groups)
+    return rows[~in_test], rows[in_test]
+
+
+def _split_stratified(items: Integers, strata: Integers, share: float, seed: int) -> Split:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            train, test = train_test_split(
+                items, test_size=share, stratify=strata, random_state=seed
+            )
+    except ValueError as error:
+        raise InputError(f"a holdout of {share:g} cannot hold both classes: {error}") from None
+    return train, test
+
+
+def _ready_made(table: Table, ready: Integers) -> list[Split]:
+    folds = np.unique(ready)
+    if len(folds) < 2:
+        raise InputError("the column of folds has one value; it needs at least two.")
+    splits = [(np.flatnonzero(ready != fold), np.flatnonzero(ready == fold)) for fold in folds]
+    if table.groups is not None:
+        for train, test in splits:
+            if shared := np.isin(table.groups[test], table.groups[train]).sum():
+                raise InputError(
+                    f"the column of folds puts {shared} rows in another fold than the rest of "
+                    "their group. Mend it, or leave it out so that the groups decide the folds."
+                )
+    return splits
+
+
+def _require_room(
+    y: Integers, groups: Integers | None, folds: int, what: str, among: str = ""
+) -> None:
+    if (most := most_folds(y, groups)) < folds:
+        unit = "rows" if groups is None else "groups"
+        advice = f"Use at most {most} {what}." if most > 1 else f"It needs more {unit}."
+        raise InputError(
+            f"{folds} {what} need at least {folds} {unit} of each class, and the rare class has "
+            f"{most}{among}. {advice}"
+        )
+
+
+def _require_both_classes(y: Integers, split: Split, where: str) -> None:
+    for side, rows in zip(("training", "test"), split, strict=True):
+        if len(np.unique(y[rows])) < 2:
+            raise InputError(
+                f"the {side} rows of {where} hold one class only, so they cannot be scored. "
+                "Use fewer folds, or a larger holdout."
+            )

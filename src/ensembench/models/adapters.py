@@ -1,0 +1,115 @@
+"""Each library's particulars: how to build its estimator, and how to read a shorter ensemble."""
+
+import copy
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.svm import LinearSVC
+from sklearn.tree import DecisionTreeClassifier
+
+from ensembench.models.model import Estimator, import_library
+from ensembench.records import Floats
+
+
+def logistic(**params: Any) -> Estimator:
+    l1_ratio = params.get("l1_ratio", 0)
+    solver = "lbfgs" if l1_ratio == 0 else "liblinear" if l1_ratio == 1 else "saga"
+    return LogisticRegression(**{"solver": solver, **params})
+
+
+def bagged_trees(**params: Any) -> Estimator:
+    return BaggingClassifier(DecisionTreeClassifier(), **params)
+
+
+def bagged_svms(**params: Any) -> Estimator:
+    return BaggingClassifier(LinearSVC(), **params)
+
+
+def boosted_stumps(**params: Any) -> Estimator:
+    return AdaBoostClassifier(DecisionTreeClassifier(max_depth=1), **params)
+
+
+def balanced_bagging(**params: Any) -> Estimator:
+    ensembles = import_library("imblearn.ensemble")
+    return ensembles.BalancedBaggingClassifier(DecisionTreeClassifier(), **params)
+
+
+def rusboost(**params: Any) -> Estimator:
+    ensembles = import_library("imblearn.ensemble")
+    return ensembles.RUSBoostClassifier(DecisionTreeClassifier(max_depth=1), **params)
+
+
+def easy_ensemble(**params: Any) -> Estimator:
+    ensembles = import_library("imblearn.ensemble")
+    return ensembles.EasyEnsembleClassifier(estimator=AdaBoostClassifier(), **params)
+
+
+def lightgbm(**params: Any) -> Estimator:
+    # Under its native name, a parameter would compete with the wrapper's default for it.
+    params = {lightgbm_names().get(name, name): value for name, value in params.items()}
+    # LightGBM ignores `subsample` unless it is told how often to draw.
+    if params.get("subsample", 1) != 1:
+        params.setdefault("subsample_freq", 1)
+    return import_library("lightgbm").LGBMClassifier(**params)
+
+
+@cache
+def lightgbm_names() -> dict[str, str]:
+    """Every name that LightGBM understands, and the one that we pass on for it."""
+    library = import_library("lightgbm")
+    usual = {*library.LGBMClassifier().get_params(), "verbose"}
+    names = {}
+    for native, aliases in library.basic._ConfigAliases._get_all_param_aliases().items():
+        names |= dict.fromkeys(aliases, min(usual & set(aliases), default=native))
+    return names
+
+
+def first_estimators(ensemble: Estimator, count: int) -> Estimator | None:
+    """For scikit-learn's and imbalanced-learn's ensembles, which may have stopped early."""
+    if getattr(ensemble, "n_iter_no_change", None) is not None:
+        return None
+    shorter = copy.copy(ensemble)
+    shorter.n_estimators = count
+    for members in ("estimators_", "estimators_features_", "estimator_weights_"):
+        if hasattr(ensemble, members):
+            setattr(shorter, members, getattr(ensemble, members)[:count])
+    return shorter
+
+
+@dataclass(frozen=True)
+class _FirstRounds:
+    booster: Estimator
+    limit: dict[str, Any]
+
+    def predict(self, X: Floats) -> Any:
+        return self.booster.predict(X, **self.limit)
+
+    def predict_proba(self, X: Floats) -> Any:
+        return self.booster.predict_proba(X, **self.limit)
+
+
+@dataclass(frozen=True)
+class _FirstRoundsWithMargin(_FirstRounds):
+    def decision_function(self, X: Floats) -> Any:
+        return self.booster.decision_function(X, **self.limit)
+
+
+def first_xgboost_rounds(booster: Estimator, count: int) -> Estimator | None:
+    # DART rescales earlier trees as it goes, and a linear booster keeps no rounds.
+    if booster.booster not in (None, "gbtree"):
+        return None
+    return _FirstRounds(booster, {"iteration_range": (0, count)})
+
+
+def first_lightgbm_rounds(booster: Estimator, count: int) -> Estimator | None:
+    if booster.boosting_type != "gbdt":
+        return None
+    view = _FirstRoundsWithMargin if hasattr(booster, "decision_function") else _FirstRounds
+    return view(booster, {"num_iteration": count})
+
+
+def first_rff_rounds(booster: Estimator, count: int) -> Estimator | None:
+    return import_library("ensembench.estimators.rff_boost").first_rounds(booster, count)

@@ -1,0 +1,60 @@
+"""The treatments of class imbalance, each of which can be crossed with any model."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from math import inf
+
+from ensembench.models import sampling
+from ensembench.records import Params
+
+# Marks a strategy's parameter among a model's.
+PREFIX = "strategy__"
+
+
+@dataclass(frozen=True)
+class Strategy:
+    title: str
+    defaults: Params = field(default_factory=dict)
+    resample: Callable[..., sampling.Rows] | None = None
+    weighs_classes: bool = False
+    moves_threshold: bool = False
+
+
+_RATIO = {"ratio": 1.0}
+_SMOTE = {**_RATIO, "k_neighbors": 5}
+
+STRATEGIES = {
+    "none": Strategy("no treatment"),
+    "class_weight": Strategy("class weights", {"cost_ratio": "balanced"}, weighs_classes=True),
+    "oversample": Strategy("random oversampling", _RATIO, sampling.oversample),
+    "undersample": Strategy("random undersampling", _RATIO, sampling.undersample),
+    "smote": Strategy("SMOTE", _SMOTE, sampling.smote),
+    "borderline_smote": Strategy(
+        "borderline SMOTE", {**_SMOTE, "m_neighbors": 10}, sampling.borderline_smote
+    ),
+    "adasyn": Strategy("ADASYN", _SMOTE, sampling.adasyn),
+    "smote_enn": Strategy("SMOTE, then ENN", {**_SMOTE, "enn_neighbors": 3}, sampling.smote_enn),
+    "threshold": Strategy("a tuned decision threshold", moves_threshold=True),
+}
+
+
+def value_problem(name: str, value: object) -> str | None:
+    """The rule that a strategy's parameter breaks, if any."""
+    number = value if isinstance(value, int | float) and not isinstance(value, bool) else 0
+    if name == "ratio":
+        valid = 0 < number <= 1
+        rule = "the minority's size over the majority's after resampling: above 0, at most 1"
+    elif name == "cost_ratio":
+        valid = value == "balanced" or 0 < number < inf
+        rule = "a positive row's weight over a negative row's: a positive number, or 'balanced'"
+    else:
+        valid = isinstance(number, int) and number >= 1
+        rule = "a whole number, at least 1"
+    return None if valid else f"{name} is {rule}; got {value!r}."
+
+
+def split_params(params: Params) -> tuple[Params, Params]:
+    """A candidate's parameters, as the model's and the strategy's."""
+    own = {name: value for name, value in params.items() if not name.startswith(PREFIX)}
+    rest = {name.removeprefix(PREFIX): value for name, value in params.items() if name not in own}
+    return own, rest

@@ -1,0 +1,139 @@
+"""Reading an experiment's exports back."""
+
+import json
+import os
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ensembench.errors import InputError, suggest
+from ensembench.files import check_format
+from ensembench.records import COUNTS, METRIC_TITLES
+from ensembench.store import Store
+
+CELL = ["dataset", "model", "strategy", "split"]
+COLUMNS = {
+    "scores.csv": [
+        *CELL, "status", "note", "params", "n_train", "n_test", *COUNTS, *METRIC_TITLES,
+        "complexity",
+    ],
+    "timings.csv": [*CELL, "search_seconds", "fit_seconds", "predict_seconds", "task"],
+    "inner_cv.csv.gz": [*CELL, "candidate", "params", "mean_score", "fold_scores", "note"],
+    "datasets.csv": [
+        "dataset", "rows", "features", "categorical", "positives", "minority_share",
+        "missing_cells", "duplicate_rows", "positive_label", "negative_label", "bundled",
+        "credit", "caveats", "checksum",
+    ],
+}  # fmt: skip
+_TEXT = {
+    "dataset", "model", "strategy", "status", "note", "params", "task", "fold_scores",
+    "positive_label", "negative_label", "credit", "caveats", "checksum",
+}  # fmt: skip
+# A spreadsheet runs a cell that starts with one of these; a leading apostrophe keeps it text.
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Results:
+    """One experiment: its manifest, and its exported tables as DataFrames."""
+
+    folder: Path
+    manifest: dict[str, Any]
+    scores: pd.DataFrame
+    timings: pd.DataFrame
+    inner_cv: pd.DataFrame
+    datasets: pd.DataFrame
+
+    @property
+    def name(self) -> str:
+        return str(self.manifest["name"])
+
+    @property
+    def params(self) -> pd.DataFrame:
+        """The chosen parameters: one row per finished task, one column per parameter."""
+        finished = self.scores[self.scores["status"] == "ok"].reset_index(drop=True)
+        chosen = pd.DataFrame([json.loads(text) for text in finished["params"]])
+        return finished[CELL].join(chosen, rsuffix="_param")
+
+    def predictions(
+        self, dataset: str | None = None, model: str | None = None, strategy: str | None = None
+    ) -> pd.DataFrame:
+        """Each test row's class, predicted class and score, read from the task store."""
+        tasks = self.timings
+        for column, wanted in {"dataset": dataset, "model": model, "strategy": strategy}.items():
+            if wanted is not None:
+                if wanted not in set(tasks[column]):
+                    raise InputError(
+                        f"{self.name} has no finished task for the {column} {wanted!r}. "
+                        + suggest(wanted, tasks[column])
+                    )
+                tasks = tasks[tasks[column] == wanted]
+        store = Store(self.folder.parent)
+        columns = [*CELL, "row", "y_true", "y_pred", "score"]
+        frames = []
+        for task in tasks.to_dict("records"):
+            outcome = store.read(task["task"], with_predictions=True)
+            if outcome is None:
+                raise InputError(
+                    f"Per-row predictions are kept in {store.folder}, which lacks those of "
+                    f"{task['model']} on {task['dataset']}. Run the experiment again to refill it."
+                )
+            frames.append(pd.DataFrame({**task, **outcome.predictions})[columns])
+        return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=columns)
+
+    def __repr__(self) -> str:
+        return f"<Results {self.name!r}: {len(self.scores)} tasks, in {self.folder}>"
+
+
+def load_results(folder: str | os.PathLike[str]) -> Results:
+    """Open ``results/<name>``."""
+    folder = Path(folder)
+    manifest = read_manifest(folder)
+    tables = [read_export(folder / name, name) for name in COLUMNS]
+    return Results(folder.resolve(), manifest, *tables)
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    path = folder / "manifest.json"
+    if not path.is_file():
+        found = [*folder.glob("*/manifest.json"), *folder.parent.glob("*/manifest.json")]
+        hint = suggest(folder, (str(other.parent) for other in found)) if found else ""
+        raise InputError(f"{folder} holds no results: it has no manifest.json. {hint}".strip())
+    try:
+        manifest = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise InputError(f"{path} is damaged: {error}") from error
+    if not isinstance(manifest, dict):
+        raise InputError(f"{path} is damaged: it holds no mapping.")
+    check_format(manifest.get("format"), path)
+    if missing := sorted({"name", "config", "models", "data", "environment"} - set(manifest)):
+        raise InputError(f"{path} is damaged: it lacks {', '.join(missing)}.")
+    return manifest
+
+
+def read_export(source: Any, name: str) -> pd.DataFrame:
+    """Read one exported table, so that a dataset called ``NA`` or ``007`` keeps its name."""
+    columns = COLUMNS[name]
+    text = [column for column in columns if column in _TEXT]
+    numeric = [column for column in columns if column not in _TEXT and column != "bundled"]
+    try:
+        table = pd.read_csv(
+            source,
+            usecols=columns,
+            dtype=dict.fromkeys(text, str),
+            keep_default_na=False,
+            na_values={column: [""] for column in numeric},
+            float_precision="round_trip",
+            compression="gzip" if name.endswith(".gz") else None,
+        )
+        table[numeric] = table[numeric].apply(pd.to_numeric)
+    except (OSError, ValueError, EOFError, zlib.error) as error:
+        raise InputError(
+            f"{source} is missing or damaged ({error}). Run the experiment again to rewrite it."
+        ) from error
+    for column in text:
+        table[column] = table[column].str.removeprefix("'")
+    return table

@@ -1,0 +1,236 @@
+"""From a config to its tasks, with every check that needs the data. Nothing is fitted here."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import sha256
+
+import numpy as np
+
+from ensembench.config.entries import Entry
+from ensembench.config.grids import MOST_CANDIDATES
+from ensembench.config.load import Experiment
+from ensembench.datasets.sources import load_source
+from ensembench.errors import InputError, suggest
+from ensembench.evaluation.recipe import Recipe, Table
+from ensembench.evaluation.sharing import SIZE, families
+from ensembench.evaluation.splits import check_inner_folds, outer_splits
+from ensembench.models.folds import Split
+from ensembench.models.model import Model
+from ensembench.models.strategies import PREFIX, STRATEGIES, split_params
+from ensembench.records import Dataset
+
+MOST_TASKS = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    dataset: Dataset
+    table: Table
+    splits: list[Split]
+
+    @cached_property
+    def split_fingerprints(self) -> list[str]:
+        return [
+            sha256(np.concatenate([train, [-1], test]).astype("<i8").tobytes()).hexdigest()
+            for train, test in self.splits
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class Method:
+    """A model crossed with a strategy, by their labels."""
+
+    model: str
+    strategy: str
+    recipe: Recipe
+
+    @cached_property
+    def fits(self) -> int:
+        """Fits per task, counting as one the candidates that are read from the same ensemble."""
+        return len(self._inner_fits) * self.recipe.inner_folds + 1
+
+    @cached_property
+    def cost(self) -> float:
+        """Rough milliseconds per task on 1,000 rows."""
+        model = self.recipe.model.load()
+        usual = model.defaults.get(SIZE, 100) if model.first_members else 1
+        sizes = [self.recipe.params.get(SIZE, usual), *(c.get(SIZE) for c in self._inner_fits)]
+        final, *inner = (size if isinstance(size, int) else usual for size in sizes)
+        return float(model.cost * (final + sum(inner) * (self.recipe.inner_folds - 1)))
+
+    @cached_property
+    def _inner_fits(self) -> list[dict[str, object]]:
+        candidates = self.recipe.candidates if self.recipe.needs_inner_folds else []
+        return [candidates[family[0]] for family in families(self.recipe.model.load(), candidates)]
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Task:
+    data: Data
+    method: Method
+    split: int
+    seed: int
+    key: str
+
+    @property
+    def cell(self) -> tuple[str, str, str, int]:
+        return self.data.dataset.name, self.method.model, self.method.strategy, self.split
+
+    @property
+    def cost(self) -> float:
+        """A guess at the time, in no unit: a fixed part, and one that grows with the table."""
+        rows, features = self.data.table.X.shape
+        return self.method.cost * (0.3 + rows / 1000 * (features / 20) ** 0.7)
+
+    def __str__(self) -> str:
+        return describe_cell(*self.cell)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The part of an experiment that one run takes on. ``shard`` is (I, N), with I from 1."""
+
+    datasets: Collection[str] | None = None
+    models: Collection[str] | None = None
+    shard: tuple[int, int] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    experiment: Experiment
+    data: dict[str, Data]
+    # Sorted as the exports are.
+    tasks: list[Task]
+    # (model, strategy) → why the two cannot be crossed.
+    not_applicable: dict[tuple[str, str], str] = field(default_factory=dict)
+
+    def select(self, selection: Selection) -> list[Task]:
+        config = self.experiment.config
+        for option, wanted, known in (
+            ("--datasets", selection.datasets, self.data),
+            ("--models", selection.models, config.models),
+        ):
+            for name in wanted or ():
+                if name not in known:
+                    raise InputError(
+                        f"{option}: {config.name} has no {name!r}. {suggest(name, known)}"
+                    )
+        tasks = [
+            task
+            for task in self.tasks
+            if (selection.datasets is None or task.data.dataset.name in selection.datasets)
+            and (selection.models is None or task.method.model in selection.models)
+        ]
+        if selection.shard is None:
+            return tasks
+        # Dealing the sorted tasks out in turn gives each shard a like share of every method.
+        number, shards = selection.shard
+        return tasks[number - 1 :: shards]
+
+
+def describe_cell(dataset: str, model: str, strategy: str, split: int) -> str:
+    treated = "" if strategy == "none" else f" + {strategy}"
+    return f"{model}{treated} on {dataset}, split {split}"
+
+
+def make_plan(experiment: Experiment, loaded: dict[str, Dataset] | None = None) -> Plan:
+    """``loaded`` holds datasets that the caller has read already."""
+    config = experiment.config
+    methods, not_applicable = plan_methods(experiment)
+    tuned = any(method.recipe.needs_inner_folds for method in methods)
+    data = {
+        source.name: plan_data(experiment, position, tuned, (loaded or {}).get(source.name))
+        for position, source in enumerate(config.datasets)
+    }
+    if (size := len(methods) * sum(len(each.splits) for each in data.values())) > MOST_TASKS:
+        raise experiment.origin.error((), f"{size:,} tasks, and the limit is {MOST_TASKS:,}.")
+    tasks = [task for name in sorted(data) for task in _tasks(data[name], methods, config.seed)]
+    return Plan(experiment, data, tasks, not_applicable)
+
+
+def plan_methods(experiment: Experiment) -> tuple[list[Method], dict[tuple[str, str], str]]:
+    config, origin = experiment.config, experiment.origin
+    methods, not_applicable = [], {}
+    for label, entry in sorted(config.models.items()):
+        for strategy, treatment in sorted(config.strategies.items()):
+            recipe = _recipe(experiment, label, entry, treatment)
+            if (
+                size := int(np.prod([len(axis) for axis in recipe.grid.values()]))
+            ) > MOST_CANDIDATES:
+                raise origin.error(
+                    ("models", label),
+                    f"with {strategy}, {size:,} candidates; the limit is {MOST_CANDIDATES:,}.",
+                )
+            if reason := _why_not_applicable(recipe):
+                not_applicable[label, strategy] = reason
+            else:
+                methods.append(Method(label, strategy, recipe))
+    if not_applicable and not methods:
+        (label, strategy), reason = next(iter(not_applicable.items()))
+        message = f"nothing is left to run: {strategy} is not applicable to {label}, as {reason}."
+        raise origin.error(("strategies",), message)
+    return methods, not_applicable
+
+
+def plan_data(
+    experiment: Experiment, position: int, tuned: bool, dataset: Dataset | None = None
+) -> Data:
+    config = experiment.config
+    source = config.datasets[position]
+    place: tuple[str | int, ...] = ("datasets", position)
+    try:
+        dataset = dataset or load_source(source, experiment.base)
+    except InputError as error:
+        raise experiment.origin.error(place, str(error)) from None
+    table = Table.of(dataset)
+
+    def protocol_line(key: str) -> tuple[str | int, ...]:
+        written = ("protocol", key) in experiment.origin.lines and dataset.folds is None
+        return ("protocol", key, "folds") if written else place
+
+    at = protocol_line("outer")
+    try:
+        splits = outer_splits(table, config.protocol.outer, config.seed, dataset.folds)
+        at = protocol_line("inner")
+        if tuned:
+            check_inner_folds(table, splits, config.protocol.inner.folds, config.seed)
+    except InputError as error:
+        raise experiment.origin.error(at, f"in {source.name}, {error}") from None
+    return Data(dataset, table, splits)
+
+
+def _tasks(data: Data, methods: list[Method], seed: int) -> Iterator[Task]:
+    for method in methods:
+        for split, rows in enumerate(data.split_fingerprints):
+            parts = f"{data.table.checksum} {rows} {method.recipe.fingerprint} {seed + split}"
+            yield Task(data, method, split, seed + split, sha256(parts.encode()).hexdigest()[:32])
+
+
+def _recipe(experiment: Experiment, label: str, entry: Entry, treatment: Entry) -> Recipe:
+    config = experiment.config
+    return Recipe(
+        experiment.references[label],
+        params=entry.params | {PREFIX + name: value for name, value in treatment.params.items()},
+        grid=entry.grid | {PREFIX + name: axis for name, axis in treatment.grid.items()},
+        strategy=treatment.use,
+        scale=config.protocol.scale,
+        metric=config.metric,
+        inner_folds=config.protocol.inner.folds,
+    )
+
+
+def _why_not_applicable(recipe: Recipe) -> str:
+    if not STRATEGIES[recipe.strategy].weighs_classes:
+        return ""
+    model: Model = recipe.model.load()
+    own = {"class_weight", "scale_pos_weight", "is_unbalance"} & {
+        name.rpartition("__")[2] for name in (*recipe.params, *recipe.grid)
+    }
+    if own:
+        return f"it sets its own {min(own)}"
+    if model.voters:
+        return ""
+    params = split_params({**recipe.params, **recipe.candidates[0]})[0] if model.custom else {}
+    takes_weights = model.weight_argument(model.build(params, seed=0, n_features=1))
+    return "" if takes_weights else "it takes no weights"

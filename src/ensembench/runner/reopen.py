@@ -1,0 +1,15 @@
+"""From stored results back to the experiment that made them."""
+
+from ensembench.config.document import Origin
+from ensembench.config.load import Experiment, experiment_from
+from ensembench.results import Results
+
+
+def reopen(results: Results, model: str | None = None) -> Experiment:
+    """This imports the code of any user's model that the manifest names, or of ``model`` alone."""
+    manifest = results.manifest
+    config = dict(manifest["config"])
+    if model is not None:
+        config |= {"models": {model: config["models"][model]}, "focus": None, "studies": {}}
+    base = results.folder / manifest.get("config_folder", ".")
+    return experiment_from(config, base.resolve(), Origin(str(results.folder / "manifest.json")))
