@@ -1,8 +1,9 @@
 """What the RVM and the landmark model share: a weighted sum of Gaussian kernels, plus a bias."""
 
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from functools import cache
 from numbers import Real
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,8 +23,9 @@ Indices = NDArray[np.intp]
 GAMMA_CONSTRAINT = [StrOptions({"auto"}), Interval(Real, 0, None, closed="neither")]
 
 # Kernel values under e^-40 are lost in any sum, and their products would be slow subnormals.
-_SMALLEST_EXPONENT = -40.0
+SMALLEST_EXPONENT = -40.0
 _PREDICTION_BLOCK_CELLS = 2**18
+_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
 def gaussian_kernel(rows: Floats, centres: Floats, gamma: float) -> Floats:
@@ -31,8 +33,8 @@ def gaussian_kernel(rows: Floats, centres: Floats, gamma: float) -> Floats:
     kernel: Floats = cdist(rows, centres, "sqeuclidean")
     with np.errstate(over="ignore"):
         kernel *= -gamma
-    near = kernel > _SMALLEST_EXPONENT
-    np.maximum(kernel, _SMALLEST_EXPONENT, out=kernel)
+    near = kernel > SMALLEST_EXPONENT
+    np.maximum(kernel, SMALLEST_EXPONENT, out=kernel)
     np.exp(kernel, out=kernel)
     kernel *= near
     return kernel
@@ -45,11 +47,22 @@ def _thread_pools() -> ThreadpoolController:
 
 def one_blas_thread() -> AbstractContextManager[Any]:
     """BLAS adds in an order that depends on its thread count, and so would our bits."""
-    return _thread_pools().limit(limits=1, user_api="blas")
+    limit: AbstractContextManager[Any] = _thread_pools().limit(limits=1, user_api="blas")
+    return limit
+
+
+def _available_memory() -> int:
+    available = psutil.virtual_memory().available
+    # psutil sees the host, not a container's limit. Without one the file is absent or says "max".
+    with suppress(OSError, ValueError):
+        limit = int(_CONTAINER_LIMIT.read_text())
+        available = min(available, limit - psutil.Process().memory_info().rss)
+    return max(0, available)
 
 
 def require_memory(needed: int, subject: str, advice: str) -> None:
-    available = psutil.virtual_memory().available
+    """Refuse now, in words, what would later get the process killed."""
+    available = _available_memory()
     if needed > available:
         raise ValueError(
             f"{subject} needs about {needed / 1e9:,.1f} GB of memory, "
@@ -72,10 +85,9 @@ class TrainingSet(NamedTuple):
 def _merge_duplicates(X: Floats, labels: Indices, weights: Floats) -> TrainingSet:
     rows = np.flatnonzero(weights)
     points, first, point_of = np.unique(X[rows], axis=0, return_index=True, return_inverse=True)
-    negative, positive = (
-        np.bincount(point_of, weights[rows] * (labels[rows] == label)) for label in (0, 1)
-    )
-    return TrainingSet(points, rows[first], negative, positive)
+    by_class = np.zeros((2, len(points)))
+    np.add.at(by_class, (labels[rows], point_of), weights[rows])
+    return TrainingSet(points, rows[first], *by_class)
 
 
 class KernelClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]

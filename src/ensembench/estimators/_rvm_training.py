@@ -1,25 +1,32 @@
-"""Sequential training of the RVM: Laplace updates, with several cheap steps after each."""
+"""Sequential training of the RVM: Laplace updates, each followed by several rank-one steps."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import blas, lapack
 from scipy.special import expit
 
-from ensembench.estimators._kernel_model import Floats, Indices, TrainingSet, gaussian_kernel
-from ensembench.estimators._rvm_steps import MIN_PRECISION, take_steps
+from ensembench.estimators._kernel_model import Floats, Indices, TrainingSet, require_memory
+from ensembench.estimators._rvm_basis import Basis, Design
+from ensembench.estimators._rvm_steps import (
+    MIN_PRECISION,
+    TOLERANCE,
+    Approximation,
+    column_sums,
+    take_steps,
+)
 
-TOLERANCE = 1e-3
-REEST = 1e-3
-STEP0, STEP1, ADD0, ADD1 = 10, 1.0, 4, 0.5
-GROW = 2.0
 _NEWTON_TOLERANCE = 1e-9
 _MAX_NEWTON_STEPS = 100
-_FLAT_KERNEL = 1e-10
-LOG = []
+_MAX_HALVINGS = 40
+# Memory for this many vectors is asked for at the start, and again whenever they have doubled.
+_FIRST_VECTOR_ALLOWANCE = 256
 
 
 class Solution(NamedTuple):
+    """A trained model, in terms of the plain kernel. `vectors` index the training points."""
+
     vectors: Indices
     coefficients: Floats
     precisions: Floats
@@ -29,118 +36,131 @@ class Solution(NamedTuple):
 
 
 class _Posterior(NamedTuple):
+    """The mode of the weights; there, each point's curvature and residual, and chol(Hessian)."""
+
     mode: Floats
     curvature: Floats
     residual: Floats
     cholesky: Floats
 
 
-def _laplace(design: Floats, prior: Floats, start: Floats, data: TrainingSet) -> _Posterior:
-    total = data.positive + data.negative
+def _find_mode(design: Design, prior: Floats, guess: Floats, data: TrainingSet) -> _Posterior:
+    """Newton's method with step halving on the penalised logistic loss, which is convex."""
+    total = data.negative + data.positive
 
-    def loss(weights: Floats) -> tuple[float, Floats]:
-        scores = design @ weights
-        misfit = total @ np.log1p(np.exp(-np.abs(scores)))
-        misfit += data.negative @ np.maximum(scores, 0) - data.positive @ np.minimum(scores, 0)
-        return misfit + 0.5 * (prior * weights) @ weights, scores
+    def evaluate(weights: Floats) -> tuple[float, Floats]:
+        scores = design.matrix @ weights
+        loss = total @ np.log1p(np.exp(-np.abs(scores))) + 0.5 * (prior * weights) @ weights
+        loss += data.negative @ np.maximum(scores, 0) - data.positive @ np.minimum(scores, 0)
+        return float(loss), scores
 
-    mode = start
-    value, scores = loss(mode)
-    for it in range(_MAX_NEWTON_STEPS):
+    def descend(step: Floats) -> tuple[Floats, float, Floats] | None:
+        for _ in range(_MAX_HALVINGS):
+            trial_loss, trial_scores = evaluate(mode + step)
+            if trial_loss < loss:
+                return mode + step, trial_loss, trial_scores
+            step = step / 2
+        return None
+
+    mode = guess
+    loss, scores = evaluate(mode)
+    if not loss <= total.sum() * math.log(2):  # The steps went far beyond their approximation.
+        mode = np.zeros_like(guess)
+        loss, scores = evaluate(mode)
+
+    for _ in range(_MAX_NEWTON_STEPS):
         p, not_p = expit(scores), expit(-scores)
-        curvature = total * p * not_p
-        residual = data.positive * not_p - data.negative * p
-        gradient = residual @ design - prior * mode
-        whitened = design * np.sqrt(curvature)[:, None]
-        hessian = whitened.T @ whitened
+        curvature, residual = total * p * not_p, data.positive * not_p - data.negative * p
+        hessian = design.gram(curvature)
         hessian.flat[:: len(mode) + 1] += prior
-        cholesky, info = lapack.dpotrf(hessian, lower=True)
-        assert info == 0
+        cholesky, failed = lapack.dpotrf(hessian, lower=True)
+        if failed:
+            raise np.linalg.LinAlgError("The RVM's Hessian is not positive definite.")
+        posterior = _Posterior(mode, curvature, residual, cholesky)
+
+        gradient = residual @ design.matrix - prior * mode
         step, _ = lapack.dpotrs(cholesky, gradient, lower=True)
-        if gradient @ step < _NEWTON_TOLERANCE:
+        if gradient @ step < _NEWTON_TOLERANCE or (lower := descend(step)) is None:
             break
-        for _ in range(40):
-            trial, trial_scores = loss(mode + step)
-            if trial < value:
-                break
-            step /= 2
-        else:
-            break
-        mode, value, scores = mode + step, trial, trial_scores
-    LOG.append(
-        (len(mode), it, -value + 0.5 * np.log(prior[1:]).sum() - np.log(np.diag(cholesky)).sum())
+        mode, loss, scores = lower
+    return posterior
+
+
+def _approximate(
+    basis: Basis, design: Design, posterior: _Posterior, precisions: Floats
+) -> Approximation:
+    """Laplace's approximation, and each candidate's S and Q under it, computed afresh."""
+    used = len(posterior.mode)
+    spare = 4 + used // 2  # Growing any faster would leave the approximation far behind.
+    sums, squares, quality = column_sums(basis.band, posterior.curvature, posterior.residual)
+    cross = design.cross(posterior.curvature, spare)
+    cross[0] = basis.bias * sums
+    inverse, _ = lapack.dtrtri(posterior.cholesky, lower=True)
+    # Through the factor, not Σ: S is a small difference, and Σ has the squared condition number.
+    explained = blas.dtrmm(1.0, inverse, cross[:used].T, side=1, lower=True, trans_a=True)
+    sparsity = squares - np.einsum("ij,ij->i", explained, explained)
+
+    mean, covariance = np.zeros(used + spare), np.zeros((used + spare, used + spare))
+    mean[:used] = posterior.mode
+    covariance[:used, :used] = inverse.T @ inverse
+    slot_of = np.full(len(precisions), -1, dtype=np.intp)
+    slot_of[np.isfinite(precisions)] = np.arange(1, used)
+    return Approximation(
+        posterior.curvature, mean, covariance, cross, sparsity, quality, precisions.copy(), slot_of
     )
-    return _Posterior(mode, curvature, residual, cholesky)
+
+
+def _require_memory(points: int, vectors: int, kernel_to_come: bool) -> None:
+    vectors = min(vectors, points)
+    cells = kernel_to_come * points**2 + 7 * vectors * points + 10 * vectors**2
+    require_memory(
+        8 * cells,
+        f"The RVM holds a kernel value for every pair of rows: on {points:,} distinct rows it",
+        "Train on a sample of the rows, or use LandmarkClassifier.",
+    )
 
 
 def train(data: TrainingSet, gamma: float, fit_intercept: bool, max_iter: int) -> Solution:
-    n = len(data.points)
-    total = data.positive + data.negative
-    basis = gaussian_kernel(data.points, data.points, gamma)
-    offsets = basis.min(axis=0) if fit_intercept else np.zeros(n)
-    basis -= offsets
-    norms = np.sqrt(np.einsum("n,ni,ni->i", total / 4, basis, basis))
-    norms[1 - offsets < _FLAT_KERNEL] = np.inf
-    basis /= norms
-    bias_column = np.full(n, fit_intercept / np.sqrt(total.sum() / 4))
+    """Start from the bias alone, and stop at a fresh approximation that allows no step."""
+    size, allowance = len(data.points), _FIRST_VECTOR_ALLOWANCE
+    _require_memory(size, allowance, kernel_to_come=True)
+    basis = Basis(data, gamma, fit_intercept)
 
-    precisions = np.full(n, np.inf)
-    weights = np.zeros(n)
-    bias = 0.0
-    thresholds = np.full(n, REEST)
-    last_move = np.zeros(n)
-    for iteration in range(max_iter + 1):
+    precisions = np.full(size, np.inf)
+    guess = np.zeros(1)
+    thresholds = np.full(size, TOLERANCE)
+    last_moves = np.zeros(size)
+    for iteration in range(1, max_iter + 2):
         active = np.flatnonzero(np.isfinite(precisions))
-        design = np.column_stack([bias_column, basis[:, active]])
+        if len(active) > allowance:
+            allowance = 2 * len(active)
+            _require_memory(size, allowance, kernel_to_come=False)
+        design = Design(basis, active)
         prior = np.concatenate([[MIN_PRECISION], precisions[active]])
-        post = _laplace(design, prior, np.concatenate([[bias], weights[active]]), data)
-        if iteration == max_iter:
+        posterior = _find_mode(design, prior, guess, data)
+        if iteration > max_iter:
             break
-        used = len(prior)
-        slots = used + ADD0 + int(ADD1 * used)
-        cross = np.empty((slots, n))
-        np.matmul(design.T * post.curvature, basis, out=cross[:used])
-        inverse, _ = lapack.dtrtri(post.cholesky, lower=True)
-        explained = inverse @ cross[:used]
-        sparsity = np.einsum("n,ni,ni->i", post.curvature, basis, basis) - np.einsum(
-            "ji,ji->i", explained, explained
-        )
-        quality = post.residual @ basis
-        covariance = np.zeros((slots, slots))
-        covariance[:used, :used] = inverse.T @ inverse
-        mean = np.zeros(slots)
-        mean[:used] = post.mode
-        slot_of = np.full(n, -1)
-        slot_of[active] = np.arange(1, used)
-        before = 1 / precisions
-        steps = take_steps(
-            basis,
-            post.curvature,
-            precisions,
-            slot_of,
-            used,
-            covariance,
-            mean,
-            cross,
-            sparsity,
-            quality,
-            thresholds,
-            TOLERANCE,
-            STEP0 + int(STEP1 * used),
-        )
-        LOG[-1] += (steps,)
-        if steps == 0:
+
+        state = _approximate(basis, design, posterior, precisions)
+        # A Laplace update costs about as much as one step per vector.
+        max_steps = 10 + len(prior)
+        if take_steps(basis.band, state, len(prior), thresholds, max_steps) == 0:
             break
-        move = np.sign(1 / precisions - before)
-        thresholds[move * last_move < 0] *= GROW
-        last_move = np.where(move == 0, last_move, move)
-        bias, weights = mean[0], mean[slot_of]
-    coefficients = post.mode[1:] / norms[active]
+
+        # The approximation moves with the precisions, so steps can undo each other for ever.
+        # A candidate that turns back must gain twice as much from then on, which ends any cycle.
+        moves = np.sign(1 / state.precisions - 1 / precisions)
+        thresholds[moves * last_moves < 0] *= 2
+        last_moves = np.where(moves == 0, last_moves, moves)
+        precisions = state.precisions
+        guess = state.mean[np.concatenate([[0], state.slot_of[state.slot_of >= 0]])]
+
+    coefficients = posterior.mode[1:] / basis.norms[active]
     return Solution(
-        active,
-        coefficients,
-        precisions[active] * norms[active] ** 2,
-        float(post.mode[0] * bias_column[0] - coefficients @ offsets[active]),
-        min(iteration + 1, max_iter),
-        iteration < max_iter,
+        vectors=active,
+        coefficients=coefficients,
+        precisions=precisions[active] * basis.norms[active] ** 2,
+        bias=float(posterior.mode[0] * basis.bias - coefficients @ basis.offsets[active]),
+        iterations=min(iteration, max_iter),
+        converged=iteration <= max_iter,
     )

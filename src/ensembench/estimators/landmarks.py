@@ -104,7 +104,7 @@ class LandmarkClassifier(KernelClassifier):
 
         order = np.argsort(data.first_rows[drawn])
         self.landmark_indices_ = data.first_rows[drawn[order]]
-        self.landmarks_ = data.points[drawn[order]]
+        self.landmarks_: Floats = data.points[drawn[order]]
         self.dual_coef_ = linear.coef_[0, order]
         return self
 
