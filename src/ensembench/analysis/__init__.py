@@ -1,1 +1,1 @@
-"""Ranks and tests: pure functions on tables."""
+"""Ranks and tests: pure functions on tables. Only `score_files` reads a file."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -91,12 +92,17 @@ class Cells:
         return Cells(splits, self.test_to_train)
 
 
+def planned_splits(config: dict[str, Any]) -> int:
+    outer = config["protocol"]["outer"]
+    return int((outer.get("folds") or 1) * (outer.get("repeats") or 1))
+
+
 def collect(
     rows: pd.DataFrame,
     column: str,
     datasets: Sequence[str],
     contestants: Sequence[str],
-    planned_splits: int = 1,
+    planned: int = 1,
 ) -> Cells:
     """`rows` has dataset, contestant, split, status, n_train, n_test and the `column`."""
     values = rows[column].astype(float).where(rows["status"] == "ok").to_numpy()
@@ -107,7 +113,7 @@ def collect(
         mine = positions.get(dataset, np.array([], int))
         mine = mine[place[mine] >= 0]
         numbers, split = np.unique(rows["split"].to_numpy()[mine], return_inverse=True)
-        table = np.full((max(len(numbers), planned_splits), len(contestants)), np.nan)
+        table = np.full((max(len(numbers), planned), len(contestants)), np.nan)
         table[split, place[mine]] = values[mine]
         table[:, np.isnan(table).any(axis=0)] = np.nan
         splits[dataset] = pd.DataFrame(table, columns=list(contestants))

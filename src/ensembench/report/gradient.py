@@ -150,7 +150,7 @@ class GradientMethods:
 
     def pairs_table(self) -> Table:
         rankings = {**self.rankings, "all": self.pooled}
-        rows = [
+        rows: list[Row] = [
             [
                 f"{first} against {second}",
                 *(

@@ -120,14 +120,16 @@ def _one_dataset(experiment: Experiment) -> list[Block]:
 
 def _datasets(experiment: Experiment) -> list[Block]:
     tables = scores.score_tables(experiment)
-    opening = [Ref(tables.key), " gives the scores. ", across.dataset_findings(experiment)]
+    opening = Paragraph(
+        [Ref(tables.key), " gives the scores. ", across.dataset_findings(experiment)]
+    )
     if not experiment.ranking.testable:
-        return [Paragraph(opening), tables, Paragraph(across.findings(experiment))]
+        return [opening, tables, Paragraph(across.findings(experiment))]
     table, diagram = across.rank_table(experiment), across.diagram(experiment)
     pairs = across.pairwise_table(experiment)
     verdict = _see(across.findings(experiment), table.key, diagram.key, pairs.key)
     return [
-        Paragraph(opening),
+        opening,
         verdict,
         tables,
         table,

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ensembench.analysis.cells import Cells, collect, contestant_names
+from ensembench.analysis.cells import Cells, collect, contestant_names, planned_splits
 from ensembench.analysis.ranking import Ranking
 from ensembench.errors import InputError
 from ensembench.records import METRIC_TITLES
@@ -124,16 +124,16 @@ class Experiment:
         pairs = zip(rows["model"], rows["strategy"], strict=True)
         return rows.assign(contestant=[self.names[pair] for pair in pairs])
 
-    @cached_property
-    def planned_splits(self) -> int:
-        return planned_splits(self.config)
-
     def cells(self, column: str | None = None) -> Cells:
         """The headline metric, or any numeric column of scores.csv or timings.csv."""
         column = column or self.metric
         if column not in self._cells:
             self._cells[column] = collect(
-                self.rows, column, self.datasets, list(self.contestants), self.planned_splits
+                self.rows,
+                column,
+                self.datasets,
+                list(self.contestants),
+                planned_splits(self.config),
             )
         return self._cells[column]
 
@@ -203,11 +203,6 @@ def _check(results: Results) -> None:
             faults.append(f"{name} has two rows for one split")
     if faults:
         raise InputError(f"{results.folder} is damaged: {faults[0]}. Run the experiment again.")
-
-
-def planned_splits(config: dict[str, Any]) -> int:
-    outer = config["protocol"]["outer"]
-    return int((outer.get("folds") or 1) * (outer.get("repeats") or 1))
 
 
 def geometric_mean(seconds: pd.DataFrame) -> pd.Series:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path as Outline
@@ -175,9 +176,10 @@ def _declare(character: str) -> str:
 
 def _path(outline: Outline) -> str:
     steps = []
-    for curve, code in outline.iter_bezier() if len(outline.vertices) else ():
+    curves: Any = outline.iter_bezier() if len(outline) else ()
+    for curve, _ in curves:
         points = curve.control_points
-        if code == Outline.CURVE3:  # PDF has cubic curves only
+        if len(points) == 3:  # PDF has cubic curves only
             points = (points[[0, 0, 2, 2]] + 2 * points[[0, 1, 1, 2]]) / 3
         operator = {1: "m", 2: "l", 4: "c"}[len(points)]
         ends = points if operator == "m" else points[1:]

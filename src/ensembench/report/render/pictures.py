@@ -12,12 +12,14 @@ import matplotlib.style
 from matplotlib.figure import Figure as Canvas
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, LogFormatterMathtext, NullFormatter
+from PIL import Image
 
 from ensembench.report import style
 from ensembench.report.document import Figure
 from ensembench.report.render import fonts
 
 _HEAVIEST_SVG = 120_000  # bytes; past it, the web page gets a PNG
+_NO_DATES = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": None}
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -33,12 +35,18 @@ Pictures: TypeAlias = Mapping[str, Picture]
 
 def picture(figure: Figure) -> Picture:
     with drawn(figure) as canvas:
-        pdf = _save(canvas, "pdf", {"CreationDate": None, "Creator": None, "Producer": None})
+        pdf = _save(canvas, "pdf")
         canvas.set_layout_engine("none")  # laying out again would double the time
-        svg = _compact(_save(canvas, "svg", {"Date": None, "Creator": None}))
+        svg = _compact(_save(canvas, "svg"))
         if len(svg) <= _HEAVIEST_SVG:
             return Picture(pdf, svg, "svg")
         return Picture(pdf, _png(canvas), "png")
+
+
+def image(figure: Figure, kind: str) -> bytes:
+    """The figure as "pdf", "svg" or "png"."""
+    with drawn(figure) as canvas:
+        return _save(canvas, kind)
 
 
 @contextmanager
@@ -53,18 +61,16 @@ def drawn(figure: Figure) -> Iterator[Canvas]:
         yield canvas
 
 
-def _save(canvas: Canvas, kind: str, metadata: dict[str, None]) -> bytes:
+def _save(canvas: Canvas, kind: str) -> bytes:
     buffer = io.BytesIO()
-    canvas.savefig(buffer, format=kind, metadata=metadata)
+    canvas.savefig(buffer, format=kind, metadata=_NO_DATES[kind])
     return buffer.getvalue()
 
 
 def _png(canvas: Canvas) -> bytes:
-    from PIL import Image
-
     buffer = io.BytesIO()
-    image = Image.open(io.BytesIO(_save(canvas, "png", {}))).convert("RGB")
-    image.quantize(256, Image.Quantize.FASTOCTREE).save(buffer, "png")
+    pixels = Image.open(io.BytesIO(_save(canvas, "png"))).convert("RGB")
+    pixels.quantize(256, Image.Quantize.FASTOCTREE).save(buffer, "png")
     return buffer.getvalue()
 
 

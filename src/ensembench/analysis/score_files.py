@@ -1,0 +1,175 @@
+"""The datasets × models table that `ensembench stats` analyses, from anyone's file."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ensembench.analysis.cells import collect, contestant_names, planned_splits
+from ensembench.datasets.numerals import Mark, parse
+from ensembench.datasets.tables import read_table
+from ensembench.errors import InputError, suggest
+from ensembench.records import METRIC_TITLES
+from ensembench.results import CELL, read_export, read_manifest
+
+_WANTED = (
+    "`stats` wants one row for each dataset: its name in the first column, then one column of "
+    "scores for each model."
+)
+_GAPS = ("failed", "timeout", "incomplete", "not run")
+_MOST_MODELS = 200
+_LONG = [*CELL, "status", "n_train", "n_test"]
+_DATASET_WORDS = re.compile(r"(data[ _]?set|task|problem)s?([ _]?(id|name))?|id|name|no\.?|#")
+_MODEL_WORDS = re.compile(r"(model|method|algorithm|classifier|learner)s?([ _]?name)?")
+_SPLIT_WORDS = re.compile(r"(fold|split|repeat|repetition|run|seed)s?")
+_SPREAD = re.compile(r"(.+?)[ _.(-]+(std|sd|stdev|se|sem)\)?", re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreFile:
+    table: pd.DataFrame
+    metric: str | None = None  # known only for our own scores.csv
+    remarks: tuple[str, ...] = ()
+
+
+def read_scores(path: Path, metric: str | None = None, **reading: Any) -> ScoreFile:
+    """`reading` holds the options of `read_table`."""
+    if _is_our_export(path):
+        found = _from_splits(read_export(path, "scores.csv"), path, metric)
+    else:
+        frame = read_table(path, missing=_GAPS, **reading)
+        if set(_LONG) <= set(frame.columns):
+            found = _from_splits(frame, path, metric)
+        elif metric is not None:
+            raise InputError(f"--metric is for an experiment's scores.csv, and {path} is not one.")
+        else:
+            found = _from_columns(frame, path, reading.get("decimal"))
+    if found.table.shape[1] > _MOST_MODELS:
+        raise InputError(
+            f"{path} has {found.table.shape[1]} models, and the limit is {_MOST_MODELS}."
+        )
+    return found
+
+
+def _is_our_export(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(100).startswith(",".join([*CELL, "status", "note", "params"]).encode())
+
+
+def _from_splits(rows: pd.DataFrame, path: Path, metric: str | None) -> ScoreFile:
+    beside = path.name == "scores.csv" and (path.parent / "manifest.json").is_file()
+    config = read_manifest(path.parent)["config"] if beside else {}
+    metric = metric or config.get("metric")
+    metrics = [name for name in METRIC_TITLES if name in rows.columns]
+    if metric is None:
+        raise InputError(
+            f"{path} holds several metrics: give --metric, one of {', '.join(metrics)}."
+        )
+    if metric not in metrics:
+        raise InputError(f"{path} has no metric {metric!r}. {suggest(metric, metrics)}")
+    if rows.empty or rows.duplicated(CELL).any():
+        fault = "no scores" if rows.empty else "two rows for one dataset, model, strategy and split"
+        raise InputError(f"{path} holds {fault}.")
+    if not pd.api.types.is_numeric_dtype(rows[metric]):
+        raise InputError(f"{path}: the column {metric!r} holds words, not numbers.")
+    rows = rows.assign(**{column: _names(rows[column]) for column in CELL[:3]})
+    pairs = list(zip(rows["model"], rows["strategy"], strict=True))
+    names = contestant_names(dict.fromkeys(pairs))
+    rows = rows.assign(contestant=[names[pair] for pair in pairs])
+    splits = planned_splits(config) if config else 1
+    cells = collect(rows, metric, list(rows["dataset"].unique()), list(names.values()), splits)
+    return ScoreFile(cells.mean, metric)
+
+
+def _names(column: pd.Series) -> list[str]:
+    numeric = pd.api.types.is_numeric_dtype(column)
+    return ["" if pd.isna(v) else f"{v:.15g}" if numeric else str(v) for v in column]
+
+
+def _from_columns(frame: pd.DataFrame, path: Path, decimal: Mark | None) -> ScoreFile:
+    remarks = list(frame.attrs["caveats"])
+    lines = frame.attrs["rows"]
+    if _is_row_counter(frame):
+        frame = frame.iloc[:, 1:]
+    _refuse_other_shapes(frame, path)
+    first = frame.columns[0]
+    names = _dataset_names(frame[first], path, lines)
+    columns = {}
+    for name in frame.columns[1:]:
+        if (spread := _SPREAD.fullmatch(name)) and _is_score_of(spread[1], frame):
+            remarks.append(f"The column {name!r} is taken for a spread, not a model.")
+        else:
+            columns[name] = _scores(frame[name], path, lines, decimal)
+    return ScoreFile(pd.DataFrame(columns, index=names), remarks=tuple(remarks))
+
+
+def _is_score_of(model: str, frame: pd.DataFrame) -> bool:
+    return any(re.fullmatch(rf"{re.escape(model)}([ _.(-]+mean\)?)?", name) for name in frame)
+
+
+def _counts_rows(column: pd.Series) -> bool:
+    return any(column.tolist() == list(range(start, start + len(column))) for start in (0, 1))
+
+
+def _is_row_counter(frame: pd.DataFrame) -> bool:
+    """Is the first column only the row numbers that pandas and R write before the names?"""
+    if frame.shape[1] < 2 or pd.api.types.is_numeric_dtype(frame.iloc[:, 1]):
+        return False
+    return _counts_rows(frame.iloc[:, 0]) and not frame.iloc[:, 1].str.contains("±").any()
+
+
+def _refuse_other_shapes(frame: pd.DataFrame, path: Path) -> None:
+    first, *others = frame.columns
+    if _MODEL_WORDS.fullmatch(first.lower()):
+        raise InputError(
+            f"{path}: the first column is named {first!r}, so the rows seem to be models. {_WANTED}"
+        )
+    for name in frame.columns:
+        if _SPLIT_WORDS.fullmatch(name.lower()):
+            raise InputError(
+                f"{path} has a column {name!r}. Splits of one dataset overlap, so they cannot "
+                f"count as datasets: average them first. {_WANTED}"
+            )
+    for name in others:
+        if _MODEL_WORDS.fullmatch(name.lower()) and not pd.api.types.is_numeric_dtype(frame[name]):
+            raise InputError(f"{path} lists its models down the column {name!r}. {_WANTED}")
+
+
+def _dataset_names(column: pd.Series, path: Path, lines: list[int]) -> list[str]:
+    if pd.api.types.is_numeric_dtype(column):
+        named = _DATASET_WORDS.fullmatch(column.name.lower()) or column.name == "column 1"
+        if not (named or _counts_rows(column)):
+            raise InputError(
+                f"{path}: the first column, {column.name!r}, holds numbers. {_WANTED} If these "
+                "numbers name the datasets, call the column 'dataset'."
+            )
+    names = _names(column)
+    seen: dict[str, int] = {}
+    for name, line in zip(names, lines, strict=True):
+        if not name:
+            raise InputError(f"{path}, row {line}: the dataset has no name. {_WANTED}")
+        if seen.setdefault(name, line) != line:
+            raise InputError(f"{path}: rows {seen[name]} and {line} are both {name!r}. {_WANTED}")
+    return names
+
+
+def _scores(column: pd.Series, path: Path, lines: list[int], decimal: Mark | None) -> list[float]:
+    """Numbers as they are, and the mean of a cell such as "85.1 ± 3.3"."""
+    if pd.api.types.is_numeric_dtype(column):
+        return list(column)
+    scores = []
+    for cell, line in zip(column, lines, strict=True):
+        mean = "" if pd.isna(cell) else re.split(r"±|\+/?-", cell)[0]
+        numeral = parse(mean, decimal or ".") if decimal or "," not in mean else None
+        if not pd.isna(cell) and (numeral is None or not np.isfinite(numeral.value)):
+            hint = 'For decimal commas, give --decimal ",".' if parse(mean, ",") else _WANTED
+            raise InputError(
+                f"{path}, column {column.name!r}, row {line}: {cell!r} is not a score. {hint}"
+            )
+        scores.append(numeral.value if numeral else np.nan)
+    return scores
