@@ -12,17 +12,20 @@ from ensembench.records import Floats, Integers
 _FEWEST_ROWS = 20
 _GIVEAWAY = 0.98
 _MANY_DUPLICATES = 0.05
+_DATE_NAME = re.compile(r"(?i:(^|[\W_])date|timestamp|_(at|on)$)|[a-z]Date")
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|index)$|^id[\W_])|[a-z](Id|ID)$")
 
 
 def find_hazards(X: pd.DataFrame, y: Integers, has_groups: bool) -> list[str]:
-    identifiers, shared, giveaways = [], [], []
+    identifiers, shared, dates, giveaways = [], [], [], []
     for name, column in X.items():
         codes, values = pd.factorize(column, sort=column.dtype == np.float64)
         if _identifies_rows(name, column, len(values)):
             identifiers.append(name)
         elif _ID_NAME.search(name) and not name.lower().endswith("index") and not has_groups:
             shared.append(name)
+        if column.dtype == np.float64 and _counts_time(name, column):
+            dates.append(name)
         if len(y) >= _FEWEST_ROWS and _accuracy_alone(column, codes, y) >= _GIVEAWAY:
             giveaways.append(name)
 
@@ -36,6 +39,11 @@ def find_hazards(X: pd.DataFrame, y: Integers, has_groups: bool) -> list[str]:
         hazards.append(
             f"{_subject(shared)} like an id that several rows share. To keep those rows on one "
             f"side of every split, give {option('groups', shared[0])}."
+        )
+    if dates:
+        hazards.append(
+            f"{_subject(dates)} like a date written as a number, and random folds mix earlier "
+            f"and later rows. To leave it out, give {option('drop', dates[0])}."
         )
     if giveaways:
         hazards.append(
@@ -78,6 +86,16 @@ def _identifies_rows(name: str, column: pd.Series, different: int) -> bool:
     dense = high - low < 1.2 * len(present)
     long = low >= 1e6 and len(f"{low:.0f}") == len(f"{high:.0f}")
     return bool(different == len(present) and (present.is_monotonic_increasing or dense or long))
+
+
+def _counts_time(name: str, column: pd.Series) -> bool:
+    """20240131, or under a telling name, a spreadsheet's day number or a Unix time."""
+    numbers = column.to_numpy()
+    numbers = numbers[~np.isnan(numbers)]
+    if numbers.min() >= 19000101 and numbers.max() <= 21001231:
+        month, day = numbers // 100 % 100, numbers % 100
+        return bool(((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)).all())
+    return bool(_DATE_NAME.search(name)) and numbers.min() > 10_000
 
 
 def _accuracy_alone(column: pd.Series, codes: Integers, y: Integers) -> float:

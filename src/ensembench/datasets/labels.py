@@ -131,8 +131,7 @@ def _gaps(labels: set[str], positive: Sequence[str]) -> set[str]:
     if all(is_number(label) or meaning(label) in _YES | _NO for label in others):
         return doubtful
     # None, mild, severe.
-    words = {label for label in doubtful if fold(label) in ("none", "nil")}
-    return doubtful - words if len(others) == 2 else set()
+    return {label for label in doubtful if fold(label) not in ("none", "nil")}
 
 
 def _find(where: str, given: str, labels: list[str]) -> list[str]:

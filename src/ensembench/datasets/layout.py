@@ -66,6 +66,10 @@ def _find_header(where: str, head: list[Row], target: str | None) -> int:
     full = [index for index, size in enumerate(sizes) if size > max(1, usual / 2)] or [0]
     for index in full:
         if head[index].names(target) and sizes[index] >= usual - 1:
+            below = head[index + 1 : index + 2]
+            if any(_is_better_header(row, head[index], target) for row in below):
+                # A row of group names, one of which is the target's.
+                continue
             _refuse_data_as_header(where, head[index], named=True)
             return index
         if sizes[index] >= usual and head[index].has_number and not head[index].is_comment:
@@ -80,6 +84,10 @@ def _find_header(where: str, head: list[Row], target: str | None) -> int:
     start = short[-1] if short and head[widest[0]].has_number else widest[0]
     _refuse_data_as_header(where, head[start], named=head[start].names(target))
     return start
+
+
+def _is_better_header(row: Row, than: Row, target: str | None) -> bool:
+    return row.names(target) and not row.has_number and len(row.filled) > len(than.filled)
 
 
 def _refuse_data_as_header(where: str, row: Row, named: bool) -> None:

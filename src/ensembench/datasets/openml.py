@@ -27,7 +27,10 @@ def fetch(identifier: int, target: str | None) -> Fetched:
     try:
         with warnings.catch_warnings(record=True, action="always") as raised:
             bunch = fetch_openml(
-                data_id=identifier, target_column="default-target" if target is None else None
+                data_id=identifier,
+                target_column="default-target" if target is None else None,
+                # The default parser fails on categories such as {1, 2} under pandas 3.1.
+                parser="liac-arff",
             )
     except (OSError, HTTPException) as error:
         advice = "Check the id." if isinstance(error, HTTPError) else "Check the connection."

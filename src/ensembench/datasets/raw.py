@@ -1,6 +1,7 @@
 """A table whose header has been found and whose columns have no type yet."""
 
 import datetime
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -64,7 +65,7 @@ def assemble(
     unnamed = set()
     for number, (name, cells) in enumerate(zip(map(tidy, names), columns, strict=True), 1):
         # The second is what pandas makes of the first.
-        if name in ("", f"Unnamed: {number - 1}"):
+        if re.fullmatch(r"|Unnamed: [\d.]+", name):
             if not any(cell == cell and str(cell).strip() for cell in cells):
                 continue
             name = f"column {number}"

@@ -1,0 +1,96 @@
+import gzip
+import shutil
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from sklearn.datasets import load_breast_cancer, load_wine
+
+from ensembench.cli.datasets import command
+from ensembench.datasets import catalogue as module
+from ensembench.datasets.catalogue import catalogue, load_dataset
+from ensembench.errors import InputError
+from ensembench.resources import bundled
+
+# Rows, features and positives, as the sources give them.
+BALANCED = {
+    "australian": (690, 14, 307), "autompg": (392, 7, 147), "balance": (625, 4, 288),
+    "bupa": (345, 6, 145), "german": (1000, 24, 300), "glass": (214, 9, 70),
+    "heart": (270, 13, 120), "housevotes": (232, 16, 108), "iono": (351, 34, 126),
+    "mammographic": (830, 5, 403), "newthyroid": (215, 5, 65), "pima": (768, 8, 268),
+    "saheart": (462, 9, 160), "sonar": (208, 60, 97), "spambase": (4597, 57, 1812),
+    "splice": (3175, 60, 1527), "tic-tac-toe": (958, 9, 332), "wdbc": (569, 30, 212),
+    "wine": (178, 13, 59), "wisconsin": (683, 9, 239),
+}  # fmt: skip
+IMBALANCED = {
+    "abalone8": (4177, 8, 568), "abalone17": (4177, 8, 58), "abalone20": (4177, 8, 26),
+    "car-good": (1728, 6, 69), "ecoli3": (336, 7, 35), "flare-F": (1066, 11, 43),
+    "haberman": (306, 3, 81), "hayes": (132, 4, 30), "hypothyroid": (3163, 25, 151),
+    "libras": (360, 90, 24), "pageblocks": (5472, 10, 559), "pc1": (1109, 21, 77),
+    "satimage": (6435, 36, 626), "segmentation": (2310, 19, 330), "spectfheart": (267, 44, 55),
+    "vehicle": (846, 18, 199), "vowel0": (988, 10, 90), "wine4": (1599, 11, 53),
+    "yeast3": (1484, 8, 163), "yeast6": (1484, 8, 35),
+}  # fmt: skip
+
+
+def test_the_groups():
+    assert {name: entry.group for name, entry in catalogue().items()} == {
+        **dict.fromkeys(BALANCED, "balanced"),
+        **dict.fromkeys(IMBALANCED, "imbalanced"),
+    }
+
+
+@pytest.mark.parametrize(("name", "size"), {**BALANCED, **IMBALANCED}.items())
+def test_size_types_and_credit(name, size):
+    dataset, entry = load_dataset(name), catalogue()[name]
+    assert (*dataset.X.shape, dataset.y.sum()) == size
+    assert (entry.rows, entry.features, entry.positives) == size
+    assert set(dataset.y) == {0, 1}
+    assert set(map(str, dataset.X.dtypes)) <= {"float64", "str"}
+    assert dataset.X.isna().any(axis=None) == (name == "hypothyroid")
+    assert entry.origin in dataset.credit
+
+
+def test_against_scikit_learns_copies():
+    X, y = load_wine(return_X_y=True)
+    np.testing.assert_array_equal(load_dataset("wine").X, X)
+    np.testing.assert_array_equal(load_dataset("wine").y, y == 0)
+    X, y = load_breast_cancer(return_X_y=True)
+    np.testing.assert_allclose(load_dataset("wdbc").X, X, atol=0.00051)
+    np.testing.assert_array_equal(load_dataset("wdbc").y, y == 0)
+
+
+def test_what_keel_damaged_is_restored():
+    oldpeak = load_dataset("heart").X["oldpeak"]
+    assert (oldpeak[0], oldpeak.max()) == (2.4, 6.2)
+    blocks = load_dataset("pageblocks").X
+    np.testing.assert_allclose(blocks["Eccen"], blocks["Lenght"] / blocks["Height"], atol=0.01)
+    assert (blocks["Blackand"] <= blocks["Area"]).all()
+
+
+def test_caveats():
+    assert "760 rows repeat" in " ".join(load_dataset("flare-F").caveats)
+    assert "Column V2 is constant." in load_dataset("iono").caveats
+    assert "not independent" in " ".join(load_dataset("yeast6").caveats)
+
+
+def test_an_unknown_name_gets_a_suggestion():
+    with pytest.raises(InputError, match="Did you mean 'sonar'"):
+        load_dataset("sonnar")
+
+
+def test_a_changed_table_is_refused(tmp_path, monkeypatch):
+    shutil.copytree(bundled("data"), tmp_path, dirs_exist_ok=True)
+    path = tmp_path / "tables" / "wine.csv.gz"
+    path.write_bytes(gzip.compress(gzip.decompress(path.read_bytes()).replace(b"14.23", b"14.24")))
+    monkeypatch.setattr(module, "bundled", lambda _: tmp_path)
+    with pytest.raises(InputError, match="checksum"):
+        load_dataset("wine")
+
+
+def test_the_command_lists_every_dataset():
+    lines = {
+        line.split()[0]: line for line in CliRunner().invoke(command).output.split("\n") if line
+    }
+    assert set(catalogue()) <= set(lines)
+    assert lines["glass"].split()[1:6] == ["balanced", "214", "9", "70", "32.71%"]

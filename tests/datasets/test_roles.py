@@ -1,0 +1,155 @@
+"""The target, groups and folds, and what is pointed out."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from ensembench.datasets.catalogue import load_dataset
+from ensembench.errors import InputError
+
+
+def labelled(labels):
+    return "x,label\n" + "".join(f"{n}.5,{label}\n" for n, label in enumerate(labels.split(" ")))
+
+
+@pytest.mark.parametrize(
+    ("labels", "y", "why"),
+    [
+        ("1 1 0", [1, 1, 0], "convention"),
+        ("1.0 1 -1", [1, 1, 0], "convention"),
+        ("Yes YES no", [1, 1, 0], "convention"),
+        ("True True False", [1, 1, 0], "convention"),
+        ("+ + -", [1, 1, 0], "convention"),
+        ("2 2 1", [0, 0, 1], "rarer"),
+        (">50K. <=50K <=50K.", [1, 0, 0], "rarer"),
+        ("None None fraud", [0, 0, 1], "rarer"),
+        ("b a", [1, 0], "sorts last"),
+    ],
+)
+def test_the_positive_class_is_never_chosen_in_silence(read, labels, y, why):
+    dataset = read(labelled(labels)).dataset
+    assert dataset.y.tolist() == y
+    assert why in dataset.caveats[0]
+    assert "--positive" in dataset.caveats[0]
+
+
+@pytest.mark.parametrize(
+    ("labels", "positive", "y"),
+    [
+        ("yes no no", False, [0, 1, 1]),
+        ("Yes No No", "YES", [1, 0, 0]),
+        ("1.000000e+00 2.000000e+00", 1, [1, 0]),
+        ("a b c d", ["a", "c"], [1, 0, 1, 0]),
+        ("1 2 3 4", "1,2", [1, 1, 0, 0]),
+        ('"a,b" a b', "a,b", [1, 0, 0]),
+        ("None mild severe", "severe", [0, 0, 1]),
+        ("NA EU Asia", "NA", [1, 0, 0]),
+    ],
+)
+def test_the_positive_class_as_given(read, labels, positive, y):
+    assert read(labelled(labels), positive=positive).dataset.y.tolist() == y
+
+
+@pytest.mark.parametrize(
+    ("labels", "options", "message"),
+    [
+        ("a b b c", {}, r"3 labels: 'a' \(only row 2\), 'b' \(2 rows\), 'c'.*--positive"),
+        ("cat dog", {"positive": "dgo"}, "no label 'dgo'.*Did you mean 'dog'"),
+        ("a b", {"positive": ["a", "b"]}, "every label"),
+        (" ".join(map(str, range(30))), {}, "and 10 more. It looks like a quantity"),
+        ("0 1 inf", {"positive": 1}, "row 4: 'inf' is infinite"),
+        ("a b", {"drop": "label"}, "both the target and in `drop`"),
+        ("a b", {"drop": "x"}, "no column left"),
+    ],
+)
+def test_refusals(read, labels, options, message):
+    with pytest.raises(InputError, match=message):
+        read(labelled(labels), **options)
+
+
+def test_rows_with_no_label_are_counted(read):
+    reading = read(labelled("ill  well NA ? well"), positive="ill")
+    assert reading.dataset.X["x"].tolist() == [0.5, 2.5, 5.5]
+    assert reading.dataset.rows.tolist() == [0, 2, 5]
+    assert "3 rows with no label in column 'label': rows 3, 5, 6" in reading.dataset.caveats[1]
+    as_class = read(labelled("ill well NA"), positive="ill", categorical="label").dataset
+    assert (as_class.y.tolist(), as_class.rows) == ([1, 0, 0], None)
+    assert "'NA' (only row 4)" in as_class.caveats[0]
+
+
+VISITS = "patient,fold,x,z,label\nP2,10,1,1,0\np2 ,10.0,2,1,1\nP1,9,3,1,0\nP3,9,4,1,1\n"
+
+
+def test_groups_and_folds_become_codes(read):
+    dataset = read(VISITS, groups="Patient", folds="fold").dataset
+    assert list(dataset.X) == ["x", "z"]
+    assert (dataset.groups.tolist(), dataset.folds.tolist()) == ([1, 1, 0, 2], [1, 1, 0, 0])
+    assert list(read(VISITS, drop="patient, z").dataset.X) == ["fold", "x"]
+
+
+def test_long_ids_stay_different_groups(read):
+    frame = pd.DataFrame({"who": [2**60, 2**60 + 1], "x": [1, 2], "label": [0, 1]})
+    for content in (frame.to_csv(index=False), frame.to_parquet()):
+        assert read(content, groups="who").dataset.groups.tolist() == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        (VISITS.replace("P1", ""), {"groups": "patient"}, "'patient', row 4 has no value"),
+        (VISITS.replace(",9,3", ",NA,3"), {"folds": "fold"}, "'fold', row 4 has no value"),
+        (VISITS, {"folds": "z"}, "at least two values"),
+        (VISITS, {"groups": "patient", "folds": "x"}, "row 3 is in the same group as row 2"),
+    ],
+)
+def test_bad_groups_and_folds(read, text, options, message):
+    with pytest.raises(InputError, match=message):
+        read(text, **options)
+
+
+RNG = np.random.default_rng(0)
+Y = RNG.permutation(200) < 40
+NOISE = RNG.normal(size=200)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "warning"),
+    [
+        ("n", np.arange(200) * 7, "like an id"),
+        ("n", RNG.permutation(200), "like an id"),
+        ("n", [f"C{number}" for number in range(200)], "like an id"),
+        ("patientId", np.arange(200) // 4, "--groups patientId"),
+        ("day", 20240101 + np.arange(200) % 28, "like a date"),
+        ("start_date", 45000 + np.arange(200) % 28, "like a date"),
+        ("refund", -10 * Y + NOISE, "gives the target away"),
+        ("status", np.where(Y, "closed", "open"), "gives the target away"),
+        ("code", np.where(Y, 2, np.where(NOISE > 0, 1, 3)), "gives the target away"),
+        ("paid_out", np.where(Y, NOISE, np.nan), "gives the target away"),
+    ],
+)
+def test_hazards_are_pointed_out(read, name, values, warning):
+    frame = pd.DataFrame({"x": NOISE, name: values, "label": Y})
+    [caveat] = read(frame.to_csv(index=False), positive=True).dataset.caveats
+    assert repr(name) in caveat
+    assert warning in caveat
+
+
+@pytest.mark.parametrize("name", ["autompg", "glass", "saheart", "tic-tac-toe", "wdbc", "wine"])
+def test_a_sound_table_is_read_exactly_and_raises_no_alarm(read, name):
+    bundled = load_dataset(name)
+    dataset = read(bundled.X.assign(label=bundled.y).to_csv(index=False), positive=1).dataset
+    pd.testing.assert_frame_equal(dataset.X, bundled.X, check_exact=True)
+    assert dataset.caveats == ()
+
+
+def test_the_account(read, tmp_path):
+    text = "Survey\nsize;city;label\n1,5;NA;sick\n;Lyon;well\n2;Lyon;\n3;;well\n"
+    assert read(text, positive="sick").account == (
+        f"Read {tmp_path / 'table.csv'}: text in utf-8; separator: semicolon; "
+        "column names in row 2; skipped row 1 above them; decimal mark: comma.",
+        "3 rows and 2 features, with 2 missing values; left out 1 row with no label.",
+        "  size  number, 1 missing",
+        "  city  category, 2 levels, 'NA' kept as a word, 1 missing",
+        "Target 'label': the positive class is 'sick' (only row 3), as asked; "
+        "the negative class is 'well' (2 rows).",
+    )
