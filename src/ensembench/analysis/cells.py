@@ -1,7 +1,7 @@
 """From one row per split to one cell per dataset and contestant."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -72,10 +72,15 @@ class Cells:
         return highest(self.mean.loc[dataset])
 
     def against_best(self, dataset: str) -> dict[str, Difference]:
-        """Each other contestant minus the dataset's best. Of equal bests, the first by name."""
+        """Each other contestant minus the dataset's best. Of equal bests, the first by name.
+
+        With one dataset these tests are the verdict, and Holm's correction applies. With several
+        they only annotate a row of the table, and each stands alone (`p_holm` is `p`).
+        """
         best = min(self.best(dataset), default="")
         others = [(name, best) for name in self.mean.loc[dataset].dropna().index if name != best]
-        return {found.first: found for found in self.within(dataset, others)}
+        tests = self.within(dataset, others)
+        return {d.first: d if len(self.splits) == 1 else replace(d, p_holm=d.p) for d in tests}
 
     def close_to_best(self, dataset: str) -> list[str]:
         """Those with a lower mean than the best that were tested, and not found worse."""

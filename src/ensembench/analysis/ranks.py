@@ -40,9 +40,10 @@ def rank_rows(table: pd.DataFrame) -> pd.DataFrame:
 
 def highest(scores: pd.Series) -> list[str]:
     """The label with the highest score, and those tied with it. Gaps are passed over."""
-    known = scores.dropna()
-    ranks = tied_ranks(-known.to_numpy(float))
-    return list(known.index[ranks == ranks.min()]) if len(known) else []
+    values = scores.to_numpy(float)
+    known = np.flatnonzero(~np.isnan(values))
+    ranks = tied_ranks(-values[known])
+    return [scores.index[i] for i in known[ranks == ranks.min(initial=np.inf)]]
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 
 from ensembench.report import wording as w
 from ensembench.report.document import (
@@ -16,20 +17,21 @@ from ensembench.report.document import (
 )
 from ensembench.report.experiment import Experiment, sections
 from ensembench.report.studies import study_blocks
-from ensembench.results import Results
+from ensembench.results import Results, load_results
 
 
 class Chapter:
     def __init__(self, results: Results) -> None:
         self.results = results
         self.experiment = Experiment(results)
+        self.has_studies = bool(self.experiment.config.get("studies"))
         self._compares = not results.scores.empty
 
     @cached_property
     def document(self) -> Document:
         config = self.experiment.config
         blocks = sections.sections(self.experiment) if self._compares else []
-        if config.get("studies"):
+        if self.has_studies:
             blocks += _shifted(study_blocks(self.results), -1)
         abstract = sections.summary(self.experiment) if self._compares else ""
         return Document(self.results.name, blocks, config.get("description") or "", abstract)
@@ -38,6 +40,12 @@ class Chapter:
     def exhibits(self) -> list[Table | Figure]:
         extras = sections.extras(self.experiment) if self._compares else []
         return list(exhibits([*self.document.blocks, *extras]))
+
+
+def open_chapter(folder: Path, name: str) -> Chapter:
+    """`name` is the folder's: a copy keeps its manifest, but needs files of its own."""
+    results = load_results(folder)
+    return Chapter(replace(results, manifest={**results.manifest, "name": name}))
 
 
 def collection(chapters: Sequence[Chapter]) -> Document:

@@ -10,16 +10,17 @@ from matplotlib.figure import Figure as Canvas
 from ensembench.analysis.ranking import Ranking
 from ensembench.report import style
 from ensembench.report.document import FULL_WIDTH, Figure
-from ensembench.report.render.fonts import em_width
+from ensembench.report.render.fonts import figure_width
 
 # In inches, with y running down from the axis.
 _LINE, _ROW_GAP, _BAR, _ABOVE = 0.125, 0.035, 0.065, 0.55
 _LEAST_AXIS = 2.4
 
 
-def wrapped(name: str, letters: int = 28) -> str:
+def wrapped(name: str, inches: float = 1.5) -> str:
     """A long name on several lines, with none of it lost."""
-    return "\n".join(textwrap.wrap(name, letters)) or name
+    tries = ("\n".join(textwrap.wrap(name, letters)) for letters in range(len(name), 0, -1))
+    return next((label for label in tries if label and _inches(label) <= inches), name)
 
 
 def critical_difference_diagram(
@@ -29,7 +30,7 @@ def critical_difference_diagram(
     order = ranking.order
     half = math.ceil(len(order) / 2)
     sides = order[:half], order[half:][::-1]
-    labels = {m: wrapped(f"{m} ({ranking.average_ranks[m]:.2f})", 32) for m in order}
+    labels = {m: wrapped(f"{m} ({ranking.average_ranks[m]:.2f})", 1.85) for m in order}
     lanes = _lanes(ranking)
     top = 0.14 + _BAR * (max(lanes, default=0) + 1)
     depths = {}
@@ -39,7 +40,7 @@ def critical_difference_diagram(
         for model, height, end in zip(side, heights, accumulate(heights), strict=True):
             depths[model] = top + end - height / 2
         bottom = max(bottom, top + sum(heights))
-    left, right = (0.2 + max(_inches(labels[model]) for model in side) for side in sides)
+    left, right = (0.16 + max(_inches(labels[model]) for model in side) for side in sides)
     width = min(FULL_WIDTH, left + right + max(_LEAST_AXIS, 0.3 * len(order)))
 
     def x(rank: float) -> float:
@@ -74,8 +75,7 @@ def critical_difference_diagram(
 
 
 def _inches(label: str) -> float:
-    """DejaVu Sans runs up to a fifth wider than the font that is measured."""
-    return max(sum(map(em_width, line)) for line in label.split("\n")) * 1.25 * 7.5 / 72
+    return max(map(figure_width, label.split("\n"))) * float(style.RC["font.size"]) / 72
 
 
 def _lanes(ranking: Ranking) -> list[int]:

@@ -5,9 +5,13 @@ Only a file that is in the index, and unchanged since, is ever removed.
 
 import hashlib
 import json
-from collections.abc import Collection, Mapping
+import tempfile
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import Any
+
+from filelock import FileLock
 
 from ensembench.errors import InputError
 from ensembench.files import FORMAT, check_format, write_together
@@ -44,12 +48,15 @@ class ReportFolder:
             return False
         return all(self._on_disk(*entry) for entry in known["files"].items())
 
-    def files(self, part: str | None = None) -> dict[str, bytes]:
-        """The content of one part's files, or of all, as they will be after `save`."""
-        parts = self._parts.values() if part is None else [self._parts[part]]
+    @property
+    def parts(self) -> set[str]:
+        return set(self._parts)
+
+    def files(self, parts: Iterable[str]) -> dict[str, bytes]:
+        """The content of the parts' files, as it will be after `save`."""
         return {
             name: self._new[name] if name in self._new else (self.path / name).read_bytes()
-            for name in sorted(name for entry in parts for name in entry["files"])
+            for name in sorted(name for part in parts for name in self._parts[part]["files"])
             if name in self._new or (self.path / name).is_file()
         }
 
@@ -68,6 +75,16 @@ class ReportFolder:
     def _on_disk(self, name: str, expected: str) -> bool:
         file = self.path / name
         return file.is_file() and digest(file.read_bytes()) == expected
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[ReportFolder]:
+    """Saved if all goes well. Two runs take turns, so that neither loses the other's files."""
+    lock = Path(tempfile.gettempdir()) / f"ensembench-report-{digest(bytes(path.resolve()))}.lock"
+    with FileLock(lock, mode=0o666):
+        folder = ReportFolder(path)
+        yield folder
+        folder.save()
 
 
 def _read_index(path: Path) -> dict[str, dict[str, Any]]:

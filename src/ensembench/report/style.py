@@ -20,7 +20,7 @@ NEGATIVE, POSITIVE = BLUE, ORANGE  # the two classes
 SEQUENTIAL = "cividis"
 DIVERGING = "RdBu"  # red is worse, blue is better
 
-_MARKERS = "osD^vPX<>ph*"
+MARKERS = "osD^vPX<>ph*"
 _LOOKS = {
     "majority": (GREY, "X"),
     "stump": (GREY, "v"),
@@ -49,7 +49,8 @@ _LOOKS = {
     "rusboost": (ORANGE, "<"),
     "easy_ensemble": (ORANGE, ">"),
 }
-_SPARE = [look for look in itertools.product(PALETTE, _MARKERS) if look not in _LOOKS.values()]
+MODEL_ORDER = tuple(_LOOKS)
+_SPARE = [look for look in itertools.product(PALETTE, MARKERS) if look not in _LOOKS.values()]
 
 RC: dict[str, Any] = {
     "text.parse_math": False,

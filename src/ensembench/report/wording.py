@@ -51,7 +51,7 @@ def significant_digits(value: float, digits: int = 3) -> str:
     """With no exponent: "0.0123", "12.3", "1,234"."""
     if math.isnan(value):
         return MISSING
-    decimals = digits - 1 - math.floor(math.log10(abs(value))) if value else 0
+    decimals = digits - 1 - int(f"{value:.{digits - 1}e}".split("e")[1]) if value else 0
     return f"{value:,.{max(decimals, 0)}f}".replace("-", "−")
 
 

@@ -39,13 +39,15 @@ def dataset_findings(experiment: Experiment) -> str:
     tested = [d for d in experiment.datasets if cells.against_best(d) and len(cells.splits[d]) > 1]
     if not tested:
         return ""
-    behind = {d: [n for n, test in cells.against_best(d).items() if test.worse] for d in tested}
     if len(tested) <= _FEW_DATASETS:
-        return " ".join(
-            f"On {dataset}, the highest mean is that of {w.listing(cells.best(dataset), 3)}, and "
-            f"{w.listing(worse, 6) or 'no model'} {'are' if len(worse) > 1 else 'is'} "
-            "significantly worse."
-            for dataset, worse in behind.items()
+        leaders = []
+        for dataset in tested:
+            tests = cells.against_best(dataset).values()
+            beaten = f"{sum(test.worse for test in tests)} of {len(tests)}"
+            leaders.append(f"{w.listing(cells.best(dataset), 3)} on {dataset} ({beaten})")
+        return (
+            "These have the highest mean, with the number of other models that are significantly "
+            f"worse there: {'; '.join(leaders)}."
         )
     winners = {name for dataset in tested for name in cells.best(dataset)}
     kept_up = Counter(n for d in tested for n in [*cells.best(d), *cells.close_to_best(d)])

@@ -57,7 +57,10 @@ def findings(experiment: Experiment) -> list[str]:
     for (dataset, name), reason in experiment.gaps.items():
         by_reason.setdefault(reason, {}).setdefault(name, []).append(dataset)
     for reason, cells in by_reason.items():
-        where = (f"{name} on {w.listing(datasets, 4)}" for name, datasets in cells.items())
+        alike: dict[str, list[str]] = {}
+        for name, datasets in cells.items():
+            alike.setdefault(w.listing(datasets, 4), []).append(name)
+        where = (f"{w.listing(names)} on {datasets}" for datasets, names in alike.items())
         said.append(f"No score ({reason}): {'; '.join(where)}.")
     said += [
         f"{each['model']} was not run with {each['strategy']}: {each['reason'].rstrip('.')}."

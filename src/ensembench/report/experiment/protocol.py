@@ -193,5 +193,10 @@ def choices_table(experiment: Experiment) -> Table | None:
 
 def environment_text(experiment: Experiment) -> str:
     manifest = experiment.results.manifest
-    found = ", ".join(f"{name} {version}" for name, version in manifest["environment"].items())
-    return f"Computed by ensembench {manifest.get('version', '')} with: {found}."
+    used = {"python", "scikit-learn", *(experiment.about[m]["use"] for m in experiment.models)}
+    versions = {"ensembench": manifest.get("version", "")}
+    versions |= {name: found for name, found in manifest["environment"].items() if name in used}
+    return (
+        f"Computed with {w.listing(f'{name} {version}' for name, version in versions.items())}. "
+        "The experiment’s manifest.json records the other libraries, the processor and the config."
+    )

@@ -124,7 +124,7 @@ def threshold_table(experiment: Experiment) -> Table:
 def _heatmap(
     key: str, caption: str, gain: pd.DataFrame, starred: set[tuple[str, str]], unit: str
 ) -> Figure:
-    rows, columns = [wrapped(r) for r in gain.index], [wrapped(c, 18) for c in gain.columns]
+    rows, columns = [wrapped(r) for r in gain.index], [wrapped(c, 1.1) for c in gain.columns]
     limit = max(1.0, 100 * gain.abs().fillna(0).to_numpy().max())
 
     def draw(canvas: Canvas) -> None:

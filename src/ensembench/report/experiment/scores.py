@@ -10,11 +10,17 @@ from ensembench.report.document import ByMetric, Cell, Column, Row, Table
 from ensembench.report.experiment.view import Experiment
 
 CLOSE = "†"
-MARKS = (
-    f"Bold: the highest mean. {CLOSE} Not significantly worse than it (corrected resampled t-tests "
-    "with Holm’s correction, 5%)."
-)
 _COUNTS = ("tp", "fp", "fn", "tn")
+
+
+def marks_note(experiment: Experiment) -> str:
+    if all(len(splits) < 2 for splits in experiment.cells().splits.values()):
+        return "Bold: the highest mean. One split allows no test."
+    level = "with Holm’s correction, 5%" if experiment.single else "at 5% each"
+    return (
+        f"Bold: the highest mean. {CLOSE} Not significantly worse than it (corrected resampled "
+        f"t-tests {level})."
+    )
 
 
 def dataset_cell(experiment: Experiment, dataset: str) -> Cell:
@@ -66,7 +72,7 @@ def score_table(experiment: Experiment, metric: str | None = None) -> Table:
         [Column("Dataset", "left"), *map(Column, contestants)],
         rows,
         footer,
-        note=w.sentences(MARKS, left_out),
+        note=w.sentences(marks_note(experiment), left_out),
     )
 
 
@@ -138,10 +144,13 @@ def metrics_findings(experiment: Experiment) -> str:
 
 
 def confusion_table(experiment: Experiment) -> Table:
+    cells = [experiment.cells(column) for column in _COUNTS]
+    totals = [{d: table.sum().to_dict() for d, table in each.splits.items()} for each in cells]
+
     def counts(dataset: str, name: str) -> list[str]:
         if (dataset, name) in experiment.gaps:
             return [experiment.gap(dataset, name), "", "", ""]
-        return [f"{experiment.cells(c).splits[dataset][name].sum():.0f}" for c in _COUNTS]
+        return [f"{total[dataset][name]:.0f}" for total in totals]
 
     contestants = list(experiment.contestants)
     caption = f"Confusion counts, summed over the test sets of {experiment.splits_text}."

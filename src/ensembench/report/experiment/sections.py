@@ -24,7 +24,7 @@ def summary(experiment: Experiment) -> str:
     data = "one dataset" if experiment.single else f"{len(experiment.datasets)} datasets"
     text = f"This report scores {compared} on {data}, by {experiment.metric_title}."
     gaps = len(experiment.gaps)
-    missing = f"{w.count(gaps, 'cell has', 'cells have')} no score." if gaps else ""
+    missing = f"There is no score for {w.count(gaps, 'cell')} of the table." if gaps else ""
     if experiment.ranking.scores.empty:
         return w.sentences(text, missing, "No model could be ranked.")
     if experiment.single:
@@ -89,7 +89,10 @@ def _present(*blocks: Block | None) -> list[Block]:
 
 def _see(text: str, *keys: str) -> Paragraph:
     """The text, with the exhibits behind it."""
-    refs: list[Text] = [[", " if index else "", Ref(key)] for index, key in enumerate(keys)]
+    refs: list[Text] = [
+        ["" if index == 0 else " and " if key == keys[-1] else ", ", Ref(key)]
+        for index, key in enumerate(keys)
+    ]
     return Paragraph([text, " See " if text else "See ", refs, "."])
 
 

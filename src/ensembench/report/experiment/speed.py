@@ -74,7 +74,7 @@ def time_figure(experiment: Experiment) -> Figure:
     looks = {model: experiment.styles[model] for model in models}
     markers = {}
     if len(experiment.strategies) > 1 and len(models) <= len(style.PALETTE):
-        markers = dict(zip(experiment.strategies, "osD^vPX<>ph*", strict=False))
+        markers = dict(zip(experiment.strategies, style.MARKERS, strict=False))
         if len({look["color"] for look in looks.values()}) < len(models):
             looks = {m: {"color": c} for m, c in zip(sorted(models), style.PALETTE, strict=False)}
         looks = {model: {**look, "marker": "s"} for model, look in looks.items()}

@@ -14,10 +14,6 @@ from ensembench.records import METRIC_TITLES
 from ensembench.report import names, style
 from ensembench.results import CELL, Results
 
-_FAMILIES = (
-    "baseline", "neighbours", "linear", "tree", "kernel", "bagging", "forest", "boosting",
-    "stacking", "gradient", "imbalance",
-)  # fmt: skip
 _STRATEGIES = (
     "none", "class_weight", "threshold", "oversample", "undersample", "smote", "borderline_smote",
     "adasyn", "smote_enn",
@@ -80,12 +76,9 @@ class Experiment:
 
     @cached_property
     def models(self) -> list[str]:
-        """Labels, from the simplest family to the user's own."""
-
-        def order(label: str) -> tuple[int, str, str]:
-            return _place(self.about[label]["family"], _FAMILIES), self.about[label]["use"], label
-
-        return sorted(set(self.results.scores["model"]), key=order)
+        """Labels, from the simplest model to the user's own."""
+        labels = set(self.results.scores["model"])
+        return sorted(labels, key=lambda m: (_place(self.about[m]["use"], style.MODEL_ORDER), m))
 
     @cached_property
     def strategies(self) -> list[str]:

@@ -43,7 +43,7 @@ def ranking_table(experiment: Experiment, metric: str | None = None) -> Table:
         f"{experiment.splits_text} of {dataset}, and each model against the best.",
         [Column("Model", "left"), *map(Column, headers), *verdicts.COLUMNS],
         rows,
-        note=f"{scores.MARKS} W/T/L: splits won, tied and lost.",
+        note=f"{scores.marks_note(experiment)} W/T/L: splits won, tied and lost.",
     )
 
 
@@ -119,7 +119,7 @@ def _chance_sentence(experiment: Experiment) -> str:
 def spread_figure(experiment: Experiment) -> Figure:
     [dataset] = experiment.datasets
     cells, order = experiment.cells(), experiment.ranking.order[:_MOST_DRAWN]
-    labels = [wrapped(name, 36) for name in order]
+    labels = [wrapped(name, 2.2) for name in order]
     lines = max(label.count("\n") + 1 for label in labels)
     worse = {name for name, test in cells.against_best(dataset).items() if test.worse}
 

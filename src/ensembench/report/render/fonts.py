@@ -55,6 +55,16 @@ def em_width(character: str) -> float:
         font = _font(DEJAVU)
     else:
         return 1.0
+    return _advance(font, character)
+
+
+def figure_width(text: str) -> float:
+    """In ems of the font that figures are set in."""
+    return sum(_advance(_font(DEJAVU), c) if font_with(c) == DEJAVU else 1 for c in text)
+
+
+@cache
+def _advance(font: FT2Font, character: str) -> float:
     font.set_size(100, 72)
     advance = font.load_char(ord(character), LoadFlags.NO_HINTING).linearHoriAdvance
     return float(advance / 65536 / 100)  # FreeType counts in 65,536ths of a point

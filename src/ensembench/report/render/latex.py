@@ -1,5 +1,6 @@
 """Tables and figures as LaTeX, ready to `\\input`. They need booktabs and graphicx, no more."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
@@ -11,7 +12,7 @@ from matplotlib.textpath import TextPath
 
 from ensembench.report import document as doc
 from ensembench.report.render import fonts
-from ensembench.report.render.panels import PAPER, Panel, panels
+from ensembench.report.render.panels import PAPER, WIDEST_WORD, Panel, breakable, panels
 
 _GREEK = (
     "αalpha βbeta γgamma δdelta εvarepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu νnu ξxi "
@@ -57,28 +58,28 @@ _OPENING = r"""\documentclass{article}
 """
 
 
-def escape(text: str, longest: int = 30) -> str:
-    """The text as typed. A word of more than `longest` letters may be broken anywhere."""
+def escape(text: str, room: float = WIDEST_WORD) -> str:
+    """The text as typed. A word wider than `room` points may be broken anywhere."""
     text = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", unicodedata.normalize("NFC", text))
-    text = re.sub(rf"\S{{{longest + 1},}}", lambda word: "\u200b".join(word[0]), text)
+    text = breakable(text, room)
     escaped = "".join(_ESCAPES.get(character, character) for character in text)
     return re.sub(r"([-,])(?=\1)", r"\1{}", escaped)  # TeX joins -- and ,, into one sign
 
 
-def _text(text: doc.Text, longest: int = 30) -> str:
-    return "".join(_inline(piece, longest) for piece in doc.inlines(text))
+def _text(text: doc.Text, room: float = WIDEST_WORD) -> str:
+    return "".join(_inline(piece, room) for piece in doc.inlines(text))
 
 
-def _inline(piece: doc.Inline, longest: int) -> str:
+def _inline(piece: doc.Inline, room: float) -> str:
     match piece:
         case str():
-            return escape(piece, longest)
+            return escape(piece, room)
         case doc.Emph():
-            return rf"\emph{{{_text(piece.text, longest)}}}"
+            return rf"\emph{{{_text(piece.text, room)}}}"
         case doc.Strong():
-            return rf"\textbf{{{_text(piece.text, longest)}}}"
+            return rf"\textbf{{{_text(piece.text, room)}}}"
         case doc.Code():
-            return rf"\texttt{{{_text(piece.text, longest)}}}"
+            return rf"\texttt{{{_text(piece.text, room)}}}"
         case doc.Math(latex=str()):
             return f"${piece.latex}$"
     raise ValueError(f"{piece!r} cannot stand in a table or caption, which must also stand alone.")
@@ -116,8 +117,7 @@ def _panel(panel: Panel, caption: str) -> str:
 
 
 def _cell(cell: doc.Cell, column: doc.Column, width: float | None) -> str:
-    longest = 1000 if width is None else int(width / 8)
-    text = _text(doc.Strong(cell.text) if cell.bold else cell.text, longest)
+    text = _text(doc.Strong(cell.text) if cell.bold else cell.text, width or math.inf)
     if cell.mark:
         text += rf"\rlap{{\textsuperscript{{{escape(cell.mark)}}}}}"
     if width is None:

@@ -1,8 +1,10 @@
 """Splitting a table into panels that fit the page, at a size that can be read."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ensembench.report.document import Cell, Column, Table, cells, plain
 from ensembench.report.render.fonts import em_width
@@ -32,10 +34,15 @@ class Panel:
 
 def points(cell: Cell) -> float:
     """The width of a cell set in 8 points, with some margin for error."""
-    text = sum(map(em_width, plain(cell.text))) * (1.15 if cell.bold else 1)
-    return 8.6 * (text + 0.7 * sum(map(em_width, cell.mark)))
+    return _width(plain(cell.text)) * (1.15 if cell.bold else 1)
 
 
+@lru_cache(maxsize=20_000)
+def _width(text: str) -> float:
+    return 8.6 * sum(map(em_width, text))
+
+
+WIDEST_WORD = 200  # in prose, a wider word may be broken anywhere
 PAPER = Page(width=468, lines=52, gap=9, widest=125, narrowest=110, measure=points)
 
 
@@ -47,8 +54,19 @@ def panels(table: Table, page: Page = PAPER) -> list[Panel]:
         min(width, page.narrowest if column.wrap else page.widest)
         for column, width in zip(table.columns, natural, strict=True)
     ]
+    groups = _column_groups(least, table.stub, page)
+    if len(groups) > 1:  # headers on two lines may save a panel
+        tight = least[: table.stub] + [
+            min(
+                least[i],
+                1.05 * max(map(page.measure, [*_words(header[i]), *(r[i] for r in rows + footer)])),
+            )
+            for i in range(table.stub, len(header))
+        ]
+        if len(fewer := _column_groups(tight, table.stub, page)) < len(groups):
+            least, groups = tight, fewer
     found = []
-    for group in _column_groups(least, table.stub, page):
+    for group in groups:
         given = _share([least[i] for i in group], [natural[i] for i in group], page)
         widths = [w if w < natural[i] else None for i, w in zip(group, given, strict=True)]
         body = [[row[i] for i in group] for row in rows]
@@ -57,6 +75,18 @@ def panels(table: Table, page: Page = PAPER) -> list[Panel]:
         columns = [table.columns[i] for i in group]
         found += [Panel(columns, widths, run, foot if run is runs[-1] else []) for run in runs]
     return found
+
+
+def _words(cell: Cell) -> list[Cell]:
+    return [Cell(word) for word in re.split(r" (?!\+)", plain(cell.text))]
+
+
+def breakable(text: str, width: float) -> str:
+    """The text, with a zero-width space between the letters of a word that is too wide."""
+    if len(text) * 10 < width:
+        return text
+    words = re.split(r"(\s)", text)
+    return "".join("\u200b".join(w) if _width(w) > width else w for w in words)
 
 
 def _column_groups(widths: Sequence[float], stub: int, page: Page) -> list[list[int]]:

@@ -1,9 +1,11 @@
 """A document as a PDF, through Typst."""
 
+import math
 import re
 import shutil
 import tempfile
 from collections.abc import Iterable
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 
@@ -12,8 +14,20 @@ import typst
 from ensembench.report import document as doc
 from ensembench.report.render import fonts
 from ensembench.report.render.numbering import Numbering
-from ensembench.report.render.panels import Panel, panels
+from ensembench.report.render.panels import PAPER, WIDEST_WORD, Panel, breakable, panels
 from ensembench.report.render.pictures import Pictures
+
+# In ems. Libertinus is narrower than LaTeX's font, so a panel of the PDF holds more columns.
+_NARROWER = {" ": 0.25, "±": 0.56, "−": 0.56, "<": 0.56, ".": 0.23, "/": 0.33, "_": 0.5}
+_NARROWER |= dict.fromkeys("0123456789", 0.47)
+
+
+def _points(cell: doc.Cell) -> float:
+    ems = sum(_NARROWER.get(c) or fonts.em_width(c) for c in doc.plain(cell.text))
+    return 8.5 * ems * (1.1 if cell.bold else 1)
+
+
+_PAGE = replace(PAPER, measure=_points)
 
 
 def to_pdf(document: doc.Document, pictures: Pictures) -> bytes:
@@ -79,20 +93,18 @@ class _Writer:
             parts.append(f"#grid(columns: 2, gutter: 0.8em, ..{_array(entries)})")
         return "\n\n".join(parts)
 
-    def text(self, text: doc.Text, longest: int = 40) -> str:
-        """Typst content. A word of more than `longest` letters may be broken anywhere."""
-        return "[" + "".join(self.inline(piece, longest) for piece in doc.inlines(text)) + "]"
+    def text(self, text: doc.Text, room: float = WIDEST_WORD) -> str:
+        """Typst content. A word wider than `room` points may be broken anywhere."""
+        return "[" + "".join(self.inline(piece, room) for piece in doc.inlines(text)) + "]"
 
-    def inline(self, piece: doc.Inline, longest: int) -> str:
+    def inline(self, piece: doc.Inline, room: float) -> str:
         match piece:
             case str():
-                long_word = rf"[!-~]{{{longest + 1},}}|\w{{{longest + 1},}}"
-                broken = re.sub(long_word, lambda word: "\u200b".join(word[0]), piece)
-                return f"#{_string(broken)};"
+                return f"#{_string(breakable(piece, room))};"
             case doc.Emph():
-                return f"#emph({self.text(piece.text, longest)});"
+                return f"#emph({self.text(piece.text, room)});"
             case doc.Strong():
-                return f"#strong({self.text(piece.text, longest)});"
+                return f"#strong({self.text(piece.text, room)});"
             case doc.Code():
                 return f"#raw({_string(piece.text)});"
             case doc.Math():
@@ -147,23 +159,24 @@ class _Writer:
     def table(self, table: doc.Table) -> str:
         first = _anchor(table.key) + self.caption(table.key, ".", [table.caption, " ", table.note])
         later = self.caption(table.key, ", continued.", "")
+        parts = panels(table, _PAGE)
+        # Panels of one table are spread to the same width.
+        spread = min(len(part.columns) for part in parts) in range(4, len(table.columns))
         return "\n".join(
-            f"#exhibit[{later if index else first}{self.panel(panel)}]"
-            for index, panel in enumerate(panels(table))
+            f"#exhibit[{later if index else first}{self.panel(panel, spread)}]"
+            for index, panel in enumerate(parts)
         )
 
-    def panel(self, panel: Panel) -> str:
+    def panel(self, panel: Panel, spread: bool) -> str:
         def content(rows: list[list[doc.Cell]]) -> str:
             return _array(c for row in rows for c in map(self.cell, row, panel.widths))
 
         widths = _array("auto" if w is None else f"{w + 4.5:.1f}pt" for w in panel.widths)
         aligns = _array(column.align for column in panel.columns)
         header = content([[doc.Cell(column.header) for column in panel.columns]])
-        return (
-            f"#panel({widths}, {aligns}, {header}, {content(panel.rows)}, {content(panel.footer)})"
-        )
+        rows = f"{header}, {content(panel.rows)}, {content(panel.footer)}"
+        return f"#panel({widths}, {'1fr' if spread else '0pt'}, {aligns}, {rows})"
 
     def cell(self, cell: doc.Cell, width: float | None) -> str:
-        longest = 1000 if width is None else int(width / 7)
-        text = self.text(doc.Strong(cell.text) if cell.bold else cell.text, longest)
+        text = self.text(doc.Strong(cell.text) if cell.bold else cell.text, width or math.inf)
         return f"{text}+mark({_string(cell.mark)})" if cell.mark else text

@@ -91,7 +91,7 @@ def _plain_log_ticks(canvas: Canvas) -> None:
                 axis.set_major_formatter(FuncFormatter(_log_tick))
             if isinstance(axis.get_minor_formatter(), LogFormatterMathtext):
                 low, high = sorted(axis.get_view_interval())
-                narrow = 0 < high < 30 * low
+                narrow = 0 < high < 120 * low
                 axis.set_minor_formatter(FuncFormatter(_minor_tick) if narrow else NullFormatter())
 
 

@@ -1,6 +1,6 @@
 #set page(paper: "a4", margin: (x: 2.24cm, y: 2.4cm), numbering: "1")
-#set text(font: ("Libertinus Serif", "New Computer Modern Math", "DejaVu Sans"), size: 10.5pt, lang: "en")
-#set par(justify: true, leading: 0.58em, spacing: 0.95em)
+#set text(font: ("Libertinus Serif", "New Computer Modern Math", "DejaVu Sans"), size: 10.5pt, lang: "en", hyphenate: false)
+#set par(justify: true, leading: 0.58em, spacing: 1.1em)
 #set list(indent: 0.8em, spacing: 0.75em)
 #set enum(indent: 0.8em, spacing: 0.75em)
 #show heading: set block(above: 1.5em, below: 0.8em)
@@ -17,12 +17,13 @@
 
 #let exhibit(body) = block(width: 100%, breakable: false, above: 1.4em, below: 1.4em, body)
 
-#let panel(columns, aligns, header, rows, footer) = align(center, {
-  set text(size: 8.5pt, number-width: "tabular", hyphenate: false, ligatures: false)
+#let panel(columns, gutter, aligns, header, rows, footer) = align(center, {
+  set text(size: 8.5pt, number-width: "tabular", ligatures: false)
   set par(justify: false, leading: 0.4em)
   let last = columns.len() - 1
   table(
     columns: columns,
+    column-gutter: gutter,
     align: (x, y) => aligns.at(x) + if y == 0 { bottom } else { top },
     stroke: none,
     inset: (x, y) => (
