@@ -182,6 +182,8 @@ def take_steps(
 
         state.precisions[i] = precision
         if precision == math.inf:
+            if ceilings[i] == math.inf:  # Added in this very call: rounding can make that a cycle.
+                thresholds[i] *= 2
             state.slot_of[i] = -1
             state.mean[slot] = 0
             state.covariance[slot, :] = 0

@@ -19,7 +19,10 @@ from ensembench.estimators._rvm_steps import (
 
 _NEWTON_TOLERANCE = 1e-9
 _MAX_NEWTON_STEPS = 100
+_MANY_NEWTON_STEPS = 20
 _MAX_HALVINGS = 40
+# Log-odds beyond this change no sum, and would fill the Hessian's products with slow subnormals.
+_CERTAIN_SCORE = 100.0
 # Memory for this many vectors is asked for at the start, and again whenever they have doubled.
 _FIRST_VECTOR_ALLOWANCE = 256
 
@@ -42,6 +45,7 @@ class _Posterior(NamedTuple):
     curvature: Floats
     residual: Floats
     cholesky: Floats
+    newton_steps: int
 
 
 def _find_mode(design: Design, prior: Floats, guess: Floats, data: TrainingSet) -> _Posterior:
@@ -68,7 +72,8 @@ def _find_mode(design: Design, prior: Floats, guess: Floats, data: TrainingSet) 
         mode = np.zeros_like(guess)
         loss, scores = evaluate(mode)
 
-    for _ in range(_MAX_NEWTON_STEPS):
+    for taken in range(_MAX_NEWTON_STEPS + 1):
+        scores = scores.clip(-_CERTAIN_SCORE, _CERTAIN_SCORE)
         p, not_p = expit(scores), expit(-scores)
         curvature, residual = total * p * not_p, data.positive * not_p - data.negative * p
         hessian = design.gram(curvature)
@@ -76,7 +81,7 @@ def _find_mode(design: Design, prior: Floats, guess: Floats, data: TrainingSet) 
         cholesky, failed = lapack.dpotrf(hessian, lower=True)
         if failed:
             raise np.linalg.LinAlgError("The RVM's Hessian is not positive definite.")
-        posterior = _Posterior(mode, curvature, residual, cholesky)
+        posterior = _Posterior(mode, curvature, residual, cholesky, taken)
 
         gradient = residual @ design.matrix - prior * mode
         step, _ = lapack.dpotrs(cholesky, gradient, lower=True)
@@ -127,7 +132,7 @@ def train(data: TrainingSet, gamma: float, fit_intercept: bool, max_iter: int) -
     basis = Basis(data, gamma, fit_intercept)
 
     precisions = np.full(size, np.inf)
-    guess = np.zeros(1)
+    guess, max_steps = np.zeros(1), 10
     thresholds = np.full(size, TOLERANCE)
     last_moves = np.zeros(size)
     for iteration in range(1, max_iter + 2):
@@ -142,9 +147,11 @@ def train(data: TrainingSet, gamma: float, fit_intercept: bool, max_iter: int) -
             break
 
         state = _approximate(basis, design, posterior, precisions)
-        # A Laplace update costs about as much as one step per vector.
-        max_steps = 10 + len(prior)
-        if take_steps(basis.band, state, len(prior), thresholds, max_steps) == 0:
+        # An update costs about one step per vector. A distant mode means that we took too many.
+        overshot = posterior.newton_steps > _MANY_NEWTON_STEPS
+        max_steps = max(1, max_steps // 4) if overshot else min(2 * max_steps, 10 + len(prior))
+        steps = take_steps(basis.band, state, len(prior), thresholds, max_steps)
+        if steps == 0 and posterior.newton_steps < _MAX_NEWTON_STEPS:
             break
 
         # The approximation moves with the precisions, so steps can undo each other for ever.
