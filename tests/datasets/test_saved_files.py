@@ -142,12 +142,13 @@ def test_floats_round_trip(values):
             assert parse_all(cells, mark)[0].tolist() == values
 
 
-def test_a_table_longer_than_a_chunk(read):
-    values = np.random.default_rng(0).normal(size=(1500, 400))
-    frame = pd.DataFrame(values.round(2)).add_prefix("x").assign(label=np.arange(1500) % 2)
+def test_a_table_longer_than_a_chunk(read, monkeypatch):
+    monkeypatch.setattr("ensembench.datasets.body._CHUNK_CELLS", 100)
+    values = np.random.default_rng(0).normal(size=(900, 50))
+    frame = pd.DataFrame(values.round(2)).add_prefix("x").assign(label=np.arange(900) % 2)
     reading = read(csv(frame))
     np.testing.assert_array_equal(reading.dataset.X, values.round(2))
-    assert "  Columns: 400 of type number, none with a missing value." in reading.account
+    assert "  Columns: 50 of type number, none with a missing value." in reading.account
 
 
 def test_options_settle_a_file(read):

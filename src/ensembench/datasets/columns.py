@@ -100,7 +100,6 @@ class Typist:
             if not (is_no_number(word) or self._is_missing(word))
         }
         if not words:
-            # "None" beside nothing else is still no information.
             return replace(self._numbers(name, numbers[codes]), unit=unit, evidence=evidence)
 
         in_words = int(counts[list(words)].sum())

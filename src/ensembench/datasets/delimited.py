@@ -42,8 +42,9 @@ def read_delimited(
         text = re.sub(r"(?m)^ +| +$", "", text.replace("\t", " "))
     else:
         text = re.sub(rf'" +(?=[{re.escape(separator)}\n]|\Z)', '"', text)
-    limits.check_shape(where, text.count("\n") - 1, 1)
-    rows = _rows(where, _name_row_names(text, separator), separator, strict=True)
+    head = _head(text, separator, header)
+    limits.check_shape(where, text.count("\n") - 1, len(head[-1].cells) if head else 1)
+    rows = _rows(where, _name_row_names(text, separator, head), separator, strict=True)
     table = extract_table(where, rows, header, target, delimited=True)
     name = next((name for name, mark in SEPARATORS.items() if mark == separator), repr(separator))
     if len(table.columns) < 2:
@@ -94,13 +95,12 @@ def _detect(text: str, header: int | None, target: str | None) -> str:
     return max(scores, key=scores.__getitem__, default=",")
 
 
-def _name_row_names(text: str, separator: str) -> str:
+def _name_row_names(text: str, separator: str, head: list[Row]) -> str:
     """R's write.table quotes its row names and leaves them out of the header."""
     if not re.match(r'".*\n"', text):
         return text
-    head = _head(text, separator)
     one_short = len(head) > 2 and all(len(r.cells) == len(head[0].cells) + 1 for r in head[1:])
-    counting = all(str(row.cells[0]).isdecimal() for row in head[1:])
-    if one_short and counting and any(row.cells[-1] for row in head[1:]):
+    unique = len({row.cells[0] for row in head[1:]}) == len(head) - 1
+    if one_short and unique and any(row.cells[-1] for row in head[1:]):
         return f'""{separator}{text}'
     return text

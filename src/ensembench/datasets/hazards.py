@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from ensembench.datasets.raw import Cells
 from ensembench.datasets.wording import listed, option, quoted
 from ensembench.records import Floats, Integers
 
@@ -19,14 +20,16 @@ _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|index)$|^id[\W_])|[a-z](Id|ID)$")
 def find_hazards(X: pd.DataFrame, y: Integers, has_groups: bool) -> list[str]:
     identifiers, shared, dates, giveaways = [], [], [], []
     for name, column in X.items():
-        codes, values = pd.factorize(column, sort=column.dtype == np.float64)
-        if _identifies_rows(name, column, len(values)):
+        cells, is_number = column.to_numpy(), column.dtype == np.float64
+        codes, values = pd.factorize(cells, sort=is_number)
+        present = cells[codes >= 0]
+        if _identifies_rows(name, present, len(values)):
             identifiers.append(name)
         elif _ID_NAME.search(name) and not name.lower().endswith("index") and not has_groups:
             shared.append(name)
-        if column.dtype == np.float64 and _counts_time(name, column):
+        if is_number and _counts_time(name, present):
             dates.append(name)
-        if len(y) >= _FEWEST_ROWS and _accuracy_alone(column, codes, y) >= _GIVEAWAY:
+        if len(y) >= _FEWEST_ROWS and _accuracy_alone(codes, y, ordered=is_number) >= _GIVEAWAY:
             giveaways.append(name)
 
     hazards = []
@@ -68,12 +71,9 @@ def _subject(names: list[str]) -> str:
     return f"Each of the columns {listed(map(quoted, names))} looks"
 
 
-def _identifies_rows(name: str, column: pd.Series, different: int) -> bool:
-    present = column.dropna()
-    if different < 0.9 * len(present):
-        return False
-    is_text = column.dtype != np.float64
-    if not is_text and (present % 1 != 0).any():
+def _identifies_rows(name: str, present: Cells, different: int) -> bool:
+    is_text = present.dtype != np.float64
+    if different < 0.9 * len(present) or (not is_text and (present % 1).any()):
         return False
     if _ID_NAME.search(name):
         return True
@@ -85,20 +85,18 @@ def _identifies_rows(name: str, column: pd.Series, different: int) -> bool:
     low, high = present.min(), present.max()
     dense = high - low < 1.2 * len(present)
     long = low >= 1e6 and len(f"{low:.0f}") == len(f"{high:.0f}")
-    return bool(different == len(present) and (present.is_monotonic_increasing or dense or long))
+    return different == len(present) and bool(dense or long or (np.diff(present) > 0).all())
 
 
-def _counts_time(name: str, column: pd.Series) -> bool:
+def _counts_time(name: str, numbers: Floats) -> bool:
     """20240131, or under a telling name, a spreadsheet's day number or a Unix time."""
-    numbers = column.to_numpy()
-    numbers = numbers[~np.isnan(numbers)]
     if numbers.min() >= 19000101 and numbers.max() <= 21001231:
         month, day = numbers // 100 % 100, numbers % 100
         return bool(((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)).all())
     return bool(_DATE_NAME.search(name)) and numbers.min() > 10_000
 
 
-def _accuracy_alone(column: pd.Series, codes: Integers, y: Integers) -> float:
+def _accuracy_alone(codes: Integers, y: Integers, ordered: bool) -> float:
     """Balanced accuracy of the best rule on one column: a vote per value, or a threshold."""
     # Row 0 counts the missing values; the other rows follow the values' order.
     counts = np.bincount(2 * (codes + 1) + y, minlength=2 * (codes.max() + 2)).reshape(-1, 2)
@@ -107,7 +105,7 @@ def _accuracy_alone(column: pd.Series, codes: Integers, y: Integers) -> float:
     # No row votes for itself, or a column of different values would always win.
     wins = (counts - 1) / totals > shares[:, ::-1]
     best = float((shares * wins).sum() / 2)
-    if column.dtype == np.float64 and totals.min() >= 3:
+    if ordered and totals.min() >= 3:
         below = np.cumsum(shares[1:], axis=0)
         right = below + (below[-1] - below)[:, ::-1]
         best = max(best, float(right.max() + shares[0].max()) / 2)

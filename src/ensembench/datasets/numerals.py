@@ -4,7 +4,8 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from contextlib import suppress
+from typing import Literal, NamedTuple, cast
 
 import numpy as np
 
@@ -71,6 +72,13 @@ def is_number(cell: Cell) -> bool:
 
 def parse_all(cells: Sequence[Cell], mark: Mark) -> tuple[Floats, str]:
     """The numbers, and their unit. NaN stands for a word, and for a number in another unit."""
+    # Most columns hold plain numbers alone, and one search of them all is enough to tell.
+    with suppress(TypeError, ValueError):
+        joined = "\0".join(cast(Sequence[str], cells))
+        if not re.search(rf"[^\0 \d{mark}eE+-]", joined):
+            texts = joined.replace(",", ".").split("\0")
+            if len(texts) == len(cells):
+                return np.array([float(text or "nan") for text in texts]), ""
     plain = _PLAIN[mark].fullmatch
     numbers = np.array(
         [
