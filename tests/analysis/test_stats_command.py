@@ -65,6 +65,7 @@ def test_a_unanimous_ranking_is_still_json(tmp_path):
         "dataset,a,b\nx,91 ± 1,80 ± 2\ny,75 ± 3,70 ± 1\nz,60 ± 2,65 ± 2\n",
         "dataset,a,a_std,b\nx,0.91,0.1,0.8\ny,0.75,0.1,0.7\nz,0.6,0.1,0.65\n",
         "dataset,a,b\nx,91%,80%\ny,75%,70%\nz,60%,65%\n",
+        "b,a,dataset,remarks\n0.8,0.91,x,checked\n0.7,0.75,y,\n0.65,0.6,z,again\n",
         PLAIN + "Mean,0.75,0.72\nAverage Rank,1.33,1.67\n",
         PLAIN + "w,failed,0.5\n",
         PLAIN + "w,,0.5\n",
@@ -81,7 +82,7 @@ def test_tables_as_people_save_them(tmp_path, text):
     [
         ("a,b,c\n0.9,0.8,0.7\n0.5,0.6,0.4\n", "first column, 'a', holds numbers"),
         ("model,x,y\na,0.9,0.8\nb,0.5,0.6\n", "rows seem to be models"),
-        ("dataset,model,score\nx,a,0.9\nx,b,0.8\n", "lists its models down"),
+        ("dataset,model,score\nx,a,0.9\nx,b,0.8\n", "which lists the models"),
         ("dataset,fold,a,b\nx,1,0.9,0.8\ny,2,0.8,0.7\n", "average them first"),
         (PLAIN + "x,0.1,0.2\n", "rows 2 and 5 are both 'x'"),
         (PLAIN + ",0.1,0.2\n", "row 5: the dataset has no name"),

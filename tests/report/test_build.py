@@ -75,7 +75,7 @@ def test_only_our_own_stale_files_are_removed(results, report, tmp_path):
 def test_a_damaged_experiment_stops_a_build_but_not_anothers_refresh(results, report, capsys):
     small(results, "good")
     (small(results, "bad").folder / "scores.csv").write_text("nonsense")
-    with pytest.raises(InputError, match="scores.csv"):
+    with pytest.raises(InputError, match=r"scores\.csv"):
         build_report(results, report)
     assert not report.exists()
     assert refresh_report(results, report, "good").is_file()

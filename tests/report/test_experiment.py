@@ -117,8 +117,8 @@ def test_sampling(make):
     assert sampling.gains(experiment)["tree", "smote"].p_holm == pytest.approx(3 * expected)
     shown = texts(sampling.treatment_table(experiment))
     assert list(shown["knn"]) == ["50.0", "n/a", "55.0", "53.0"]
-    assert sampling.gain_findings(experiment)[1].startswith("tree gains most from threshold (+5.0")
-    assert "The loss is significant with class_weight" in sampling.gain_findings(experiment)[1]
+    assert sampling.gain_findings(experiment)[0].startswith("tree gains most from threshold (+5.0")
+    assert "The loss is significant with class_weight" in sampling.gain_findings(experiment)[0]
     assert "better in none, and significantly worse in 2" in sampling.threshold_findings(experiment)
     assert problems.findings(experiment) == [
         "knn was not run with class_weight: it takes no weights."

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ensembench.analysis.cells import collect, contestant_names, planned_splits
-from ensembench.datasets.numerals import Mark, parse
+from ensembench.datasets.numerals import Mark, is_number, parse
 from ensembench.datasets.tables import read_table
 from ensembench.errors import InputError, suggest
 from ensembench.records import METRIC_TITLES
@@ -94,15 +94,22 @@ def _names(column: pd.Series) -> list[str]:
 def _from_columns(frame: pd.DataFrame, path: Path, decimal: Mark | None) -> ScoreFile:
     remarks = list(frame.attrs["caveats"])
     lines = frame.attrs["rows"]
-    if _is_row_counter(frame):
-        frame = frame.iloc[:, 1:]
-    _refuse_other_shapes(frame, path)
-    first = frame.columns[0]
-    names = _dataset_names(frame[first], path, lines)
+    words = [name for name in frame if _holds_words(frame[name])]
+    named = [name for name in frame if _DATASET_WORDS.fullmatch(name.lower())]
+    label = next(
+        iter([*(name for name in named if name in words), *named, *words]), frame.columns[0]
+    )
+    _refuse_other_shapes(frame, label, words, path)
+    names = _dataset_names(frame[label], path, lines)
     columns = {}
-    for name in frame.columns[1:]:
-        if (spread := _SPREAD.fullmatch(name)) and _is_score_of(spread[1], frame):
+    for name in frame.columns.drop(label):
+        spread = _SPREAD.fullmatch(name)
+        if name in words:
+            remarks.append(f"The column {name!r} holds no scores, and is left out.")
+        elif spread and _is_score_of(spread[1], frame):
             remarks.append(f"The column {name!r} is taken for a spread, not a model.")
+        elif name in named or (name == frame.columns[0] and _counts_rows(frame[name])):
+            remarks.append(f"The column {name!r} is taken to number the rows.")
         else:
             columns[name] = _scores(frame[name], path, lines, decimal)
     return ScoreFile(pd.DataFrame(columns, index=names), remarks=tuple(remarks))
@@ -116,28 +123,27 @@ def _counts_rows(column: pd.Series) -> bool:
     return any(column.tolist() == list(range(start, start + len(column))) for start in (0, 1))
 
 
-def _is_row_counter(frame: pd.DataFrame) -> bool:
-    """Is the first column only the row numbers that pandas and R write before the names?"""
-    if frame.shape[1] < 2 or pd.api.types.is_numeric_dtype(frame.iloc[:, 1]):
+def _mean_part(cell: str) -> str:
+    return re.split(r"±|\+/?-", cell)[0]
+
+
+def _holds_words(column: pd.Series) -> bool:
+    if pd.api.types.is_numeric_dtype(column):
         return False
-    return _counts_rows(frame.iloc[:, 0]) and not frame.iloc[:, 1].str.contains("±").any()
+    return not any(is_number(_mean_part(cell)) for cell in column.dropna())
 
 
-def _refuse_other_shapes(frame: pd.DataFrame, path: Path) -> None:
-    first, *others = frame.columns
-    if _MODEL_WORDS.fullmatch(first.lower()):
-        raise InputError(
-            f"{path}: the first column is named {first!r}, so the rows seem to be models. {_WANTED}"
-        )
+def _refuse_other_shapes(frame: pd.DataFrame, label: str, words: list[str], path: Path) -> None:
+    for name in words:
+        if _MODEL_WORDS.fullmatch(name.lower()):
+            fault = "so the rows seem to be models" if name == label else "which lists the models"
+            raise InputError(f"{path} has a column {name!r}, {fault}. {_WANTED}")
     for name in frame.columns:
         if _SPLIT_WORDS.fullmatch(name.lower()):
             raise InputError(
                 f"{path} has a column {name!r}. Splits of one dataset overlap, so they cannot "
                 f"count as datasets: average them first. {_WANTED}"
             )
-    for name in others:
-        if _MODEL_WORDS.fullmatch(name.lower()) and not pd.api.types.is_numeric_dtype(frame[name]):
-            raise InputError(f"{path} lists its models down the column {name!r}. {_WANTED}")
 
 
 def _dataset_names(column: pd.Series, path: Path, lines: list[int]) -> list[str]:
@@ -164,7 +170,7 @@ def _scores(column: pd.Series, path: Path, lines: list[int], decimal: Mark | Non
         return list(column)
     scores = []
     for cell, line in zip(column, lines, strict=True):
-        mean = "" if pd.isna(cell) else re.split(r"±|\+/?-", cell)[0]
+        mean = "" if pd.isna(cell) else _mean_part(cell)
         numeral = parse(mean, decimal or ".") if decimal or "," not in mean else None
         if not pd.isna(cell) and (numeral is None or not np.isfinite(numeral.value)):
             hint = 'For decimal commas, give --decimal ",".' if parse(mean, ",") else _WANTED

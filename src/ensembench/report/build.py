@@ -6,9 +6,9 @@ also gets a PDF and a page of its own under experiments/.
 """
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 
 from ensembench.errors import InputError
@@ -70,7 +70,7 @@ def _refresh_with_others(folder: ReportFolder, chapter: Chapter, results_dir: Pa
     the_paper = _paper(chapters, results_dir)
     alone = _standing_alone(chapters, the_paper)
     _put_experiment(folder, chapter, exhibit_files(chapter.exhibits), name in alone)
-    if the_paper and name in alone and folder.is_current(_MAIN, _IS_PAPER):
+    if the_paper and name in alone:
         return True
     readable = {name}
     for other, each in chapters.items():
@@ -145,17 +145,7 @@ def _put_tex(folder: ReportFolder) -> None:
 
 
 def _stamp(chapter: Chapter, alone: bool) -> str:
-    """Changes with the experiment's exports, and with the code that draws them."""
-    return digest(f"{_fingerprint(chapter.results.folder.rglob('*'))} {_code()} {alone}".encode())
-
-
-@cache
-def _code() -> str:
-    package = Path(__file__).parent.parent
-    sources = [*(package / "report").rglob("*"), *(package / "analysis").rglob("*")]
-    return _fingerprint(path for path in sources if "__pycache__" not in path.parts)
-
-
-def _fingerprint(paths: Iterable[Path]) -> str:
-    files = (path for path in paths if path.is_file() and not path.name.startswith("."))
-    return "".join(sorted(digest(path.read_bytes()) for path in files))
+    """Changes with the experiment's exports, and with the release that draws them."""
+    files = (path for path in chapter.results.folder.rglob("[!.]*") if path.is_file())
+    exports = sorted(digest(path.read_bytes()) for path in files)
+    return digest(f"{exports} {version('ensembench')} {alone}".encode())

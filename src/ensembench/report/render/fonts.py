@@ -10,6 +10,7 @@ from matplotlib.ft2font import FT2Font, LoadFlags
 
 BUNDLED = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
 DEJAVU = BUNDLED / "DejaVuSans.ttf"
+_WIDER_IN_LATEX = {" ": 0.34, "_": 0.75, "\\": 0.5, '"': 0.53, "'": 0.34, "…": 1.2}
 
 
 @cache
@@ -49,8 +50,8 @@ def em_width(character: str) -> float:
     """The character's width in Computer Modern, the widest of the fonts that tables are set in."""
     if character.isascii() and (character.isalnum() or character in ".,:;()[]/-+=%!?"):
         font = _font(BUNDLED / "cmr10.ttf")
-    elif character == " ":
-        return 0.34
+    elif character in _WIDER_IN_LATEX:
+        return _WIDER_IN_LATEX[character]
     elif _font(DEJAVU).get_char_index(ord(character)):
         font = _font(DEJAVU)
     else:
