@@ -119,7 +119,7 @@ def test_agrees_with_the_original_algorithm():
             ]
         )
 
-    # Growing and pruning reach different local maxima. The bias alone is some 25 lower than both.
+    # Growing and pruning reach different local maxima. The bias alone is about 30 below both.
     evidence, probability, vectors = np.abs(np.mean(differences, axis=0))
     assert evidence < 2
     assert probability < 0.05
