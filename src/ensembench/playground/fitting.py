@@ -1,0 +1,145 @@
+"""The fits behind the page. They run one at a time, in a process of their own."""
+
+import json
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from ensembench.evaluation.metrics import OF_COUNTS, count
+from ensembench.evaluation.task import complexity
+from ensembench.models.catalogue import CATALOGUE
+from ensembench.models.fitted import Fitted, Query
+from ensembench.models.folds import stratified_folds
+from ensembench.models.inspection import Booster, signed_output, vector_rows
+from ensembench.models.notes import InfeasibleError, collect_notes
+from ensembench.models.trainer import STACK_FOLDS, Setup, Trainer
+from ensembench.playground.questions import EXTENT, Question
+from ensembench.records import Floats, Integers
+
+# The output is taken at SIDE × SIDE places, row by row from the top left.
+SIDE = 97
+_AXIS = np.linspace(-EXTENT, EXTENT, SIDE)
+GRID = np.column_stack([np.tile(_AXIS, SIDE), np.repeat(_AXIS[::-1], SIDE)])
+# These predict by their members' votes, which the sign of their mean margin may contradict.
+_BY_VOTES = ("bagging_svm", "easy_ensemble")
+
+Answer = dict[str, Any]
+Points = tuple[tuple[float, float, int], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class _Fit:
+    fitted: Fitted
+    X: Floats
+    y: Integers
+    notes: list[str]
+
+
+def picture(question: Question) -> Answer:
+    """The model fitted on all the points, or ``{"problem": words}``."""
+    model = CATALOGUE[question.model]
+    try:
+        fit = _fit_all(question.model, json.dumps(question.settings), question.points)
+    except InfeasibleError as error:
+        return {"problem": _sentence(str(error))}
+    answer: Answer = {"notes": [_sentence(note) for note in fit.notes]}
+    if question.round is not None and (booster := Booster(model, fit.fitted, fit.X, fit.y)):
+        return answer | _round(booster, min(question.round, len(booster)))
+    if question.model in _BY_VOTES:
+        output = fit.fitted.confidence(Query(GRID)) - 0.5
+    else:
+        output = signed_output(fit.fitted, Query(GRID))
+    vectors = vector_rows(fit.fitted)
+    return answer | {
+        "output": _brief(output),
+        "wrong": np.flatnonzero(fit.fitted.labels(Query(fit.X)) != fit.y).tolist(),
+        "vectors": [] if vectors is None else vectors.tolist(),
+        "complexity": complexity(model, fit.fitted),
+        "unit": model.complexity.unit if model.complexity else None,
+    }
+
+
+def score_fold(question: Question, folds: int, number: int) -> Answer:
+    """One fold of the cross-validation, split and seeded as an experiment with seed 0 is."""
+    X, y = _arrays(question.points)
+    train, test = stratified_folds(y, None, folds, 0)[number]
+    try:
+        fit = _fit(question.model, question.settings, X[train], y[train], number)
+    except InfeasibleError as error:
+        return {"problem": f"No score: on a fold's training points, {error}."}
+    counts = count(y[test], fit.fitted.labels(Query(X[test])))
+    scores = {name: float(OF_COUNTS[name](counts)) for name in ("accuracy", "f1")}
+    return scores | {"notes": [_sentence(f"in a fold, {note}") for note in fit.notes]}
+
+
+def _round(booster: Booster, number: int) -> Answer:
+    state = booster.round(number)
+    return {
+        "output": _brief(booster.output(number, GRID)),
+        "wrong": state.wrong.tolist(),
+        "vectors": [],
+        "round": {
+            "number": number,
+            "of": len(booster),
+            "learner": _brief(booster.learner(number, GRID)),
+            "weights": _brief(state.next_weights),
+            "error": state.error,
+            "alpha": state.alpha,
+            "stump": state.stump,
+            "landmark": None if state.landmark is None else state.landmark.tolist(),
+        },
+    }
+
+
+@lru_cache(maxsize=8)
+def _fit_all(name: str, settings: str, points: Points) -> _Fit:
+    """Remembered, so that stepping through the rounds fits once."""
+    return _fit(name, json.loads(settings), *_arrays(points), 0)
+
+
+def _fit(name: str, settings: dict[str, Any], X: Floats, y: Integers, seed: int) -> _Fit:
+    _require_feasible(name, settings, y)
+    with collect_notes() as notes:
+        # Unscaled, so that σ is a length on the sheet.
+        fitted = Trainer(X, y, Setup(seed, scale="none")).fit(CATALOGUE[name], settings)
+    return _Fit(fitted, X, y, notes)
+
+
+def _require_feasible(name: str, settings: dict[str, Any], y: Integers) -> None:
+    """Say what to move or paint, where a library's error would name its own arguments."""
+    rare, size = int(np.bincount(y, minlength=2).min()), len(y)
+    if "nu" in settings and settings["nu"] * size >= 2 * rare:
+        most = (math.ceil(200 * rare / size) - 1) / 100
+        remedy = f"lower ν to {most:g} or less, or paint" if most else "paint"
+        raise InfeasibleError(
+            f"ν = {settings['nu']:g} is infeasible: it must stay under twice the share of the "
+            f"smaller class, which has {rare} of {size} points. To go on, {remedy} more of that "
+            "class"
+        )
+    neighbours = settings.get("n_neighbors", settings.get("knn__n_neighbors", 0))
+    if name == "stacking" and rare > 1:
+        # Its voters are also fitted on the stack's own folds.
+        size -= math.ceil(size / min(STACK_FOLDS, rare))
+    if size < neighbours:
+        raise InfeasibleError(
+            f"{neighbours} neighbours cannot be found among {size} points. "
+            "Paint more, or ask for fewer neighbours"
+        )
+
+
+def _arrays(points: Points) -> tuple[Floats, Integers]:
+    table = np.array(points, dtype=float)
+    return table[:, :2], table[:, 2].astype(np.int64)
+
+
+def _brief(values: Floats) -> list[float]:
+    """Four significant digits: rounding to decimals would lose the sign of a tiny output."""
+    return [float(f"{value:.4g}") for value in values.tolist()]
+
+
+def _sentence(words: str) -> str:
+    # A capital ν looks like N.
+    return f"{words[0].upper() if words[0].isascii() else words[0]}{words[1:].rstrip('.')}."

@@ -1,0 +1,202 @@
+"""`ensembench draw` itself, used through a real browser."""
+
+import re
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import psutil
+import pytest
+from playwright.sync_api import expect
+from sklearn.svm import SVC
+
+from ensembench.cli import main
+
+# The first fit of a fresh installation compiles.
+PATIENCE = 240_000
+
+
+@pytest.fixture(scope="module")
+def server(browser):
+    command = [sys.executable, "-m", "ensembench", "draw", "--no-browser"]
+    # A shell's background job would pass on an ignored Ctrl-C.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        signal.signal(signal.SIGINT, before)
+        try:
+            process.address = re.search(r"http://\S+", process.stdout.readline())[0]
+            yield process
+        finally:
+            process.kill()
+
+
+@pytest.fixture(scope="module")
+def tab(browser, server):
+    tab = browser.new_page(viewport={"width": 1200, "height": 900}, has_touch=True)
+    tab.set_default_timeout(PATIENCE)
+    expect.set_options(timeout=PATIENCE)
+    tab.faults = []
+    tab.on("pageerror", lambda error: tab.faults.append(error))
+    tab.on("request", lambda r: server.address in r.url or tab.faults.append(r.url))
+    tab.goto(server.address)
+    yield tab
+    expect.set_options(timeout=None)
+
+
+@pytest.fixture
+def page(tab):
+    yield tab
+    assert tab.faults == []
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def only_panel(page, model):
+    while page.locator(".panel").count() > 1:
+        button(page, "Remove this model").last.click()
+    page.get_by_label("Model", exact=True).select_option(model)
+    return page.locator(".panel")
+
+
+def place(page, x1, x2):
+    box = page.locator("#sheet").bounding_box()
+    return box["x"] + box["width"] * (x1 + 3) / 6, box["y"] + box["height"] * (3 - x2) / 6
+
+
+def stroke(page, tool, start, end):
+    page.get_by_role("radio", name=tool).check()
+    page.mouse.move(*place(page, *start))
+    page.mouse.down()
+    page.mouse.move(*place(page, *end), steps=2)
+    page.mouse.up()
+
+
+def saved(page, folder):
+    with page.expect_download() as download:
+        button(page, "Save CSV").click()
+    download.value.save_as(folder / download.value.suggested_filename)
+    return pd.read_csv(folder / "drawing.csv")
+
+
+def class_shown_at(panel, x1, x2):
+    red, _, blue, _ = panel.locator("canvas").evaluate(
+        """(canvas, [x, y]) => [...canvas.getContext("2d")
+            .getImageData(x * canvas.width, y * canvas.height, 1, 1).data]""",
+        [(x1 + 3) / 6, (3 - x2) / 6],
+    )
+    return int(red > blue)
+
+
+def test_it_opens_with_three_models_scored_side_by_side(page):
+    expect(page.locator(".facts")).to_have_text(
+        [re.compile(unit) for unit in ("support vectors", "relevance vectors", "weak learners")]
+    )
+    expect(page.locator("#scores tr")).to_have_text([re.compile(r"9\d\.\d ± \d")] * 3)
+
+
+def test_a_slider_refits_the_real_model(page, tmp_path):
+    panel = only_panel(page, "svm_rbf")
+    points = saved(page, tmp_path)
+    panel.get_by_label("Penalty C").press("End")
+    plain = SVC(C=1000, gamma=1 / (2 * 0.7**2)).fit(points[["x1", "x2"]].to_numpy(), points.label)
+    expect(panel.locator(".facts")).to_contain_text(f"{len(plain.support_)} support vectors")
+
+
+def test_the_saved_file_serves_compare_and_a_study(page, tmp_path, monkeypatch, capsys):
+    saved(page, tmp_path)
+    assert (tmp_path / "drawing.csv").read_text().startswith("x1,x2,label\n")
+    (tmp_path / "mine.yaml").write_text("""
+studies:
+  mine:
+    kind: boundaries
+    datasets: [{path: drawing.csv, target: label}]
+    models: {svm_rbf: {params: {C: 1, sigma: 0.7}}}
+""")
+    monkeypatch.chdir(tmp_path)
+    assert main(["compare", "drawing.csv", "--target", "label", "--dry-run"]) == 0
+    assert "300 rows" in capsys.readouterr().out
+    assert main(["run", "mine.yaml", "--dry-run"]) == 0
+
+
+def test_stepping_through_the_rounds(page):
+    panel = only_panel(page, "adaboost")
+    panel.get_by_label("Step through the rounds").check()
+    expect(panel.locator(".facts")).to_contain_text("Round 1 of 30")
+    expect(panel.locator(".story")).to_contain_text("The cut at x2")
+    button(page, "Next round").click()
+    expect(panel.locator(".facts")).to_contain_text("Round 2 of 30")
+    panel.get_by_label("Round", exact=True).fill("28")
+    button(page, "Play").click()
+    expect(panel.locator(".facts")).to_contain_text("Round 30 of 30")
+    expect(button(page, "Play")).to_be_visible()
+
+
+def test_painting_erasing_and_undoing(page, tmp_path):
+    panel = only_panel(page, "logistic")
+    button(page, "Clear").click()
+    stroke(page, "Class 0", (-2, -2), (0, -2))
+    expect(panel.locator(".problem")).to_contain_text("Paint some points of class 1")
+    stroke(page, "Class 1", (0, 2), (2, 2))
+    expect(panel.locator(".score")).to_contain_text("100.0 ± 0.0")
+    assert [class_shown_at(panel, 2.5, 1), class_shown_at(panel, -2.5, -1)] == [1, 0]
+    painted = saved(page, tmp_path)
+    assert np.abs(painted.x2 - np.where(painted.label, 2, -2)).max() < 0.35
+    assert painted.groupby("label").x1.mean().tolist() == pytest.approx([-1, 1], abs=0.3)
+
+    page.get_by_label("Brush size").press("End")
+    stroke(page, "Erase", (2, 2), (2.5, 2))
+    erased = saved(page, tmp_path)
+    assert 0.4 < erased.x1.max() < 0.9
+    assert erased[erased.label == 0].equals(painted[painted.label == 0])
+    button(page, "Undo").click()
+    assert saved(page, tmp_path).equals(painted)
+    button(page, "Redo").click()
+    assert saved(page, tmp_path).equals(erased)
+
+
+def test_keyboard_and_touch_and_an_infeasible_nu(page, tmp_path):
+    panel = only_panel(page, "nu_svm")
+    button(page, "Clear").click()
+    page.get_by_label("Points per dab").press("Home")
+    page.locator("#sheet").focus()
+    for key in ("0", "Space", *["Shift+ArrowRight"] * 8, "Control+z", "1"):
+        page.keyboard.press(key)
+    page.touchscreen.tap(*place(page, -2, 1))
+    points = saved(page, tmp_path).to_numpy()
+    expected = [*([0.15 * step, 0, 0] for step in range(8)), [-2, 1, 1]]
+    assert points == pytest.approx(np.array(expected), abs=0.03)
+    expect(panel.locator(".problem")).to_contain_text("lower ν to 0.22 or less")
+    panel.get_by_label("Bound ν").press("Home")
+    expect(panel.locator(".notes")).to_contain_text("at least 2 points of each class")
+
+
+def test_presets_and_opening_a_drawing(page, tmp_path):
+    button(page, "Ripley").click()
+    expect(page.locator("#count")).to_have_text("250 in all: 125 of class 0, 125 of class 1")
+    file = tmp_path / "old.csv"
+    file.write_text("x1,x2,label\n0,1,0\n7,1,1\n")
+    page.locator("#file").set_input_files(file)
+    expect(page.locator("#message")).to_contain_text("old.csv cannot be opened: line 3")
+    expect(page.locator("#count")).to_contain_text("250 in all")
+    file.write_text("x1,x2,label\n0,1,0\n2,1,1\n")
+    page.locator("#file").set_input_files(file)
+    expect(page.locator("#count")).to_contain_text("2 in all")
+    page.reload()
+    expect(page.locator("#count")).to_contain_text("2 in all")
+
+
+def test_it_listens_on_loopback_and_ctrl_c_leaves_nothing_behind(page, server):
+    process = psutil.Process(server.pid)
+    listening = [each for each in process.net_connections() if each.status == psutil.CONN_LISTEN]
+    assert {each.laddr.ip for each in listening} == {"127.0.0.1"}
+    fitting = [each for each in process.children() if "popen_loky" in " ".join(each.cmdline())]
+    assert len(fitting) == 1
+    server.send_signal(signal.SIGINT)
+    assert server.wait(60) == 130
+    assert not fitting[0].is_running()
+    panel = only_panel(page, "stump")
+    expect(panel.locator(".problem")).to_contain_text("has stopped. You can still")
