@@ -18,7 +18,7 @@ from ensembench.estimators._kernel_model import (
 from ensembench.estimators._rvm_training import train
 
 # Part of the key of stored results: raise it whenever fitted numbers change.
-REVISION = 1
+REVISION = 2
 
 
 class RVMClassifier(KernelClassifier):
