@@ -20,10 +20,10 @@ models:
   svm_linear: {grid: {C: [0.01, 0.1, 1, 10]}}
   svm_rbf: {grid: {C: [0.1, 1, 10, 100], gamma: [0.25/d, 1/d, 4/d]}}
 
-  bagging: {grid: {n_estimators: [25, 50, 100], estimator__min_samples_leaf: [1, 5]}}
+  bagging: {grid: {n_estimators: [10, 25, 50], estimator__min_samples_leaf: [1, 5]}}
   bagging_svm: {grid: {n_estimators: [10, 25], estimator__C: [0.01, 0.1, 1, 10]}}
-  random_forest: {grid: {n_estimators: [50, 100, 200], max_features: [sqrt, 0.5]}}
-  adaboost: {grid: {n_estimators: [50, 100, 200], learning_rate: [0.5, 1]}}
+  random_forest: {grid: {n_estimators: [50, 100], max_features: [sqrt, 0.5]}}
+  adaboost: {grid: {n_estimators: [25, 50, 100, 200]}}
 
   # The same five voters, with the same grid; the stack also tunes its combiner's C.
   voting:
@@ -32,8 +32,8 @@ models:
     grid:
       {C: [0.1, 1, 10], knn__n_neighbors: [5, 15], svm_rbf__C: [1, 10], tree__max_depth: [5, null]}
 
-  # The four gradient methods get nine candidates each; the trees' learning rate is 0.1.
-  gradient_boosting: {grid: {n_estimators: [50, 100, 200], max_depth: [2, 4, 6]}}
-  xgboost: {grid: {n_estimators: [50, 100, 200], max_depth: [2, 4, 6]}}
-  lightgbm: {grid: {n_estimators: [50, 100, 200], max_depth: [2, 4, 6]}}
-  rff_boost: {grid: {n_estimators: [50, 100, 200], gamma: [0.25/d, 1/d, 4/d]}}
+  # The four gradient methods get eight candidates each; the trees' learning rate is 0.1.
+  gradient_boosting: {grid: {n_estimators: [25, 50, 100, 200], max_depth: [2, 5]}}
+  xgboost: {grid: {n_estimators: [25, 50, 100, 200], max_depth: [2, 5]}}
+  lightgbm: {grid: {n_estimators: [25, 50, 100, 200], max_depth: [2, 5]}}
+  rff_boost: {grid: {n_estimators: [25, 50, 100, 200], gamma: [0.5/d, 2/d]}}

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ensembench.errors import InputError, suggest
@@ -32,6 +33,10 @@ _TEXT = {
     "dataset", "model", "strategy", "status", "note", "params", "task", "fold_scores",
     "positive_label", "negative_label", "credit", "caveats", "checksum",
 }  # fmt: skip
+_FRACTIONS = {
+    *METRIC_TITLES, "mean_score", "minority_share", "search_seconds", "fit_seconds",
+    "predict_seconds",
+}  # fmt: skip
 # A spreadsheet runs a cell that starts with one of these; a leading apostrophe keeps it text.
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 
@@ -56,7 +61,8 @@ class Results:
         """The chosen parameters: one row per finished task, one column per parameter."""
         finished = self.scores[self.scores["status"] == "ok"].reset_index(drop=True)
         chosen = pd.DataFrame([json.loads(text) for text in finished["params"]])
-        return finished[CELL].join(chosen, rsuffix="_param")
+        chosen = chosen.rename(columns={name: f"param_{name}" for name in CELL})
+        return pd.concat([finished[CELL], chosen], axis=1)
 
     def predictions(
         self, dataset: str | None = None, model: str | None = None, strategy: str | None = None
@@ -81,8 +87,15 @@ class Results:
                     f"Per-row predictions are kept in {store.folder}, which lacks those of "
                     f"{task['model']} on {task['dataset']}. Run the experiment again to refill it."
                 )
-            frames.append(pd.DataFrame({**task, **outcome.predictions})[columns])
+            frame = pd.DataFrame({**task, **outcome.predictions})[columns]
+            frames.append(frame.assign(row=self._in_file(task["dataset"], frame["row"])))
         return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=columns)
+
+    def _in_file(self, dataset: str, rows: pd.Series) -> pd.Series:
+        """Positions among the file's rows, of which those with no label never reached a task."""
+        skipped = self.manifest.get("unlabelled_rows", {}).get(dataset, [])
+        labelled_before_each = np.array(skipped) - np.arange(len(skipped))
+        return rows + np.searchsorted(labelled_before_each, rows, side="right")
 
     def __repr__(self) -> str:
         return f"<Results {self.name!r}: {len(self.scores)} tasks, in {self.folder}>"
@@ -116,24 +129,37 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 
 def read_export(source: Any, name: str) -> pd.DataFrame:
     """Read one exported table, so that a dataset called ``NA`` or ``007`` keeps its name."""
-    columns = COLUMNS[name]
-    text = [column for column in columns if column in _TEXT]
-    numeric = [column for column in columns if column not in _TEXT and column != "bundled"]
+    table = read_export_as_text(source, name)
+    for column in table.columns.difference(list(_TEXT)):
+        try:
+            table[column] = _typed(table[column])
+        except ValueError as error:
+            raise InputError(f"{source} is damaged: in the column {column}, {error}.") from error
+    return table
+
+
+def read_export_as_text(source: Any, name: str) -> pd.DataFrame:
     try:
         table = pd.read_csv(
             source,
-            usecols=columns,
-            dtype=dict.fromkeys(text, str),
+            usecols=COLUMNS[name],
+            dtype=str,
             keep_default_na=False,
-            na_values={column: [""] for column in numeric},
-            float_precision="round_trip",
             compression="gzip" if name.endswith(".gz") else None,
         )
-        table[numeric] = table[numeric].apply(pd.to_numeric)
     except (OSError, ValueError, EOFError, zlib.error) as error:
         raise InputError(
             f"{source} is missing or damaged ({error}). Run the experiment again to rewrite it."
         ) from error
-    for column in text:
+    for column in _TEXT.intersection(table.columns):
         table[column] = table[column].str.removeprefix("'")
     return table
+
+
+def _typed(texts: pd.Series) -> Any:
+    if texts.name == "bundled":
+        return texts.str.lower() == "true"
+    # Python's own parser gives back the very float that was written.
+    numbers = np.array([float(text or "nan") for text in texts.tolist()])
+    counts = texts.name not in _FRACTIONS and np.array_equal(numbers, numbers.round())
+    return numbers.astype(np.int64) if counts else numbers

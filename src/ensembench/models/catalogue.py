@@ -13,10 +13,10 @@ _LEAVES = Complexity("leaves", lambda fit: int(fit.get_n_leaves()))
 _MEMBERS = Complexity("weak learners", lambda fit: len(fit.estimators_))
 
 _WIDTHS = ["0.25/d", "1/d", "4/d"]
-_ROUNDS = [50, 100, 200]
-_BOOSTED_TREES = {"n_estimators": _ROUNDS, "max_depth": [2, 4, 6]}
-_BAGGED_TREES = {"n_estimators": [25, 50, 100], "estimator__min_samples_leaf": [1, 5]}
-_FOREST = {"n_estimators": _ROUNDS, "max_features": ["sqrt", 0.5]}
+_ROUNDS = [25, 50, 100, 200]
+_BOOSTED_TREES = {"n_estimators": _ROUNDS, "max_depth": [2, 5]}
+_BAGGED_TREES = {"n_estimators": [10, 25, 50], "estimator__min_samples_leaf": [1, 5]}
+_FOREST = {"n_estimators": [50, 100], "max_features": ["sqrt", 0.5]}
 # libsvm may otherwise iterate for hours on a polynomial kernel; a fit that stops here is noted.
 _LIBSVM = {"max_iter": 1_000_000}
 # A kernel machine's time grows at least with the square of the rows.
@@ -121,7 +121,7 @@ _ENSEMBLES = {
     ),
     "adaboost": Model(
         "AdaBoost", "boosting", adapters.boosted_stumps,
-        grid={"n_estimators": _ROUNDS, "learning_rate": [0.5, 1]}, baseline="stump",
+        grid={"n_estimators": _ROUNDS}, baseline="stump",
         complexity=_MEMBERS, first_members=adapters.first_estimators, cost=1.2,
         most_rows=_EXACT_TREE_ROWS,
     ),
@@ -152,7 +152,7 @@ _ENSEMBLES = {
     ),
     "rff_boost": Model(
         "RFF boosting", "gradient", lazily("ensembench.estimators.rff_boost", "RFFBoostClassifier"),
-        grid={"n_estimators": _ROUNDS, "gamma": _WIDTHS},
+        grid={"n_estimators": _ROUNDS, "gamma": ["0.5/d", "2/d"]},
         baseline="svm_rbf",
         complexity=Complexity("weak learners", lambda fit: len(fit.alphas_)),
         first_members=adapters.first_rff_rounds, has_width=True,

@@ -117,6 +117,13 @@ def _manifest(plan: Plan, tasks: list[Task], good: list[Outcome], folder: Path) 
         "data": {name: data.table.checksum for name, data in plan.data.items()},
         "environment": merge([each.environment for each in good] or [current_environment()]),
     }
+    unlabelled = {
+        name: np.setdiff1d(np.arange(kept[-1]), kept).tolist()
+        for name, data in plan.data.items()
+        if (kept := data.dataset.rows) is not None
+    }
+    if unlabelled:
+        manifest["unlabelled_rows"] = unlabelled
     if _names_a_file(config):
         manifest["config_folder"] = relative_path(experiment.base, folder)
     return manifest

@@ -27,8 +27,10 @@ from ensembench.runner.reopen import reopen
 class Predictor:
     """Takes a DataFrame with the training table's columns, and answers in the table's labels."""
 
-    def __init__(self, tuned: Tuned, coding: Coding, labels: tuple[str, str]) -> None:
-        self._tuned, self._coding = tuned, coding
+    def __init__(
+        self, tuned: Tuned, coding: Coding, labels: tuple[str, str], reading: dict[str, Any]
+    ) -> None:
+        self._tuned, self._coding, self._reading = tuned, coding, reading
         # The negative class, then the positive one, as in the columns of `predict_proba`.
         self.classes_ = _as_pandas_reads(labels)
         self.feature_names_in_ = np.array(coding.columns, dtype=object)
@@ -51,7 +53,8 @@ class Predictor:
         if isinstance(rows, np.ndarray):
             rows = pd.DataFrame(rows, columns=columns)
         categorical = {columns[i]: levels for i, levels in self._coding.levels.items()}
-        return Query(self._coding.matrix(conform(pd.DataFrame(rows), columns, categorical)))
+        typed = conform(pd.DataFrame(rows), columns, categorical, **self._reading)
+        return Query(self._coding.matrix(typed))
 
 
 @dataclass(frozen=True)
@@ -85,7 +88,10 @@ def export_predictor(
         notes.append(f"{dataset} has changed since the run, so its scores are not this model's")
     if recipe.model.revision() != results.manifest["models"][model]["revision"]:
         notes.append(f"{model} has changed since the run, so its scores are not this model's")
-    predictor = Predictor(tuned, Coding.of(data.dataset.X), data.dataset.labels)
+    reading = config.datasets[position].model_dump(
+        include={"decimal", "missing"}, exclude_none=True
+    )
+    predictor = Predictor(tuned, Coding.of(data.dataset.X), data.dataset.labels, reading)
     pickled = _pickle(predictor, recipe.model.code)
     return Exported(dataset, model, strategy, pickled, tuned.params, notes)
 

@@ -13,7 +13,7 @@ import pandas as pd
 
 from ensembench.evaluation.metrics import OF_COUNTS, Counts
 from ensembench.records import COUNTS, Outcome
-from ensembench.results import CELL, Results, read_export
+from ensembench.results import CELL, Results, read_export_as_text
 from ensembench.runner.environment import current_environment, differences
 from ensembench.runner.execute import Execution, compute
 from ensembench.runner.exports import dataset_row, inner_rows, render_table, score_row
@@ -31,7 +31,8 @@ TOLERANCE = (
     "a third of the cells must keep their exact counts"
 )
 
-Row = dict[str, Any]
+# Rows are compared as text: two decimals that differ in the last digit may be one float.
+Row = dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -67,11 +68,13 @@ def verify(
 ) -> Verdict:
     if changed := tuple(_changed_inputs(results, plan)):
         return Verdict(changed=changed)
-    stored = {_cell(row): row for row in results.scores.to_dict("records")}
+    stored = {_cell(row): row for row in _stored(results, "scores.csv")}
     found = [*_coverage(results, plan), *_arithmetic(results.scores), *_datasets(results, plan)]
     tasks = [task for task in plan.tasks if stored.get(task.cell, {}).get("status") == "ok"]
     tasks = tasks if everything else _sample(tasks, results, sample)
-    inner = results.inner_cv.groupby(CELL)
+    inner: dict[object, list[Row]] = {task.cell: [] for task in tasks}
+    for row in _stored(results, "inner_cv.csv.gz"):
+        inner.get(_cell(row), []).append(row)
     tolerated = moved = 0
     progress.begin(results.name, len(tasks))
     try:
@@ -79,8 +82,7 @@ def verify(
             for task, outcome in finished:
                 progress.advance()
                 then, now = stored[task.cell], _reread("scores.csv", [score_row(task, outcome)])[0]
-                candidates = inner.get_group(task.cell) if task.cell in inner.indices else None
-                unlike = _unlike(then, now) or _unlike_inner(candidates, task, outcome)
+                unlike = _unlike(then, now) or _unlike_inner(inner[task.cell], task, outcome)
                 moved += any(then[count] != now[count] for count in COUNTS)
                 if unlike and tolerant and _within_tolerance(then, now):
                     tolerated += 1
@@ -130,10 +132,11 @@ def _arithmetic(scores: pd.DataFrame) -> Iterator[str]:
 
 
 def _datasets(results: Results, plan: Plan) -> Iterator[str]:
-    for then in results.datasets.to_dict("records"):
+    for then in _stored(results, "datasets.csv"):
         if data := plan.data.get(then["dataset"]):
-            now = _reread("datasets.csv", [dataset_row(data, then["bundled"])])[0]
-            numbers = {name: value for name, value in then.items() if not isinstance(value, str)}
+            now = _reread("datasets.csv", [dataset_row(data, then["bundled"] == "True")])[0]
+            # A later release may word these better.
+            numbers = {name: then[name] for name in then if name not in ("credit", "caveats")}
             if unlike := _unlike(numbers, now):
                 yield f"{then['dataset']} in datasets.csv: {unlike}"
 
@@ -161,23 +164,26 @@ def _sample(tasks: list[Task], results: Results, size: int | None) -> list[Task]
     return chosen
 
 
+def _stored(results: Results, name: str) -> list[Row]:
+    return list(read_export_as_text(results.folder / name, name).to_dict("records"))
+
+
 def _reread(name: str, rows: Iterable[list[Any]]) -> list[Row]:
     """The rows as they would be after a trip through the export."""
-    return list(read_export(io.BytesIO(render_table(name, rows)), name).to_dict("records"))
+    return list(read_export_as_text(io.BytesIO(render_table(name, rows)), name).to_dict("records"))
 
 
 def _unlike(then: Row, now: Row) -> str:
     if then.get("status") != now.get("status"):
         return f"stored as {then['status']}, and now {now['status']}: {now['note']}"
     return "; ".join(
-        f"{name} is stored as {value!r}, and recomputed as {now[name]!r}"
+        f"{name} is stored as {value or 'empty'}, and recomputed as {now[name] or 'empty'}"
         for name, value in then.items()
-        if value != now[name] and not (pd.isna(value) and pd.isna(now[name]))
+        if value != now[name]
     )
 
 
-def _unlike_inner(stored: pd.DataFrame | None, task: Task, outcome: Outcome) -> str:
-    then = [] if stored is None else stored.to_dict("records")
+def _unlike_inner(then: list[Row], task: Task, outcome: Outcome) -> str:
     now = _reread("inner_cv.csv.gz", inner_rows(task, outcome))
     if len(then) != len(now):
         return f"inner_cv.csv.gz has {len(then)} candidates, and the grid {len(now)}"
@@ -188,16 +194,14 @@ def _unlike_inner(stored: pd.DataFrame | None, task: Task, outcome: Outcome) -> 
 
 
 def _within_tolerance(then: Row, now: Row) -> bool:
-    same_rows = all(then[name] == now[name] for name in ("status", "n_train", "n_test"))
-    same_classes = then["tp"] + then["fn"] == now["tp"] + now["fn"]
-    rows_moved = abs(then["tp"] - now["tp"]) + abs(then["fp"] - now["fp"])
-    return bool(
-        same_rows
-        and same_classes
-        and rows_moved <= max(TOLERATED_ROWS, TOLERATED_SHARE * now["n_test"])
-        and abs(then["roc_auc"] - now["roc_auc"]) <= TOLERATED_AUC
+    if any(then[name] != now[name] for name in ("status", "n_train", "n_test")):
+        return False
+    tp, fp, fn, auc = (
+        float(then[name] or "nan") - float(now[name]) for name in ("tp", "fp", "fn", "roc_auc")
     )
+    most_rows = max(TOLERATED_ROWS, TOLERATED_SHARE * int(now["n_test"]))
+    return tp + fn == 0 and abs(tp) + abs(fp) <= most_rows and abs(auc) <= TOLERATED_AUC
 
 
 def _cell(row: Any) -> tuple[str, str, str, int]:
-    return row["dataset"], row["model"], row["strategy"], row["split"]
+    return row["dataset"], row["model"], row["strategy"], int(row["split"])
