@@ -67,7 +67,10 @@ def _refresh_with_others(folder: ReportFolder, chapter: Chapter, results_dir: Pa
     for other in _names(results_dir):
         with _skipping(other):
             chapters[other] = chapter if other == name else open_chapter(results_dir / other, other)
-    the_paper = _paper(chapters, results_dir)
+    # If others' results spoil the paper, it covers nothing, and its files stay as they are.
+    the_paper: Document | None = Document("", [])
+    with _skipping("the paper"):
+        the_paper = _paper(chapters, results_dir)
     alone = _standing_alone(chapters, the_paper)
     _put_experiment(folder, chapter, exhibit_files(chapter.exhibits), name in alone)
     if the_paper and name in alone:

@@ -140,7 +140,7 @@ def metrics_findings(experiment: Experiment) -> str:
     if not others:
         return f"{text}, and no other metric puts another model ahead."
     changes = "; ".join(f"{names} by {w.listing(metrics)}" for names, metrics in others.items())
-    return f"{text}, but the metric matters. Other models come first: {changes}."
+    return f"{text}. By other metrics another model comes first: {changes}."
 
 
 def confusion_table(experiment: Experiment) -> Table:

@@ -28,17 +28,11 @@ def summary(experiment: Experiment) -> str:
     if experiment.ranking.scores.empty:
         return w.sentences(text, missing, "No model could be ranked.")
     if experiment.single:
-        [dataset] = experiment.datasets
-        tests = experiment.cells().against_best(dataset).values()
-        worse = sum(test.worse for test in tests)
-        tested = tests and len(experiment.cells().splits[dataset]) > 1
-        verdict = f"It is significantly better than {worse or 'none'} of the other {len(tests)}."
-        alone = len(experiment.cells().best(dataset)) == 1
-        if len(tests) == 1:
-            verdict = f"The difference is {'' if worse else 'not '}significant."
-        return w.sentences(
-            text, within.leader_sentence(experiment), verdict if tested and alone else "", missing
-        )
+        # A caveat, such as a column that gives the target away, may undo the whole result.
+        caveat = "The data come with caveats, which the first section lists."
+        warning = caveat if experiment.facts["caveats"].iloc[0] else ""
+        leader, verdict = within.leader_sentence(experiment), within.verdict_sentence(experiment)
+        return w.sentences(text, leader, verdict, missing, warning)
     if not experiment.ranking.testable:
         return w.sentences(text, missing)
     ranking = experiment.ranking

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 from matplotlib.figure import Figure as Canvas
 
-from ensembench.analysis.paired import corrected_margin
+from ensembench.analysis.paired import Difference, corrected_margin
 from ensembench.analysis.ranks import ALPHA
 from ensembench.records import METRIC_TITLES
 from ensembench.report import ranks, style, verdicts
@@ -74,30 +74,31 @@ def leader_sentence(experiment: Experiment) -> str:
     return f"On {dataset}, {w.listing(best)} {verb} the highest mean {title}, {score}."
 
 
-def findings(experiment: Experiment) -> str:
-    """Who leads, and what is and is not significantly different."""
+def _leader_against_others(experiment: Experiment) -> list[Difference]:
     [dataset] = experiment.datasets
     cells = experiment.cells()
     best, tests = cells.best(dataset), cells.against_best(dataset)
-    others = [tests[name] for name in experiment.ranking.order if name not in best]
-    if not others:
-        return leader_sentence(experiment)
-    if all(math.isnan(test.p) for test in others):
-        return (
-            f"{leader_sentence(experiment)} One split allows no test, so the order may be chance: "
-            "use several folds or repeats."
-        )
-    text = verdicts.against_others(min(best), [test.reversed() for test in others])
-    caution = ""
-    if any(not test.significant for test in others):
-        caution = (
-            "Where the difference is not significant, these data do not settle the order, "
-            "which is not to say that the models are equally good."
-        )
+    return [tests[name].reversed() for name in experiment.ranking.order if name not in best]
+
+
+def verdict_sentence(experiment: Experiment) -> str:
+    if not (tests := _leader_against_others(experiment)):
+        return ""
+    if all(math.isnan(test.p) for test in tests):
+        return "One split allows no test, so the order may be chance: use several folds or repeats."
+    return f"By {experiment.test_text}, {verdicts.against_others(tests[0].first, tests)}"
+
+
+def findings(experiment: Experiment) -> str:
+    """Who leads, and what is and is not significantly different."""
+    caution = (
+        "Where the difference is not significant, these data do not settle the order, "
+        "which is not to say that the models are equally good."
+    )
     return w.sentences(
         leader_sentence(experiment),
-        f"By {experiment.test_text}, {text}",
-        caution,
+        verdict_sentence(experiment),
+        caution if any(test.p_holm >= ALPHA for test in _leader_against_others(experiment)) else "",
         _chance_sentence(experiment),
     )
 
@@ -105,13 +106,14 @@ def findings(experiment: Experiment) -> str:
 def _chance_sentence(experiment: Experiment) -> str:
     [dataset] = experiment.datasets
     cells = experiment.cells()
-    tests = cells.against_best(dataset)
+    if not (tests := cells.against_best(dataset)):
+        return ""
     for model in experiment.models_using("majority"):
         name = experiment.names.get((model, experiment.strategies[0]))
         if name in cells.best(dataset) or (name in tests and tests[name].p_holm >= ALPHA):
             return (
                 f"No model is shown to beat {name}, which ignores the features: by this metric "
-                "there is no evidence that anything was learned."
+                "it is not established that anything was learned."
             )
     return ""
 

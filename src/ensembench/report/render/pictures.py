@@ -6,12 +6,13 @@ import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeAlias
 
 import matplotlib.style
 from matplotlib.figure import Figure as Canvas
 from matplotlib.text import Text
-from matplotlib.ticker import FuncFormatter, LogFormatterMathtext, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogFormatterMathtext
 from PIL import Image
 
 from ensembench.report import style
@@ -20,6 +21,8 @@ from ensembench.report.render import fonts
 
 _HEAVIEST_SVG = 120_000  # bytes; past it, the web page gets a PNG
 _NO_DATES = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": None}
+# By the most that an axis may span, as a ratio: the first digits of the ticks that get a label.
+_MINOR_LABELS = {2.5: "123456789", 6: "2346", 120: "25"}
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -91,8 +94,8 @@ def _plain_log_ticks(canvas: Canvas) -> None:
                 axis.set_major_formatter(FuncFormatter(_log_tick))
             if isinstance(axis.get_minor_formatter(), LogFormatterMathtext):
                 low, high = sorted(axis.get_view_interval())
-                narrow = 0 < high < 120 * low
-                axis.set_minor_formatter(FuncFormatter(_minor_tick) if narrow else NullFormatter())
+                digits = next((d for span, d in _MINOR_LABELS.items() if high < span * low), "")
+                axis.set_minor_formatter(FuncFormatter(partial(_minor_tick, digits=digits)))
 
 
 def _log_tick(value: float, _position: object = None) -> str:
@@ -103,8 +106,8 @@ def _log_tick(value: float, _position: object = None) -> str:
     return power if mantissa == "1.0" else f"{float(mantissa):g}×{power}"
 
 
-def _minor_tick(value: float, _position: object) -> str:
-    return _log_tick(value) if f"{value:e}"[0] in "25" else ""
+def _minor_tick(value: float, _position: object, digits: str) -> str:
+    return _log_tick(value) if f"{value:e}"[0] in digits else ""
 
 
 def _add_fonts(canvas: Canvas) -> None:
