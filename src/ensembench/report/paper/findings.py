@@ -1,0 +1,90 @@
+"""The main findings, a sentence or two each, for the abstract and the conclusion."""
+
+from ensembench.report.experiment import sampling
+from ensembench.report.experiment.view import geometric_mean
+from ensembench.report.paper import phrases as p
+from ensembench.report.paper.markup import when
+from ensembench.report.paper.study import Group, Study
+
+# Ensembles that differ from their member only by combining: none resamples the classes.
+OWN_MEMBER = (
+    ("bagging", "tree"),
+    ("random_forest", "tree"),
+    ("gradient_boosting", "tree"),
+    ("xgboost", "tree"),
+    ("lightgbm", "tree"),
+    ("adaboost", "stump"),
+    ("bagging_svm", "svm_linear"),
+)
+
+
+def leader(group: Group) -> str:
+    ranking = group.ranking
+    first, *others = ranking.order
+    close = sum(not ranking.pair(first, other).significant for other in others)
+    subject = "it" if len(ranking.leaders) == 1 else p.name(first)
+    verdict = (
+        f"but {subject} is not significantly different from {p.share(close, len(others), 'others')}"
+        if close
+        else f"and {subject} differs significantly from every other model"
+    )
+    return f"""On the {len(group.scores)} {group.name} datasets, by {group.metric},
+        {p.lead(ranking)}, {verdict}."""
+
+
+def combining(study: Study) -> str:
+    tests = [
+        group.combining[pair]
+        for group in study.groups.values()
+        for pair in OWN_MEMBER
+        if pair in group.combining
+    ]
+    if not tests:
+        return ""
+    worse = sum(test.worse for test in tests)
+    stacks = [
+        g.combining["stacking", "best voter"]
+        for g in study.groups.values()
+        if ("stacking", "best voter") in g.combining
+    ]
+    better = p.share(sum(test.better for test in tests), len(tests), "comparisons")
+    return (
+        f"An ensemble is significantly better than its own single learner in {better}"
+        + when(worse, f" and significantly worse in {worse}")
+        + when(
+            stacks and not any(test.better for test in stacks),
+            "; stacking is not significantly better than its best voter, picked with hindsight",
+        )
+        + "."
+    )
+
+
+def treatments(study: Study) -> str:
+    if "sampling" not in study.experiments:
+        return ""
+    experiment = study.experiments["sampling"]
+    gains = [test for test in sampling.gains(experiment).values() if test.n > 1]
+    rivals = [test for test in sampling.against_threshold(experiment).values() if test.n > 1]
+    if not gains:
+        return ""
+    helped = p.share(sum(test.better for test in gains), len(gains), "cases")
+    resampled = p.share(sum(test.better for test in rivals), len(rivals), "cases")
+    clause = f", and resampling is significantly better than moving the threshold in {resampled}"
+    return f"""Treating the imbalance raises {experiment.metric_title} significantly in
+        {helped}{when(rivals, clause)}."""
+
+
+def rff_boosting(study: Study) -> str:
+    if study.gradient is None:
+        return ""
+    pooled = study.gradient.pooled
+    place = int(pooled.average_ranks.rank(method="min")["rff_boost"])
+    tests = [pooled.pair("rff_boost", other) for other in pooled.order if other != "rff_boost"]
+    won, lost = [t.second for t in tests if t.better], [t.second for t in tests if t.worse]
+    verdicts = [when(won, f"beats {p.names(won)}"), when(lost, f"loses to {p.names(lost)}")]
+    verdict = " and ".join(filter(None, verdicts)) or "differs significantly from none of them"
+    seconds = geometric_mean(study.gradient.seconds())
+    rival = seconds.drop("rff_boost").idxmin()
+    return f"""Boosting of random Fourier features ranks {p.ordinal(place)} of the four gradient
+        methods and {verdict}; it fits {p.pace(seconds["rff_boost"], seconds[rival])}
+        {p.name(rival)}, the fastest of the other three."""
