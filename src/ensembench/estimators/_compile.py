@@ -21,6 +21,7 @@ import numba
 from filelock import FileLock
 from numba.core.caching import CompileResultCacheImpl, FunctionCache, InTreeCacheLocator
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.types.misc import unliteral
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -104,6 +105,14 @@ def _keep_on_disk(dispatcher: Any) -> None:
     dispatcher.compile = one_process_at_a_time
 
 
+def _ignore_constants(dispatcher: Any) -> None:
+    """Numba would compile a helper again for each constant that a caller passes."""
+    template = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda arguments, keywords: template(
+        tuple(map(unliteral, arguments)), {name: unliteral(kind) for name, kind in keywords.items()}
+    )
+
+
 class _Decorator:
     """``numba.njit`` with defaults, usable with or without options."""
 
@@ -119,7 +128,10 @@ class _Decorator:
     def __call__(self, function: Any = None, /, **options: Any) -> Any:
         def decorate(function: Function) -> Function:
             dispatcher = numba.njit(**{**self._defaults, **options})(function)
-            if self._on_disk and not numba.config.DISABLE_JIT:
+            if numba.config.DISABLE_JIT:
+                return function
+            _ignore_constants(dispatcher)
+            if self._on_disk:
                 _keep_on_disk(dispatcher)
             return cast(Function, dispatcher)
 

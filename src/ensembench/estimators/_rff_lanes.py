@@ -99,7 +99,7 @@ def _address(context, builder, signature, values, count):
 
 
 def _arithmetic(array):
-    return types.float32 if array.dtype == types.int16 else array.dtype
+    return types.float32 if isinstance(array.dtype, types.Integer) else array.dtype
 
 
 def _loader(count):
@@ -108,7 +108,7 @@ def _loader(count):
 
         def generate(context, builder, signature, values):
             vector = builder.load(_address(context, builder, signature, values, count), align=1)
-            if array.dtype == types.int16:
+            if isinstance(array.dtype, types.Integer):
                 return builder.sitofp(vector, context.get_value_type(lanes))
             return vector
 
@@ -117,7 +117,7 @@ def _loader(count):
     return intrinsic(load)
 
 
-# Consecutive items of an array; int16 becomes float32.
+# Consecutive items of an array; integers become float32.
 load = _loader(WIDE)
 load_narrow = _loader(NARROW)
 
@@ -160,6 +160,16 @@ def filled(typing, array, value):
 
 
 @intrinsic
+def to_float32(typing, x):
+    lanes = Lanes(types.float32, x.count)
+
+    def generate(context, builder, signature, values):
+        return builder.fptrunc(values[0], context.get_value_type(lanes))
+
+    return lanes(x), generate
+
+
+@intrinsic
 def fma(typing, a, b, c):
     """a·b + c, in one instruction where the CPU has it."""
 
@@ -170,18 +180,18 @@ def fma(typing, a, b, c):
 
 
 @intrinsic
-def fold_product(typing, a, b, narrow):
-    """``narrow`` plus each of the four quarters of a·b."""
+def add_product(typing, array, position, a, b):
+    """Add each quarter of a·b to the ``NARROW`` items of an array from this position."""
 
     def generate(context, builder, signature, values):
-        result = values[2]
-        for start in range(0, a.count, narrow.count):
-            quarter = range(start, start + narrow.count)
-            factors = [_pick(builder, value, quarter) for value in values[:2]]
+        address = _address(context, builder, signature, values, NARROW)
+        result = builder.load(address, align=1)
+        for start in range(0, WIDE, NARROW):
+            factors = [_pick(builder, value, range(start, start + NARROW)) for value in values[2:]]
             result = _call(builder, "fmuladd", *factors, result)
-        return result
+        builder.store(result, address, align=1)
 
-    return narrow(a, b, narrow), generate
+    return types.void(array, types.intp, a, b), generate
 
 
 @intrinsic
@@ -216,18 +226,16 @@ def clip(typing, x, low, high):
 
 @intrinsic
 def power_of_two(typing, whole):
-    """2ᵏ for whole numbers k from −126 to 127, built in the exponent's bits."""
-    bits = whole.dtype.bitwidth
-    mantissa, bias = (23, 127) if bits == 32 else (52, 1023)
+    """2ᵏ for whole numbers k from −126 to 127, built in a float32's exponent."""
 
     def generate(context, builder, signature, values):
-        # Adding 2^mantissa leaves k + bias in the lowest bits.
-        shifted = builder.fadd(values[0], ir.Constant(values[0].type, 2.0**mantissa + bias))
-        integers = ir.VectorType(ir.IntType(bits), whole.count)
-        exponent = builder.shl(builder.bitcast(shifted, integers), ir.Constant(integers, mantissa))
+        # Adding 2²³ leaves k plus the exponent's bias in the lowest bits.
+        shifted = builder.fadd(values[0], ir.Constant(values[0].type, 2.0**23 + 127))
+        integers = ir.VectorType(_INT32, whole.count)
+        exponent = builder.shl(builder.bitcast(shifted, integers), ir.Constant(integers, 23))
         return builder.bitcast(exponent, values[0].type)
 
-    return whole(whole), generate
+    return (whole(whole), generate) if whole.dtype == types.float32 else None
 
 
 @intrinsic

@@ -38,7 +38,7 @@ def precise_cos(turns: Lanes) -> Lanes:
 
 @inlined
 def exp2(x: Lanes) -> tuple[Lanes, Lanes]:
-    """2ˣ and 2ˣ − 1, each within a relative 1e-6, for |x| ≤ 125."""
+    """2ˣ and 2ˣ − 1, each within a relative 1e-6, for float32 lanes with |x| ≤ 125."""
     whole = nearest_integer(x)
     rest = x - whole
     scale = power_of_two(whole)

@@ -5,7 +5,7 @@ import numpy as np
 from ensembench.estimators._compile import kernel
 from ensembench.estimators._rff_lanes import WIDE, filled, fma, load, store
 from ensembench.estimators._rff_math import TURN, precise_cos
-from ensembench.estimators._rff_problem import Array, Rounds
+from ensembench.estimators._rff_problem import Array, Rounds, plain
 from ensembench.estimators._rff_threads import run_together
 
 _MIN_ROWS_PER_THREAD = 8192
@@ -14,21 +14,14 @@ _MIN_ROWS_PER_THREAD = 8192
 def add_rounds(scores: Array, X: Array, rounds: Rounds, n_threads: int) -> None:
     """Add α cos(ω·x − b) to the scores in place, round after round."""
     n_threads = max(1, min(n_threads, len(X) // _MIN_ROWS_PER_THREAD))
-    X = _plain(X)
-    model = _plain(rounds.omegas / TURN), _plain(rounds.phases / TURN), _plain(rounds.alphas)
+    X = plain(X)
+    model = plain(rounds.omegas / TURN), plain(rounds.phases / TURN), plain(rounds.alphas)
 
     def work(rank: int, barrier: Array) -> None:
         rows = slice(len(X) * rank // n_threads, len(X) * (rank + 1) // n_threads)
         _add_rounds(scores[rows], X[rows], *model, np.zeros((X.shape[1] + 1, WIDE)))
 
     run_together(work, n_threads)
-
-
-def _plain(values: Array) -> Array:
-    """Numba compiles again for each layout, and for read-only arrays: give it one kind only."""
-    view = np.require(values, np.float64, "CAE").view()
-    view.flags.writeable = False
-    return view
 
 
 @kernel(_nrt=False)

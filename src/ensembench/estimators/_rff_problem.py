@@ -18,7 +18,7 @@ MAX_EDGE = 1 - 1e-6
 # Below this training loss the rounds add nothing, so the weights never all underflow.
 MIN_LOSS = 1e-15
 
-_CHUNK_CELLS = 1 << 15
+_CHUNK_CELLS = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,18 @@ class Rounds(NamedTuple):
     alphas: Array
 
 
-def chunks(n_rows: int, n_features: int, multiple: int = 1) -> list[slice]:
+def chunks(n_rows: int, n_features: int) -> list[slice]:
     """Ranges of rows that fit the CPU's cache, so that no temporary has the size of X."""
-    step = multiple * math.ceil(_CHUNK_CELLS / (n_features * multiple))
-    return [slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step)]
+    step = math.ceil(_CHUNK_CELLS / n_features)
+    return [slice(start, start + step) for start in range(0, n_rows, step)]
+
+
+def plain(values: Array) -> Array:
+    """Numba compiles again for each layout, and for read-only arrays: give it one kind only."""
+    values = np.ascontiguousarray(values, dtype=np.float64)
+    view = values.view() if values.flags.aligned else values.copy()
+    view.flags.writeable = False
+    return view
 
 
 def distinct_rows(X: Array, positive: Array, weights: Array) -> tuple[Array, Array]:

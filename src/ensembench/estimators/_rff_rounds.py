@@ -16,10 +16,10 @@ from ensembench.estimators._rff_sweeps import (
     PHASE,
     REWEIGH,
     SCALARS,
-    Table,
     Worker,
     sweep,
 )
+from ensembench.estimators._rff_table import Table
 
 # Rows of the array of vectors. The last two start L-BFGS's history of steps and gradient changes.
 OMEGA, SLOPE, TRIAL, TRIAL_SLOPE, DIRECTION, _ZERO, _CURVATURES, _LOOP, _STEPS = range(9)
@@ -36,6 +36,9 @@ _DECREASE, _FLATTENING, _GRADIENT_TOLERANCE = 1e-3, 0.9, 1e-5
 _LINE_TRIALS = 12
 _GAIN_TOLERANCE = 1e-7
 
+# Each compiled caller of `sweep` generates all its code again, so `boost` is left the only one.
+_merged = helper(inline="always")
+
 
 @inlined(_nrt=False)
 def _dot(vectors: Array, a: int, b: int) -> float:
@@ -43,7 +46,7 @@ def _dot(vectors: Array, a: int, b: int) -> float:
     sums = load_narrow(vectors, a * width) * load_narrow(vectors, b * width)
     for j in range(NARROW, width, NARROW):
         sums = fma(load_narrow(vectors, a * width + j), load_narrow(vectors, b * width + j), sums)
-    return total(sums)
+    return float(total(sums))
 
 
 @inlined(_nrt=False)
@@ -61,13 +64,13 @@ def _aim(table: Table, worker: Worker, vectors: Array, row: int) -> float:
     centre = blur = 0.0
     for j in range(len(worker.slopes)):
         omega = vectors[row, j]
-        worker.slopes[j] = omega * table.steps[j] * (1 / TURN)
+        worker.slopes[j] = worker.exact_slopes[j] = omega * table.steps[j] * (1 / TURN)
         centre += omega * table.centres[j]
         blur += (omega * table.blurs[j]) * (omega * table.blurs[j])
     return centre if blur <= MAX_BLUR * MAX_BLUR else math.nan
 
 
-@helper(_nrt=False)
+@_merged
 def evaluate(table: Table, worker: Worker, vectors: Array, phase: float, penalty: float) -> float:
     """The objective at ``TRIAL``, less 1 to keep its digits; the gradient goes to TRIAL_SLOPE."""
     centre = _aim(table, worker, vectors, TRIAL)
@@ -78,25 +81,34 @@ def evaluate(table: Table, worker: Worker, vectors: Array, phase: float, penalty
     for j in range(len(worker.slopes)):
         pull = table.centres[j] * sums[1] + table.steps[j] * sums[SCALARS + j]
         vectors[TRIAL_SLOPE, j] = 2 * penalty * vectors[TRIAL, j] + pull
-    return sums[0] + penalty * _dot(vectors, TRIAL, TRIAL)
+    return float(sums[0]) + penalty * _dot(vectors, TRIAL, TRIAL)
 
 
-@inlined(_nrt=False)
-def _best_phase(table: Table, worker: Worker, phase: float) -> float:
-    """Newton steps on the logarithm of the loss, which one large residual leaves well behaved."""
-    best, lowest, step = phase, math.inf, 0.0
-    for _ in range(_PHASE_TRIALS):
-        sweep(table, worker, PHASE, -(best + step) / TURN, 0.0)
-        loss, slope = worker.sums[0], worker.sums[1]
-        if loss < lowest:
-            best, lowest = best + step, loss
+@_merged
+def _best_phase(table: Table, worker: Worker, start: float) -> float:
+    """Newton steps on the logarithm of the loss, which one large residual leaves well behaved.
+
+    Large residuals give the loss a second minimum about half a turn from the first, and either
+    may be the lower, so the search runs from both sides.
+    """
+    best, lowest = start, math.inf
+    for _ in range(2):
+        phase, loss, step = start, math.inf, 0.0
+        for _ in range(_PHASE_TRIALS):
+            sweep(table, worker, PHASE, -(phase + step) / TURN, 0.0)
+            if not worker.sums[0] < loss:
+                step /= 2
+                continue
+            phase, loss, slope = phase + step, worker.sums[0], worker.sums[1]
             curvature = worker.sums[2] - slope * slope / max(1 + loss, 1e-6)
             step = -slope / max(curvature, max(abs(slope), 1e-300))
             if abs(step) < _PHASE_TOLERANCE:
-                return best + step
-        else:
-            step /= 2
-    return best
+                phase += step
+                break
+        if loss < lowest:
+            best, lowest = phase, loss
+        start = phase + math.pi
+    return best - TURN * math.floor(best / TURN + 0.5)
 
 
 @inlined
@@ -108,7 +120,7 @@ def _cubic_minimum(rise: float, near_slope: float, far_slope: float) -> float:
     return min(max(share, 0.02), 0.9) if math.isfinite(share) else 0.25
 
 
-@inlined(_nrt=False)
+@helper(_nrt=False)
 def _choose_direction(vectors: Array, n_pairs: int) -> None:
     """L-BFGS's two-loop recursion."""
     _combine(vectors, DIRECTION, _ZERO, -1.0, SLOPE)
@@ -126,7 +138,7 @@ def _choose_direction(vectors: Array, n_pairs: int) -> None:
         _combine(vectors, DIRECTION, DIRECTION, vectors[_LOOP, k] - back, _STEPS + k)
 
 
-@inlined(_nrt=False)
+@_merged
 def _search_line(
     table: Table, worker: Worker, vectors: Array, phase: float, penalty: float, start: float
 ) -> float:
@@ -158,7 +170,7 @@ def _search_line(
     return loss
 
 
-@inlined(_nrt=False)
+@_merged
 def _refine(table: Table, worker: Worker, vectors: Array, phase: float, penalty: float) -> None:
     """Improve ``OMEGA`` by L-BFGS, holding the phase."""
     _combine(vectors, TRIAL, OMEGA, 0.0, _ZERO)
@@ -211,7 +223,6 @@ def boost(
             continue
         # This start is the exact answer while the residuals are small.
         phase = _best_phase(table, worker, math.atan2(worker.sums[2], worker.sums[1]))
-        phase -= TURN * math.floor(phase / TURN + 0.5)
         _refine(table, worker, vectors, phase, penalty)
         sweep(table, worker, EDGE, (_aim(table, worker, vectors, OMEGA) - phase) / TURN, 0.0)
         alpha = math.atanh(min(max(worker.sums[1] / worker.sums[0], -MAX_EDGE), MAX_EDGE))

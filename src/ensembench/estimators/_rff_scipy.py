@@ -1,7 +1,10 @@
 """RFF boosting as its pseudo-code reads, in float64 NumPy: the reference for the fast solver."""
 
+from functools import cache
+
 import numpy as np
 from scipy.optimize import fmin_l_bfgs_b, fminbound
+from threadpoolctl import ThreadpoolController
 
 from ensembench.estimators._rff_problem import (
     MAX_EDGE,
@@ -12,6 +15,8 @@ from ensembench.estimators._rff_problem import (
     Problem,
     Rounds,
 )
+
+_thread_pools = cache(ThreadpoolController)
 
 
 def phase_loss(phase: float, angles: Array, residuals: Array, shares: Array) -> float:
@@ -30,6 +35,12 @@ def frequency_loss(
 
 def solve(problem: Problem, draws: Array) -> Rounds:
     """One round for each row of ``draws``, the frequencies to start from."""
+    # The bits of a BLAS product depend on its threads, which at these sizes mostly wait.
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        return _boost(problem, draws)
+
+
+def _boost(problem: Problem, draws: Array) -> Rounds:
     X = np.ascontiguousarray(problem.X[problem.rows], dtype=np.float64)
     y, shares = problem.signs, problem.shares
     rounds = Rounds(draws.copy(), np.zeros(len(draws)), np.zeros(len(draws)))

@@ -2,6 +2,7 @@
 
 import copy
 import math
+import warnings
 from collections.abc import Iterator, Mapping
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
@@ -22,9 +23,11 @@ from ensembench.estimators._rff_predict import add_rounds
 from ensembench.estimators._rff_problem import Array, Problem, Rounds, distinct_rows
 
 # Raised whenever the fitted numbers change, so that stored results are computed again.
-REVISION = 1
+REVISION = 2
 
 _MAX_FEATURE = 1e100
+# Beyond this many radians float64 loses an angle's second decimal.
+_MAX_ANGLE = 1e13
 
 
 class RFFBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -103,13 +106,14 @@ class RFFBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Run the rounds. A row's weight multiplies its term in every sum."""
         classes, problem = self._problem(X, y, sample_weight)
+        n_threads = self._n_threads()
         draws = check_random_state(self.random_state).normal(
             scale=math.sqrt(2 * problem.gamma), size=(self.n_estimators, self.n_features_in_)
         )
         if self.solver == "scipy":
             omegas, phases, alphas = _rff_scipy.solve(problem, draws)
         else:
-            omegas, phases, alphas = _rff_numba.solve(problem, draws, self._n_threads())
+            omegas, phases, alphas = _rff_numba.solve(problem, draws, n_threads)
 
         # With ω = 0 no landmark gives the phase, so the round's constant moves into α.
         squares = (omegas * omegas).sum(axis=1)
@@ -160,10 +164,10 @@ class RFFBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _problem(self, X: Any, y: Any, sample_weight: Any) -> tuple[Array, Problem]:
         # A refit that fails must not leave the old rounds beside the new number of features.
-        vars(self).pop("alphas_", None)
+        self.__dict__.pop("alphas_", None)
         X, y = validate_data(self, X, y, dtype=[np.float64, np.float32])
-        if (largest := float(max(X.max(), -X.min()))) > _MAX_FEATURE:
-            raise ValueError(f"X holds {largest:.3g}, beyond ±{_MAX_FEATURE:g}: scale it.")
+        gamma = 1 / X.shape[1] if self.gamma == "auto" else float(self.gamma)
+        _check_magnitude(X, gamma)
         classes = _two_classes(y)
         positive = y == classes[1]
         weights = _check_sample_weight(sample_weight, X, dtype=np.float64, ensure_non_negative=True)
@@ -183,7 +187,7 @@ class RFFBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             signs=np.where(positive, np.int8(1), np.int8(-1)),
             shares=weights / totals.sum(),
             intercept=(math.log(totals[1]) - math.log(totals[0])) / 2,
-            gamma=1 / X.shape[1] if self.gamma == "auto" else float(self.gamma),
+            gamma=gamma,
             reg_lambda=float(self.reg_lambda),
         )
 
@@ -226,16 +230,29 @@ def first_rounds(model: RFFBoostClassifier, k: int) -> RFFBoostClassifier:
 
 def warm_up() -> None:
     """Compile the kernels or load them from disk, so that no later fit's time includes that."""
-    for scale in (1.0, 1e6):  # Features of a wide range have a kernel of their own.
-        X = scale * np.eye(2)
-        RFFBoostClassifier(n_estimators=1, random_state=0).fit(X, [0, 1]).predict(X)
+    RFFBoostClassifier(n_estimators=1, random_state=0).fit(np.eye(2), [0, 1]).predict(np.eye(2))
+
+
+def _check_magnitude(X: Array, gamma: float) -> None:
+    largest = float(max(X.max(), -X.min()))
+    if largest <= min(_MAX_FEATURE, _MAX_ANGLE / math.sqrt(2 * gamma)):
+        return
+    message = (
+        f"Feature {np.abs(X).max(axis=0).argmax()} of X reaches {largest:.3g}, too large to "
+        f"resolve the angles ω·x with gamma={gamma:.3g}: scale it."
+    )
+    if largest > _MAX_FEATURE:
+        raise ValueError(message)
+    warnings.warn(message, stacklevel=5)
 
 
 def _two_classes(y: Array) -> Array:
-    classes = np.unique(y) if y.dtype.kind in "biu" else None
-    if classes is None or len(classes) != 2:  # The check costs as much as a small fit.
-        check_classification_targets(y)
-        classes = np.unique(y)
+    if y.dtype.kind in "biu":  # The general way costs a tenth of a small fit.
+        ends = np.array([y.min(), y.max()])
+        if ends[0] != ends[1] and ((y == ends[0]) | (y == ends[1])).all():
+            return ends
+    check_classification_targets(y)
+    classes = np.unique(y)
     if len(classes) == 1:
         raise ValueError(f"y has one class only ({classes[0]}); two are needed.")
     if len(classes) > 2:
