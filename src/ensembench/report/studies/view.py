@@ -1,0 +1,225 @@
+"""A stored study as its tables, figures and prose see it."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from ensembench.analysis.cells import Cells
+from ensembench.report import names, style
+from ensembench.report import wording as w
+from ensembench.report.document import Block, Figure, Ref, Table, Text
+from ensembench.report.studies import words
+from ensembench.study_results import Record, StudyResults
+
+T = TypeVar("T")
+
+CAPPED = "iteration cap"
+TESTS = "corrected resampled t-tests with Holm’s correction"
+_MOST_PROBLEMS = 3
+_SCALES = {
+    "standard": "Features are standardised on the training rows of each fit, so a kernel’s width "
+    "is in standard deviations.",
+    "minmax": "Features are scaled from 0 to 1 on the training rows of each fit.",
+    "l2": "Each row is scaled to unit length.",
+    "none": "Features are not scaled.",
+}
+
+
+@dataclass(frozen=True)
+class Part:
+    """What a study adds to its section: the evidence, and its share of the closing answer."""
+
+    blocks: Sequence[Block]
+    answers: Sequence[Text] = field(default_factory=list)
+
+
+class Study:
+    """`said` is shared by the studies of one report, so that each thing is explained once."""
+
+    def __init__(self, experiment: str, stored: StudyResults, said: set[str]) -> None:
+        heading = stored.heading
+        self.label: str = heading["label"]
+        self.settings: dict[str, Any] = heading["settings"]
+        self.models: dict[str, dict[str, Any]] = heading["models"]
+        self.samples: list[dict[str, Any]] = heading["datasets"]
+        self.choices: dict[str, dict[str, dict[str, int]]] = heading["choices"]
+        self.kind: str = self.settings["kind"]
+        self.section: str = self.settings["section"] or self.label
+        self.metric: str = self.settings["metric"]
+        self.metric_title = words.metric(self.metric)
+        self.about = {sample["dataset"]: sample for sample in reversed(self.samples)}
+        self.datasets = list(dict.fromkeys(sample["dataset"] for sample in self.samples))
+        self.records = [
+            {**record, **{f"{phase}_seconds": value for phase, value in seconds.items()}}
+            for record, seconds in zip(stored.records, stored.seconds, strict=True)
+        ]
+        self._experiment, self._said = experiment, said
+
+    def key(self, *parts: str) -> str:
+        return names.key(self._experiment, "study", self.label, *parts)
+
+    def once(self, text: str) -> str:
+        """The text, unless the report has said it already."""
+        new = text not in self._said
+        self._said.add(text)
+        return text if new else ""
+
+    def find(self, **wanted: Any) -> list[Record]:
+        return [
+            record
+            for record in self.records
+            if all(record["cell"].get(name) == value for name, value in wanted.items())
+        ]
+
+    @property
+    def metrics(self) -> list[str]:
+        return list(dict.fromkeys(["accuracy", "f1", self.metric]))
+
+    @cached_property
+    def styles(self) -> dict[str, dict[str, Any]]:
+        return style.model_styles({label: each["use"] for label, each in self.models.items()})
+
+    def unit(self, model: str) -> str:
+        return str(self.models[model]["complexity"] or "")
+
+    def use(self, model: str) -> str:
+        return str(self.models[model]["use"])
+
+    def tuned(self, model: str) -> list[str]:
+        return [name for name, values in self.models[model]["grid"].items() if len(values) > 1]
+
+    @property
+    def splits_text(self) -> str:
+        """Such as "10 folds"."""
+        outer = self.settings["outer"]
+        repeats = outer["repeats"]
+        if "holdout" in outer:
+            text = f"{w.count(repeats, 'holdout')} of {100 * outer['holdout']:g}%"
+        else:
+            text = f"{outer['folds']} folds" + (
+                f", repeated {repeats} times" if repeats > 1 else ""
+            )
+        own = [name for name in self.datasets if self.about[name]["own_folds"]]
+        if len(own) == len(self.datasets):
+            return "the folds given with the data"
+        return f"{text} (for {w.listing(own)}, the folds given with the data)" if own else text
+
+    def tuning(self) -> str:
+        """How the models were tuned, and what was fixed."""
+        by_grid: dict[str, list[str]] = {}
+        for label, about in self.models.items():
+            if about["grid"]:
+                by_grid.setdefault(words.grid(about["grid"]), []).append(label)
+        grids = "; ".join(f"for {w.listing(labels)}, {grid}" for grid, labels in by_grid.items())
+        how = (
+            f"Parameters are chosen for {self.metric_title} by {self.settings['inner_folds']}-fold "
+            "cross-validation on the training rows alone"
+        )
+        tuned = self.once(f"{how}: {grids}.") or f"{how}, from the same grids." if grids else ""
+        return w.sentences(tuned, self.fixed())
+
+    def fixed(self) -> str:
+        fixed = [
+            f"{words.settings(about['params'])} for {label}"
+            for label, about in self.models.items()
+            if about["params"]
+        ]
+        return f"Fixed: {'; '.join(fixed)}." if fixed else ""
+
+    def introduction(self) -> str:
+        """The datasets that the report has not met yet."""
+        new = []
+        for name in self.datasets if self.kind != "stress" else ():
+            about = self.about[name]
+            if self.once(f"{name} {about['checksum']}"):
+                features = "" if about["features"] == 2 else f", {about['features']} features"
+                positive = f"{100 * about['positives'] / about['rows']:.3g}% positive"
+                new.append(f"{name} ({about['rows']:,} rows{features}, {positive})")
+        caveats = [
+            self.once(f"On {name}: {caveat}")
+            for name in self.datasets
+            for caveat in self.about[name]["caveats"]
+        ]
+        also = "also " if len(new) < len(self.datasets) else ""
+        data = (
+            f"The data {also}include {w.listing(new)}."
+            if also
+            else f"The data are {w.listing(new)}."
+        )
+        return w.sentences(
+            data if new else "", *caveats, self.once(_SCALES[self.settings["scale"]])
+        )
+
+    def problems(self) -> str:
+        """The tasks that gave no model, and the final fits that stopped early."""
+        causes = Counter(
+            (record["cell"]["model"], record["cell"]["dataset"], record["note"].rstrip("."))
+            for record in self.records
+            if record["status"] != "ok"
+        )
+        listed = [
+            f"{model} on {dataset}, {w.count(times, 'time')} ({note})"
+            for (model, dataset, note), times in causes.most_common(_MOST_PROBLEMS)
+        ]
+        more = "; and others" if len(causes) > _MOST_PROBLEMS else ""
+        lost = (
+            f"No model came of {causes.total():,} of the {w.count(len(self.records), 'task')}, and "
+            f"no score stands in for one: {'; '.join(listed)}{more}."
+        )
+        capped = Counter(
+            record["cell"]["model"]
+            for record in self.records
+            if any(CAPPED in n and not n.startswith("inner") for n in record["note"].split("; "))
+        )
+        fits = w.listing(f"{w.count(times, 'fit')} of {model}" for model, times in capped.items())
+        stopped = f"The solver reached its iteration cap in {fits}, shown as it then stood."
+        return w.sentences(lost if causes else "", stopped if capped else "")
+
+
+def cells(groups: Mapping[str, Mapping[str, Sequence[Record]]], column: str) -> Cells:
+    """From each row's contestants, with their records by split. One lost split voids a cell."""
+    splits, ratios = {}, {}
+    for row, contestants in groups.items():
+        table = pd.DataFrame(
+            {
+                name: [each.get(column) if each["status"] == "ok" else None for each in records]
+                for name, records in contestants.items()
+            },
+            dtype=float,
+        )
+        table.loc[:, table.isna().any()] = np.nan
+        splits[row] = table
+        ratios[row] = test_to_train([each for some in contestants.values() for each in some])
+    return Cells(splits, ratios)
+
+
+def test_to_train(records: Sequence[Record]) -> float:
+    sized = [record for record in records if "n_train" in record]
+    return sum(r["n_test"] for r in sized) / max(1, sum(r["n_train"] for r in sized))
+
+
+def gap(records: Sequence[Record]) -> str:
+    """What stands where these records leave no number."""
+    return next((each["status"] for each in records if each["status"] != "ok"), w.MISSING)
+
+
+def refs(exhibits: Sequence[Figure | Table]) -> Text:
+    """Such as "Figure 1 to Figure 3"."""
+    first, last = Ref(exhibits[0].key), Ref(exhibits[-1].key)
+    return first if len(exhibits) == 1 else [first, " and " if len(exhibits) == 2 else " to ", last]
+
+
+def chunks(items: Sequence[T], most: int) -> Iterator[Sequence[T]]:
+    """As few runs of at most so many items as will do, of about equal length."""
+    length = -(-len(items) // -(-len(items) // most)) if items else 1
+    return (items[start : start + length] for start in range(0, len(items), length))
+
+
+def page_key(key: str, page: int) -> str:
+    """For a figure that runs over several pages, counted from 0."""
+    return f"{key}{names.SEPARATOR}{page + 1}" if page else key

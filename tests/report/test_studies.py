@@ -1,0 +1,176 @@
+import itertools
+import shutil
+
+import numpy as np
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from studies import tiny
+
+from ensembench.datasets.generators import generate
+from ensembench.errors import InputError
+from ensembench.report.document import (
+    Figure,
+    Heading,
+    Items,
+    Paragraph,
+    Ref,
+    Table,
+    cells,
+    exhibits,
+    inlines,
+    plain,
+)
+from ensembench.report.render.pictures import drawn
+from ensembench.report.studies import study_blocks
+from ensembench.results import load_results
+from ensembench.study_results import read_studies
+
+NAME = "a_b & 50% <i>#1$"
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    return tiny.run(tiny.config(), tmp_path_factory.mktemp("results")).folder
+
+
+@pytest.fixture
+def folder(original, tmp_path):
+    return shutil.copytree(original, tmp_path / "tiny")
+
+
+def blocks(folder, label=None):
+    everything = study_blocks(load_results(folder))
+    if label is None:
+        return everything
+    after = itertools.dropwhile(
+        lambda b: not (isinstance(b, Heading) and b.text == label), everything
+    )
+    return list(itertools.takewhile(lambda b: not isinstance(b, Heading), list(after)[1:]))
+
+
+def prose(some):
+    texts = [
+        [b.text] if isinstance(b, Paragraph) else b.items
+        for b in some
+        if isinstance(b, Paragraph | Items)
+    ]
+    return " ".join(map(plain, itertools.chain(*texts))).replace("\xa0", " ")
+
+
+def labels_of(figure):
+    """Each text that the figure places by hand, with its box, and the figure's own box."""
+    with drawn(figure) as canvas:
+        renderer = FigureCanvasAgg(canvas).get_renderer()
+        canvas.draw(renderer)
+        texts = [text for axes in canvas.axes for text in axes.texts if text.get_text()]
+        return [(text.get_text(), text.get_window_extent(renderer)) for text in texts], canvas.bbox
+
+
+def test_every_study_has_a_section_and_every_reference_a_target(original):
+    found = blocks(original)
+    assert [block.text for block in found if isinstance(block, Heading)] == list(tiny.STUDIES)
+    keys = [each.key for each in exhibits(found)]
+    paragraphs = [block.text for block in found if isinstance(block, Paragraph)]
+    referred = {piece.key for piece in inlines(paragraphs) if isinstance(piece, Ref)}
+    assert len(keys) == len(set(keys))
+    assert referred == set(keys)
+    assert "nan" not in prose(found).split()
+
+
+def test_every_figure_draws_with_no_label_over_another(original):
+    seen = set()
+    for figure in (each for each in blocks(original) if isinstance(each, Figure)):
+        labels, page = labels_of(figure)
+        seen |= {text for text, _ in labels}
+        for (first, a), (second, b) in itertools.combinations(labels, 2):
+            assert not a.padded(-1).overlaps(b.padded(-1)), (figure.key, first, second)
+        assert all(page.padded(2).count_contains(box.corners()) == 4 for _, box in labels)
+    assert "infeasible" in seen
+
+
+def test_a_table_has_the_mean_of_the_stored_splits(original):
+    [table] = [each for each in blocks(original, "nested") if isinstance(each, Table)]
+    scores = [100 * r["f1"] for r in read_studies(original)["nested"].records[:3]]
+    model, _, f1, *_ = (plain(cell.text) for cell in cells(table.rows[0]))
+    assert (model, f1) == ("svm", f"{np.mean(scores):.1f} ± {np.std(scores):.1f}")
+
+
+@pytest.mark.parametrize(("winner", "loser"), [("svm", "tree"), ("tree", "svm")])
+def test_the_verdict_follows_the_results(folder, winner, loser):
+    def rig(study):
+        for record in study["records"]:
+            cell = record["cell"]
+            record["accuracy"] = 0.9 + cell["split"] / 100 if cell["model"] == winner else 0.6
+
+    tiny.edit(folder, "nested", rig)
+    text = prose(blocks(folder, "nested"))
+    assert (
+        f"{winner} has the highest accuracy, 91.0%. It is significantly better than {loser}" in text
+    )
+    assert f"Best suited: {winner}" in text
+
+
+def test_overfitting_is_explained_only_where_it_is_found(folder):
+    assert "At σ = 0.02 the model overfits on moons" in prose(blocks(folder, "search"))
+
+    def level(study):
+        for record in study["records"]:
+            if isinstance(record["test_accuracy"] if "split" in record["cell"] else 0, list):
+                record["test_accuracy"] = [s and 0.95 for s in record["test_accuracy"]]
+
+    tiny.edit(folder, "search", level)
+    text = prose(blocks(folder, "search"))
+    assert "overfits" not in text
+    assert "memorises" not in text
+    assert "On rare, 3 candidates are infeasible" in text
+
+
+@pytest.mark.parametrize("lost", [slice(0, 1), slice(None)])
+def test_failures_are_shown_and_never_scored(folder, lost):
+    def fail(study):
+        for record in study["records"][lost]:
+            cell = record["cell"]
+            record.clear()
+            record.update(cell=cell, status="timeout", note="too slow")
+        for dataset in list(study["choices"])[lost]:
+            for model in list(study["choices"][dataset])[lost]:
+                study["choices"][dataset][model] = {}
+        for record in study["records"]:
+            if "role" in record["cell"] and not study["choices"][record["cell"]["dataset"]]["nu"]:
+                record["cell"]["dataset"] = "gone"
+
+    for label in tiny.STUDIES:
+        tiny.edit(folder, label, fail)
+    found = blocks(folder)
+    assert prose(found).count("No model came of") == len(tiny.STUDIES)
+    [table] = [each for each in blocks(folder, "nested") if isinstance(each, Table)]
+    assert plain(cells(table.rows[0])[1].text) == "timeout"
+    for figure in (each for each in found if isinstance(each, Figure) and lost.stop is None):
+        labels_of(figure)
+
+
+def test_a_users_study_speaks_of_their_file_and_their_model_alone(tmp_path):
+    moons = generate("moons", n=50)
+    moons.X.set_axis(["$x$", "y_1"], axis=1).assign(c=moons.y).to_csv(
+        tmp_path / "f.csv", index=False
+    )
+    data = {"path": str(tmp_path / "f.csv"), "target": "c", "name": NAME}
+    knn = {NAME: {"use": "knn", "grid": {"weights": ["uniform", "distance"]}}}
+    studies = {
+        NAME: {"kind": "grid", "datasets": data, "models": knn, "folds": 2, "metric": "roc_auc"},
+        "3d": {"kind": "boundaries", "datasets": data, "models": knn, "surface": True},
+    }
+    found = study_blocks(tiny.run(tiny.config(studies), tmp_path))
+    text = prose(found)
+    assert f"{NAME}: {NAME} is admissible for weights" in text
+    assert not any(word in text for word in ("SVM", "moons", "boost", "vectors"))
+    assert [labels_of(each)[0] for each in found if isinstance(each, Figure)] == [[], []]
+
+
+def test_absent_and_damaged_studies_are_said_to_be(folder):
+    [path] = folder.glob("studies/*-steps.json")
+    path.write_bytes(path.read_bytes()[:200])
+    with pytest.raises(InputError, match=r"steps\.json is missing or damaged"):
+        blocks(folder)
+    path.unlink()
+    assert "no results yet for steps" in prose(blocks(folder))
