@@ -13,7 +13,7 @@ from benchmarks._rff_data import OURS, SYNTHETIC, bundled, holdout, models, synt
 from benchmarks.harness import Case, Row, Target, mean_score, race, speed_ups
 
 # The accuracy of a small set varies by points from one split to the next, and its fits are quick.
-SMALL_CELLS, SMALL_SPLITS, LARGE_SPLITS = 200_000, 20, 5
+SMALL_CELLS, SMALL_SPLITS, LARGE_SPLITS = 200_000, 20, 3
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -13,7 +13,7 @@ from benchmarks.harness import WALL, Case, Row, Target, race
 from ensembench import RFFBoostClassifier
 
 WHAT = "RFF boosting, fit, 1,000,000 × 20"
-RUNS = 5
+RUNS = 3
 
 
 def _fit(split: Split, n_rows: int, n_jobs: int = 1) -> Any:
