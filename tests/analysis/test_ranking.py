@@ -83,9 +83,19 @@ def test_can_reject_is_what_the_clearest_scores_give(shape, can):
 def test_bars_are_the_longest_runs_with_no_differing_pair(seed):
     random = np.random.default_rng(seed)
     ranking = Ranking(table(random.normal(np.arange(8) / 4, random.uniform(0.05, 1, 8), (20, 8))))
-    runs = [ranking.order[i:j] for i, j in combinations(range(9), 2) if j - i > 1]
+    ranks = ranking.average_ranks
+    runs = [
+        list(ranks[ranks.between(*ends)].index) for ends in dict.fromkeys(combinations(ranks, 2))
+    ]
     clean = [r for r in runs if not any(ranking.pair(*p).significant for p in combinations(r, 2))]
     assert ranking.groups == [run for run in clean if not any(set(run) < set(o) for o in clean)]
+
+
+def test_a_bar_does_not_end_on_a_rank_shared_with_a_model_that_differs():
+    ranking = Ranking(table([[3, 2, 9]] * 6 + [[3, 2, 1]] * 12)[["a", "c", "b"]])
+    assert ranking.average_ranks["b"] == ranking.average_ranks["c"]
+    assert (ranking.pair("a", "b").significant, ranking.pair("a", "c").significant) == (True, False)
+    assert ranking.groups == [["c", "b"]]
 
 
 def test_one_against_the_rest_is_a_smaller_family():

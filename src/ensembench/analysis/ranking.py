@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, groupby
 
 import pandas as pd
 
@@ -106,16 +106,18 @@ class Ranking:
 
     @cached_property
     def groups(self) -> list[list[str]]:
-        """The diagram's bars: the longest runs, in rank order, with no pair that differs."""
-        order = self.order
-        found = []
-        end = 0
-        for start in range(len(order)):
-            reached, end = end, max(end, start + 1)
-            while end < len(order) and not any(
-                self.pair(model, order[end]).significant for model in order[start:end]
-            ):
-                end += 1
-            if end > reached and end - start > 1:
-                found.append(order[start:end])
+        """The diagram's bars: the longest runs, in rank order, with no pair that differs.
+
+        Models of equal rank stand at one point of the axis, so a bar spans all of them or none.
+        """
+        points = [list(tied) for _, tied in groupby(self.order, self.average_ranks.get)]
+        found: list[list[str]] = []
+        for start in range(len(points)):
+            run: list[str] = []
+            for tied in points[start:]:
+                if any(self.pair(a, b).significant for a in tied for b in run + tied if a != b):
+                    break
+                run += tied
+            if len(run) > 1 and not (found and run[-1] == found[-1][-1]):
+                found.append(run)
         return found

@@ -61,7 +61,7 @@ def critical_difference_diagram(
                 axes.text(end + 0.04 * align, depth, labels[model], ha=anchor, va="center")
         for group, lane in zip(ranking.groups, lanes, strict=True):
             start, stop = (x(ranking.average_ranks[group[i]]) for i in (0, -1))
-            ends, depth = [start - 0.025, stop + 0.025], 0.1 + _BAR * lane
+            ends, depth = [start - 0.012, stop + 0.012], 0.1 + _BAR * lane
             axes.plot(ends, [depth] * 2, color=style.BLUE, linewidth=2.4, solid_capstyle="butt")
 
     caption = (

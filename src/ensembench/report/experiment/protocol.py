@@ -42,7 +42,7 @@ def dataset_table(experiment: Experiment) -> Table:
         f"The data of {experiment.name}.",
         [*columns, Column("Positive class", "left", wrap=True)],
         rows,
-        note="Features are counted before encoding. Missing counts cells, and duplicates rows.",
+        note="Features: before encoding. Missing: empty cells. Duplicates: repeated rows.",
     )
 
 
