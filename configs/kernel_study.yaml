@@ -2,7 +2,7 @@ description: SVMs, the RVM and AdaBoost on two-dimensional data, after the EPFL 
 seed: 0
 metric: accuracy
 protocol:
-  outer: {folds: 10}
+  outer: {folds: 5}  # of the comparisons; a grid has 10 folds
   inner: {folds: 3}
   scale: standard
 studies:
@@ -119,7 +119,7 @@ studies:
     section: "Task 4, first part: the number of stumps"
     datasets: *planes
     models:
-      AdaBoost: {use: adaboost, grid: {n_estimators: [1, 2, 3, 5, 10, 20, 30, 50, 100, 200]}}
+      AdaBoost: {use: adaboost, grid: {n_estimators: [1, 2, 3, 5, 10, 20, 30, 50, 100]}}
 
   methods:
     kind: comparison
@@ -143,12 +143,11 @@ studies:
     question: How do the methods compare as the classes overlap, as labels go wrong, and as one class becomes rare?
     datasets: {generator: circles, name: rings}
     vary: {noise: [0.1, 0.2, 0.3, 0.4], label_noise: [0, 0.1, 0.2, 0.3]}
-    folds: 5
     models: &stressed
       C-SVM: {use: svm_rbf, grid: {C: [1, 20, 500], sigma: &ring_widths [0.4, 0.8, 1.6]}}
       ν-SVM: {use: nu_svm, grid: {nu: [0.05, 0.15, 0.4, 0.75], sigma: *ring_widths}}
       RVM: {use: rvm, grid: {sigma: *ring_widths}}
-      AdaBoost: {use: adaboost, grid: {n_estimators: [10, 30, 100]}}
+      AdaBoost: {use: adaboost, grid: {n_estimators: [10, 25, 50]}}
       RFF boosting:
         use: rff_boost
         grid: {n_estimators: [10, 30, 100, 300], sigma: *ring_widths, reg_lambda: [0, 0.03125]}
@@ -159,7 +158,6 @@ studies:
     datasets: *circles
     vary: {minority: [0.5, 0.25, 0.1, 0.05]}
     metric: f1
-    folds: 5
     models: *stressed
 
   hard_boundaries:

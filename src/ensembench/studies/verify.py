@@ -113,8 +113,8 @@ def _match(planned: PlannedStudy, stored: StudyResults, found: list[str]) -> lis
             found.append(f"{describe(label, json.loads(cell))}: stored, but not in the config")
     matched = []
     for piece in pieces:
-        record, seconds = by_cell.get(_text(piece.cell), (None, {}))
-        if record is None:
+        record, seconds = by_cell.get(_text(piece.cell), ({}, {}))
+        if not record:
             found.append(f"{piece}: missing from the study's file")
         elif record.get("status") in ("ok", "infeasible"):
             matched.append(_Stored(piece, record, seconds.get("total", 1.0)))
@@ -127,7 +127,8 @@ def _sample(by_study: list[list[_Stored]], size: int | None) -> list[_Stored]:
     in_turn = [each for turn in itertools.zip_longest(*shuffled) for each in turn if each]
     if size is not None:
         return in_turn[:size]
-    chosen, spent = [], 0.0
+    chosen: list[_Stored] = []
+    spent = 0.0
     for each in in_turn:
         if not chosen or spent + each.seconds + 0.01 <= SAMPLE_SECONDS:
             chosen.append(each)
@@ -154,7 +155,7 @@ def _unlike(then: Any, now: Any, place: str = "") -> str:
 def _same_field(then: Record, now: Record) -> bool:
     """Two builds of zlib may pack the same values differently."""
     both = [_field(each) for each in (then, now) if "step" in each and "levels" in each]
-    return len(both) == 2 and np.array_equal(*both)
+    return len(both) == 2 and np.array_equal(both[0], both[1])
 
 
 def _field(packed: Record) -> Floats:

@@ -1,7 +1,7 @@
 """A study of kind `boundaries`: each model drawn over each dataset."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -19,7 +19,8 @@ from ensembench.report.studies.view import Part, Study, chunks, page_key, refs
 from ensembench.study_results import Record, unpack_field
 
 _SHORT_UNITS = {"support vectors": "SV", "relevance vectors": "RV"}
-_SURFACES_ACROSS, _MOST_SURFACES, _SURFACE_STRIDE = 4, 16, 3
+_SURFACES_ACROSS, _MOST_SURFACES, _SURFACE_STRIDE = 4, 16, 4
+_MOST_LISTED = 6
 
 
 def part(study: Study) -> Part:
@@ -74,7 +75,7 @@ def _summary(study: Study, record: Record) -> str:
     counted = f"{size:,} {_SHORT_UNITS[unit]}, " if unit in _SHORT_UNITS else ""
     if record["vectors"] is not None and not counted:
         counted = f"{words.size(size or len(record['vectors']), unit or 'vectors')}, "
-    return f"{counted}{side} {words.share(record[f'{side}_accuracy'])}"
+    return f"{counted}{'test ' * (side == 'test')}{words.share(record[f'{side}_accuracy'])}"
 
 
 def _name(study: Study, record: Record, joint: str = "\n") -> str:
@@ -93,9 +94,9 @@ def _planes(study: Study, subject: str, held_out: bool) -> list[Figure]:
             chosen = words.settings(record.get("params", {}), tuned)
             panels.append(panel(study, record, _name(study, record), chosen))
         bands.append(Band(dataset, panels))
-    tuned = "the parameters that tuning chose, and " if any(map(study.tuned, study.models)) else ""
+    first = "the parameters that tuning chose, and " if any(map(study.tuned, study.models)) else ""
     score = "on the rows held out, which are not drawn" if held_out else "on those same rows"
-    caption = f"Boundaries of {subject}. Under each panel: {tuned}the accuracy {score}."
+    caption = f"Boundaries of {subject}. Under each panel: {first}the accuracy {score}."
     legend = vector_legend(study, study.records)
     return sheets(study.key(), w.sentences(caption, study.fixed()), bands, legend)
 
@@ -106,7 +107,7 @@ def _surfaces(study: Study, subject: str) -> list[Figure]:
         down = -(-len(records) // across)
         for place, record in enumerate(records):
             row, column = divmod(place, across)
-            box = (column / across, (down - row - 0.94) / down, 0.84 / across, 0.8 / down)
+            box = (column / across, (down - row - 0.95) / down, 0.84 / across, 0.85 / down)
             _surface(study, record, canvas.add_axes(box, projection="3d", computed_zorder=False))
 
     caption = (
@@ -117,7 +118,7 @@ def _surfaces(study: Study, subject: str) -> list[Figure]:
     for number, records in enumerate(chunks(study.records, _MOST_SURFACES)):
         across = min(len(records), _SURFACES_ACROSS)
         side = min(FULL_WIDTH / across, 2.6)
-        size = (side * across, 1.08 * side * -(-len(records) // across))
+        size = (side * across, 1.0 * side * -(-len(records) // across))
         key, text = page_key(study.key(), number), w.sentences(caption, study.fixed())
         figures.append(Figure(key, text, partial(draw, records, across), size))
     return figures
@@ -140,8 +141,8 @@ def _surface(study: Study, record: Record, axes: Any) -> None:
     if values.min() < 0 < values.max():
         axes.contour(across, up, values, [0], colors="black", linewidths=0.5, offset=floor)
     axes.plot_surface(
-        across, up, values, rstride=_SURFACE_STRIDE, cstride=_SURFACE_STRIDE, cmap=SHADES,
-        vmin=-0.6 * reach, vmax=0.6 * reach, edgecolor="#555555", linewidth=0.08, zorder=3,
+        *(each[::_SURFACE_STRIDE, ::_SURFACE_STRIDE] for each in (across, up, values)), cmap=SHADES,
+        vmin=-0.6 * reach, vmax=0.6 * reach, edgecolor="#555555", linewidth=0.1, zorder=3,
     )  # fmt: skip
     first, second = (words.fitted(name, 50, 7) for name in study.about[dataset]["columns"])
     ticks = sorted({float(f"{end:.1g}") for end in (0.8 * values.min(), 0, 0.8 * values.max())})
@@ -154,32 +155,32 @@ def _surface(study: Study, record: Record, axes: Any) -> None:
 
 
 def _effect(study: Study, model: str, name: str) -> str:
-    """From the first value of a varied parameter to its last, all else being equal."""
+    """Along a varied parameter, all else being equal."""
     values = study.models[model]["vary"][name]
     alike: dict[str, list[Record]] = {}
     for record in study.find(model=model):
         others = {**record["cell"]["varied"], name: record["cell"]["dataset"]}
         alike.setdefault(json.dumps(others), []).append(record)
-    pairs = [
-        (row[0], row[-1]) for row in alike.values() if row[0]["status"] == row[-1]["status"] == "ok"
-    ]
+    series = [row for row in alike.values() if all(each["status"] == "ok" for each in row)]
     meaning = study.once(reasons.parameter(study, model, name))
-    if len(values) < 2 or not pairs:
+    if len(values) < 2 or not series:
         return meaning
+    shown = range(len(values)) if len(values) <= _MOST_LISTED else (0, len(values) // 2, -1)
 
-    def change(column: str, write: Any) -> str:
-        before, after = (write(np.mean([pair[end][column] for pair in pairs])) for end in (0, 1))
-        return f"stays at {before}" if before == after else f"goes from {before} to {after}"
+    def course(column: str, write: Callable[[Any], str]) -> str:
+        return w.listing(write(np.mean([row[i][column] for row in series])) for i in shown)
 
-    side, word = ("test", "test") if "test_accuracy" in pairs[0][0] else ("train", "training")
-    whose = f" for {model}" if len(study.models) > 1 else ""
-    average = f", on average over {len(pairs)} pairs of panels," if len(pairs) > 1 else ""
+    side, word = ("test", "test") if "test_accuracy" in series[0][0] else ("train", "training")
+    whose = f" of {model}" if len(study.models) > 1 else ""
+    mean = "mean " if len(series) > 1 else ""
     text = (
-        f"From {words.setting(name, values[0])} to {words.value(values[-1])}{whose}{average} the "
-        f"{word} accuracy {change(f'{side}_accuracy', words.share)}"
+        f"For {words.symbol(name)}\xa0=\xa0{w.listing(words.value(values[i]) for i in shown)}, the "
+        f"{mean}{word} accuracy{whose} is {course(f'{side}_accuracy', words.share)}"
     )
     if study.unit(model):
-        text += f", and the number of {study.unit(model)} {change('complexity', words.amount)}"
+        text += f", with {course('complexity', words.amount)} {study.unit(model)}"
+    if len(series) < len(alike):
+        text += " (leaving out the series of panels in which one has no model)"
     return w.sentences(meaning, f"{text}.")
 
 

@@ -82,8 +82,8 @@ def _table(found: _Comparison, dataset: str) -> Table:
     return Table(
         study.key(dataset),
         f"Nested cross-validation on {dataset}: test scores (%), mean ± standard deviation over "
-        f"{study.splits_text}; mean CPU time of the final fit and of the search, on one thread; the "
-        "model’s mean size; and the parameters most often chosen.",
+        f"{study.splits_text}; mean CPU time of the final fit and of the search, on one thread; "
+        "the model’s mean size; and the parameters most often chosen.",
         [
             Column("Model", "left"),
             *(Column(w.capital(words.metric(metric))) for metric in study.metrics),
@@ -178,8 +178,8 @@ def _weaknesses(found: _Comparison) -> Iterator[str]:
             never.append(model)
     if never and any(not math.isnan(d.p) for some in tests.values() for d in some):
         yield (
-            f"No dataset shows {w.listing(never, word='or')} to be significantly behind the leader, "
-            "which does not prove them equal to it, but leaves cost and size to decide."
+            f"No dataset shows {w.listing(never, word='or')} to be significantly behind the "
+            "leader, which does not prove them equal to it, but leaves cost and size to decide."
         )
 
 
@@ -204,8 +204,9 @@ def _costs(found: _Comparison) -> Iterator[str]:
     svms = [m for m in sizes.index if study.unit(m) == "support vectors"]
     if rvms and svms and sizes[rvms].max() < sizes[svms].min():
         yield (
-            f"So the sparsest SVM keeps {sizes[svms].min() / max(sizes[rvms].max(), 1e-9):.1f} times "
-            "as many vectors as the RVM, which also has no C or ν to tune, and gives probabilities."
+            f"So the sparsest SVM keeps {sizes[svms].min() / max(sizes[rvms].max(), 1e-9):.1f} "
+            "times as many vectors as the RVM, which also has no C or ν to tune, and gives "
+            "probabilities."
         )
 
 

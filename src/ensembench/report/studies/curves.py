@@ -89,9 +89,14 @@ def part(study: Study) -> Part:
         varied = f"{curves.title} of {w.listing(curves.varied)}"
     baselines = ""
     if curves.baselines:
-        baselines = f", with {w.listing(curves.baselines)} as {w.agree(curves.baselines, 'a baseline', 'baselines')}"
+        baselines = (
+            f", with {w.listing(curves.baselines)} as "
+            f"{w.agree(curves.baselines, 'a baseline', 'baselines')}"
+        )
     opening: Text = [
-        f"The study varies the {varied}{baselines}, over {study.splits_text} (", refs(figures), ", ",
+        (
+            f"The study varies the {varied}{baselines}, over {study.splits_text} ("
+        ), refs(figures), ", ",
         Ref(table.key), "). ",
         w.sentences(
             "Each point is a model of its own, tuned and fitted at that value.",
@@ -111,8 +116,8 @@ def part(study: Study) -> Part:
 def _figures(curves: _Curves) -> list[Figure]:
     study = curves.study
     caption = (
-        f"Test {study.metric_title} (mean ± standard deviation over {study.splits_text}) and mean CPU "
-        f"time of one fit, against {curves.title}."
+        f"Test {study.metric_title} (mean ± standard deviation over {study.splits_text}) and mean "
+        f"CPU time of one fit, against {curves.title}."
     )
     if len(study.datasets) == 1:
         caption += f" The dataset is {study.datasets[0]}."
@@ -258,7 +263,8 @@ def _answer(curves: _Curves, dataset: str) -> Text:
     texts = [f"{where}, {standings.sentence(final, dataset, study.metric_title)}"]
     if len(study.datasets) == 1:
         texts.append(
-            f"A fit then takes {w.listing(f'{w.duration(times[n])} for {m}' for m, n in known.items())}."
+            "A fit then takes "
+            f"{w.listing(f'{w.duration(times[n])} for {m}' for m, n in known.items())}."
         )
     # With no baseline, the mark to reach is the best that the last model does.
     rival = (curves.baselines or list(curves.varied))[-1]

@@ -109,9 +109,11 @@ def _table(study: Study, searches: Searches) -> Table:
         + (f" Size: mean number of {units}." if sized else ""),
         columns,
         rows,
-        note=f"A range spans the candidates within {100 * ADMISSIBLE:g} points of that model’s best; "
-        "where it ends with the grid, it may go on. None: the model is not shown to beat always "
-        "predicting the larger class, or gave no score.",
+        note=(
+            f"A range spans the candidates within {100 * ADMISSIBLE:g} points of that model’s "
+            "best; where it ends with the grid, it may go on. None: the model is not shown to beat "
+            "always predicting the larger class, or gave no score."
+        ),
     )
 
 

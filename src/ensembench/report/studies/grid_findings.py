@@ -47,20 +47,24 @@ def choices(searches: Sequence[Search]) -> Iterator[str]:
     ]
     if saving:
         cuts = w.listing(
-            f"from {words.amount(s.sizes[best])} to {words.amount(s.sizes[simplest])} on {s.dataset}"
+            f"from {words.amount(s.sizes[best])} to {words.amount(s.sizes[simplest])} on "
+            f"{s.dataset}"
             for s, best, simplest in saving
         )
         cost = max(s.test[best] - s.test[simplest] for s, best, simplest in saving)
         price = f"for at most {w.percent(cost)} points" if cost >= 0.0005 else "at no cost"
         yield (
-            f"Taking the simplest candidate instead of the best cuts the {study.unit(model)} {cuts}, "
-            f"{price} of {study.metric_title}."
+            f"Taking the simplest candidate instead of the best cuts the {study.unit(model)} "
+            f"{cuts}, {price} of {study.metric_title}."
         )
     if pairs and study.unit(model).endswith("vectors"):
         shares = [s.sizes[best] / s.folds[0]["n_train"] for s, best, _ in pairs]
         low, high = words.share(min(shares)), words.share(max(shares))
         kept = low if low == high else f"from {low} to {high}"
-        yield f"The best {w.agree(pairs, 'candidate keeps', 'candidates keep')} {kept} of the training rows."
+        yield (
+            f"The best {w.agree(pairs, 'candidate keeps', 'candidates keep')} {kept} of the "
+            "training rows."
+        )
         if study.use(model) == "rvm":
             yield study.once(reasons.SPARSE)
     at_edge = [
@@ -78,18 +82,19 @@ def choices(searches: Sequence[Search]) -> Iterator[str]:
 def mishaps(by_model: Sequence[Sequence[Search]]) -> Iterator[str]:
     """Infeasible candidates, iteration caps and failures."""
     study = by_model[0][0].study
-    for row in zip(*by_model, strict=True):
-        if void := sum(int(search.infeasible.sum()) for search in row):
-            yield _infeasible(study, row, void)
+    for on_dataset in zip(*by_model, strict=True):
+        if void := sum(int(search.infeasible.sum()) for search in on_dataset):
+            yield _infeasible(study, on_dataset, void)
     capped = [
-        f"{times:,} of the {sum(len(s.folds) * len(s.candidates) for s in row):,} fits of {row[0].model}"
+        f"{times:,} of the {sum(len(s.folds) * len(s.candidates) for s in row):,} fits of "
+        f"{row[0].model}"
         for row in by_model
         if (times := sum(search.capped_fits for search in row))
     ]
     if capped:
         yield (
-            f"The solver reached its iteration cap in {w.listing(capped)}. Those are scored as they "
-            "stood, which may understate them."
+            f"The solver reached its iteration cap in {w.listing(capped)}. Those are scored as "
+            "they stood, which may understate them."
         )
     for row in by_model:
         if causes := sum((search.failures() for search in row), Counter[str]()):
@@ -117,7 +122,8 @@ def _course(searches: Sequence[Search], name: str) -> str:
         spots[2] = f"is {spots[2]}"
     if name != next(each for each in first.axes if first.is_numeric(each)):
         return f"Along {words.symbol(name)}, it is {w.listing(spots)}."
-    scope = words.among([search.dataset for search in searches], first.study.datasets)
+    scope = w.listing(search.dataset for search in searches)
+    scope = "the datasets" if len(searches) == len(first.study.datasets) > 1 else scope
     scope = f"On {scope}" if len(searches) == 1 else f"Averaged over {scope}"
     others = ", and with the other parameters at their best" if len(first.axes) > 1 else ""
     score = f"test {first.study.metric_title} of {first.model}"
@@ -131,16 +137,20 @@ def _end_of_range(searches: Sequence[Search], name: str, end: str) -> Iterator[s
         position = search.profile(name)[at]
         if not search.admissible[position] and not np.isnan(search.test[position]):
             looser = search.train[position] < search.train[search.best] - _LOOSER
-            found.setdefault("underfits" if looser else "overfits", []).append((search, position))
+            verdict = "underfits" if looser else "overfits"
+            # The other parameters move too, so this one is blamed only where theory agrees.
+            if not reasons.end_of_range(study.use(model), name, end, verdict):
+                verdict = "falls short"
+            found.setdefault(verdict, []).append((search, position))
     for verdict, cases in found.items():
         where = words.among([search.dataset for search, _ in cases], study.datasets)
         train = np.mean([search.train[position] for search, position in cases])
         test = np.mean([search.test[position] for search, position in cases])
         reason = study.once(reasons.end_of_range(study.use(model), name, end, verdict))
         yield (
-            f"At {words.setting(name, searches[0].ordered(name)[at])} the model {verdict} on {where} "
-            f"({words.share(train)} in training, {words.share(test)} in test)"
-            f"{f': {reason}' if reason else ''}."
+            f"At {words.setting(name, searches[0].ordered(name)[at])} the model {verdict} on "
+            f"{where} ({words.share(train)} in training, {words.share(test)} in "
+            f"test){f': {reason}' if reason else ''}."
         )
 
 
@@ -157,9 +167,10 @@ def _trade_off(searches: Sequence[Search]) -> str:
     if not leaning:
         return ""
     return (
-        f"The two ranges cannot be combined freely: on {words.among(leaning, searches[0].study.datasets)} "
-        "the widest admissible kernel needs more than the lowest admissible C, because a smoother "
-        "kernel takes larger coefficients to make the same turn, and C bounds them."
+        "The two ranges cannot be combined freely: on "
+        f"{words.among(leaning, searches[0].study.datasets)} the widest admissible kernel needs "
+        "more than the lowest admissible C, because a smoother kernel takes larger coefficients "
+        "to make the same turn, and C bounds them."
     )
 
 

@@ -19,12 +19,12 @@ from ensembench.report.studies.page import FONT, LEGEND, POINTS, SMALL_FONT, WID
 from ensembench.report.studies.search import Search
 from ensembench.report.studies.view import chunks, page_key
 
-CHOSEN = {
+CHOSEN: dict[str, dict[str, Any]] = {
     "best": {"marker": "*", "markersize": 7.5, "color": "white", "mec": "black", "mew": 0.6},
     "simplest": {"marker": "o", "markersize": 6, "mfc": "none", "mec": style.VERMILION, "mew": 1.2},
 }
 
-_LEFT, _TOP, _BOTTOM, _GAP, _BAR = 56.0, 22.0, 38.0, 5.0, 25.0
+_LEFT, _TOP, _BOTTOM, _GAP, _BAR = 56.0, 22.0, 33.0, 5.0, 25.0
 _MOST_ROWS, _MOST_TICKS = 6, 6
 _EMPTY = "#EEEEEE"
 _SIZES = "Purples"

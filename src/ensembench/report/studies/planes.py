@@ -37,9 +37,11 @@ FAR_STAR = {**STAR, "color": "white", "markeredgecolor": "black"}
 
 _TINTS = ("#DCECF6", "#FCEFD2")
 _MOST_ACROSS = 6
+_MOST_FOOTERS = 4
 _LARGEST_SIDE = 130.0
+_LARGEST_OF_MANY = 76.0
 _GAP = 4.0
-_SHADE_STEPS = 9
+_SHADE_STEPS = 10  # even, so that no shade spans both signs
 _WEIGHT_STEPS = 3  # sizes of point for each doubling of the diameter
 
 
@@ -78,7 +80,8 @@ class Plane:
             self.page.marks(
                 places[(rings == ring) & (scales == scale) & (classes == label)],
                 color=CLASS_COLOURS[label],
-                markersize=self._dot * scale + (0.7 if ring else 0),
+                markersize=round(self._dot * scale + (0.7 if ring else 0), 1),
+                zorder=2.3 if ring else 2.2,
                 **look,
             )
 
@@ -153,7 +156,7 @@ def sheets(
     drawn = max(len(about["points"]) for about in shown)
     if any(about["fitted_rows"] > drawn for about in shown):
         caption += f" At most {drawn:,} of a dataset’s points are drawn; counts are of all."
-    tallest_row = layout.height(rows[:1]) - LEGEND + (layout.titles + layout.footers) * LINE
+    tallest_row = layout.height(rows[:1]) - LEGEND + (layout.titles + _MOST_FOOTERS) * LINE
     fits = layout.height(rows) <= TALLEST
     pages = [rows] if fits else list(chunks(rows, int((TALLEST - LEGEND) // tallest_row)))
     return [
@@ -172,10 +175,10 @@ class _Layout:
         across = max(len(row.panels) for row in rows)
         panels = [panel for row in rows for panel in row.panels]
         room = (WIDTH - 2 * LINE - _GAP) / across - _GAP
-        self.side = float(int(min(room, _LARGEST_SIDE)))
+        largest = _LARGEST_SIDE if len(panels) <= _MOST_ACROSS else _LARGEST_OF_MANY
+        self.side = float(int(min(room, largest)))
         self.labels = self._lines([row.label for row in rows], FONT, 2)
         self.titles = self._lines([panel.title for panel in panels], FONT, 3)
-        self.footers = self._lines([panel.footer for panel in panels], SMALL_FONT, 4)
         used = self.labels * LINE + _GAP + across * (self.side + _GAP)
         # The legend needs its width, however few the panels.
         self.width = max(used, 0.8 * WIDTH)
@@ -183,8 +186,7 @@ class _Layout:
 
     def height(self, rows: Sequence[Band]) -> float:
         titled = sum(_has_new_titles(rows, place) for place in range(len(rows)))
-        each = self.side + self.footers * LINE + _GAP
-        return titled * (self.titles * LINE + 2) + len(rows) * each + LEGEND
+        return titled * (self.titles * LINE + 2) + sum(map(self._row_height, rows)) + LEGEND
 
     def draw(self, rows: Sequence[Band], legend: Sequence[tuple[Any, str]], canvas: Canvas) -> None:
         page, side, top = Page(canvas), self.side, 0.0
@@ -204,12 +206,16 @@ class _Layout:
                 else:
                     panel.paint(Plane(page, left, top, side, panel.about))
                 page.box(left, top, side, side, zorder=3)
-                footer = words.fitted(panel.footer, side, SMALL_FONT, self.footers)
+                footer = words.fitted(panel.footer, side, SMALL_FONT, _MOST_FOOTERS)
                 page.text(middle, top + side + 2, footer, va="top", size=SMALL_FONT)
-            top += side + self.footers * LINE + _GAP
+            top += self._row_height(row)
         classes = zip(CLASS_COLOURS, ("negative class", "positive class"), strict=True)
         entries = [({"marker": "o", "color": colour}, name) for colour, name in classes]
         page.legend([(mark(**look), name) for look, name in (*entries, *legend)])
+
+    def _row_height(self, row: Band) -> float:
+        footers = self._lines([panel.footer for panel in row.panels], SMALL_FONT, _MOST_FOOTERS)
+        return self.side + footers * LINE + _GAP
 
     def _lines(self, texts: Sequence[str], font: float, most: int) -> int:
         return max(words.fitted(text, self.side, font, most).count("\n") + 1 for text in texts)
@@ -221,12 +227,9 @@ def _has_new_titles(rows: Sequence[Band], place: int) -> bool:
 
 
 def _thinned(path: Path) -> Path:
-    """Without the vertices that lie on a horizontal or a vertical stretch."""
-    if path.codes is None or len(path) < 3:
+    """Without the vertices that lie on a straight stretch."""
+    if len(path) < 3:
         return path
-    vertices, codes = np.round(np.asarray(path.vertices), 1), np.asarray(path.codes)
-    level = ((vertices[:-2] == vertices[1:-1]) & (vertices[1:-1] == vertices[2:])).any(axis=1)
-    inner = (codes[1:-1] == Path.LINETO) & (codes[2:] == Path.LINETO)
-    repeated = (vertices[:-2] == vertices[1:-1]).all(1) | (vertices[1:-1] == vertices[2:]).all(1)
-    kept = np.concatenate([[True], ~(level & inner & ~repeated), [True]])
-    return Path(vertices[kept], codes[kept])
+    path.should_simplify, path.simplify_threshold = True, 0.08
+    thinned = path.cleaned(simplify=True)
+    return Path(np.round(np.asarray(thinned.vertices)[:-1], 1), np.asarray(thinned.codes)[:-1])

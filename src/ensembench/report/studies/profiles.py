@@ -27,13 +27,16 @@ def profiles(by_dataset: Sequence[Sequence[Search]], name: str) -> list[Figure]:
     sized = name != "n_estimators" and any(
         "simplest" in s.chosen for row in by_dataset for s in row
     )
-    rows = [*study.metrics, *["complexity"] * sized]
+    rows = [*(study.metrics if len(first) == 1 else [study.metric]), *["complexity"] * sized]
     caption = (
-        f"Scores of {w.listing(models)} against {words.axis_title(name)}: mean ± standard deviation "
-        f"over {study.splits_text}."
+        f"Scores of {w.listing(models)} against {words.axis_title(name)}: mean ± standard "
+        f"deviation over {study.splits_text}."
     )
     if any(len(search.axes) > 1 for search in first):
-        caption += f" At each value, the other parameters are those with the best test {study.metric_title}."
+        caption += (
+            " At each value, the other parameters are those with the best test "
+            f"{study.metric_title}."
+        )
     if any(np.isnan(s.test[s.profile(name)]).any() for row in by_dataset for s in row):
         caption += " A line has a gap where no candidate was feasible, or all failed."
     return [

@@ -45,8 +45,10 @@ _PARAMETERS = {
     "the margin, and a lower bound on the share of support vectors.",
     "degree": "The degree of the kernel (γ x·x′ + coef0)^degree is that of the boundary, as a "
     "polynomial in the features.",
-    "coef0": "With coef0 = 0 the kernel is homogeneous, and holds only the monomials of exactly its "
-    "degree; with coef0 = 1 it holds all the lower ones too.",
+    "coef0": (
+        "With coef0 = 0 the kernel is homogeneous, and holds only the monomials of exactly its "
+        "degree; with coef0 = 1 it holds all the lower ones too."
+    ),
 }
 _SHAPES = {
     "trees": "Trees split on one feature at a time, so their boundary is made of steps along the "
@@ -58,8 +60,8 @@ _SHAPES = {
 
 HOMOGENEOUS = (
     "Apart from its bias, a homogeneous polynomial is even or odd about the origin, and along each "
-    "ray from there it crosses 0 at most once. That suits one ring around another, but not classes "
-    "that alternate."
+    "ray from there it crosses 0 at most once. With an even degree that suits one ring around "
+    "another, but not classes that alternate."
 )
 ADDITIVE = (
     "However many there are, stumps add up to f(x₁) + g(x₂), in which the effect of one feature "

@@ -72,11 +72,12 @@ def _figures(study: Study, record: Record) -> list[Figure]:
         look, meaning = (STAR, "landmark") if inside else (FAR_STAR, "landmark further out")
         legend.append(({**look, "markersize": 9}, meaning))
     params = {name: value for name, value in record["params"].items() if name != "n_estimators"}
-    learners = " of stumps" if reasons.boosts_stumps(study.models[model]) else ""
+    learners = " with stumps" if reasons.boosts_stumps(study.models[model]) else ""
     caption = (
-        f"Rounds{learners} of {model} on {dataset}{f' ({words.settings(params)})' if params else ''}. "
-        f"From the top: {'; '.join(_CAPTIONS[row] for row in shown)}. ε is the weighted error of "
-        "the sign of the round’s learner."
+        f"Rounds of {model}{learners} on "
+        f"{dataset}{f' ({words.settings(params)})' if params else ''}. From the top: "
+        f"{'; '.join(_CAPTIONS[row] for row in shown)}. ε is the weighted error of the sign of the "
+        "round’s learner."
     )
     if record["rounds"][0]["alpha"] is not None:
         caption += " α is its step."

@@ -80,8 +80,8 @@ def part(study: Study) -> Part:
         drawn = f"“{about['generator']}” is drawn afresh at each level of "
         rows = "" if "n" in study.settings["vary"] else f", with {about['rows']:,} rows"
         opening: Text = [
-            f"The generator {drawn}{w.listing(sweep.name for sweep in sweeps)}{rows}, and the models "
-            f"are compared on it by nested cross-validation over {study.splits_text} (",
+            f"The generator {drawn}{w.listing(sweep.name for sweep in sweeps)}{rows}, and the "
+            f"models are compared on it by nested cross-validation over {study.splits_text} (",
             Ref(figure.key), ", ", Ref(table.key), "). ", study.tuning(), " ",
             study.once(f"Each level is one sample, on which differences are judged by {TESTS}."),
         ]  # fmt: skip
@@ -94,9 +94,9 @@ def part(study: Study) -> Part:
 def _figure(sweeps: Sequence[_Sweep]) -> Figure:
     study, dataset = sweeps[0].study, sweeps[0].dataset
     caption = (
-        f"The models on {dataset} under {w.listing(sweep.name for sweep in sweeps)}: mean test scores, "
-        f"CPU time of the final fit, and size, over {study.splits_text}. The data get harder to the "
-        "right. A model that lost a split at some level has no point there."
+        f"The models on {dataset} under {w.listing(sweep.name for sweep in sweeps)}: mean test "
+        f"scores, CPU time of the final fit, and size, over {study.splits_text}. The data get "
+        "harder to the right. A model that lost a split at some level has no point there."
     )
     size = (FULL_WIDTH, 0.35 + 1.45 * len(sweeps))
     return Figure(study.key(dataset), caption, partial(_draw, sweeps), size)
@@ -139,8 +139,8 @@ def _table(sweeps: Sequence[_Sweep]) -> Table:
     ]
     return Table(
         study.key(dataset, "scores"),
-        f"Test {study.metric_title} (%) on {dataset} under {w.listing(s.name for s in sweeps)}: mean ± "
-        f"standard deviation over {study.splits_text}.",
+        f"Test {study.metric_title} (%) on {dataset} under {w.listing(s.name for s in sweeps)}: "
+        f"mean ± standard deviation over {study.splits_text}.",
         [Column("Level", "left"), *map(Column, study.models)],
         rows,
         note=standings.MARKS,
@@ -160,8 +160,8 @@ def _findings(sweep: _Sweep) -> Iterator[str]:
             )
     if changes:
         yield (
-            f"From {sweep.measure} {sweep.easiest} to {sweep.hardest}, the mean over the models goes "
-            f"in {' and in '.join(changes)}."
+            f"From {sweep.measure} {sweep.easiest} to {sweep.hardest}, the mean over the models "
+            f"goes in {' and in '.join(changes)}."
         )
     sizes = sweep.cells["complexity"].mean.loc[ends].dropna(axis=1)
     if not sizes.empty:
@@ -197,7 +197,8 @@ def _answer(sweep: _Sweep) -> Text:
     change = (scores.mean.loc[sweep.hardest] - scores.mean.loc[sweep.easiest]).dropna()
     if len(change) > 1 and w.points(change.max()) != w.points(change.min()):
         text += (
-            f" Since {sweep.measure} {sweep.easiest}, the change runs from {w.points(change.max())} "
-            f"points for {change.idxmax()} to {w.points(change.min())} for {change.idxmin()}."
+            f" Since {sweep.measure} {sweep.easiest}, the change runs from "
+            f"{w.points(change.max())} points for {change.idxmax()} to {w.points(change.min())} "
+            f"for {change.idxmin()}."
         )
     return [Strong(f"{w.capital(sweep.name)}{where}: "), text]

@@ -22,8 +22,8 @@ CAPPED = "iteration cap"
 TESTS = "corrected resampled t-tests with Holm’s correction"
 _MOST_PROBLEMS = 3
 _SCALES = {
-    "standard": "Features are standardised on the training rows of each fit, so a kernel’s width "
-    "is in standard deviations.",
+    "standard": "Features are standardised on the training rows of each fit, so distances are in "
+    "standard deviations.",
     "minmax": "Features are scaled from 0 to 1 on the training rows of each fit.",
     "l2": "Each row is scaled to unit length.",
     "none": "Features are not scaled.",

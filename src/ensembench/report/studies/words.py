@@ -61,7 +61,7 @@ def grid(axes: Mapping[str, Sequence[Any]]) -> str:
     """Such as "C in {1, 10} and 10 values of σ from 0.1 to 3"."""
     parts = []
     for name, values in axes.items():
-        if len(values) > 5 and None not in map(number, values):
+        if len(values) > 7 and None not in map(number, values):
             low, *_, high = sorted(values, key=lambda each: number(each) or 0)
             parts.append(f"{len(values)} values of {symbol(name)} from {span(low, high)}")
         else:
