@@ -70,6 +70,6 @@ function story({ stump, landmark, error, alpha }) {
   const step = alpha === null ? "" : `, and gets α\u00a0=\u00a0${alpha.toFixed(2)}`;
   // A negative step turns the learner over.
   const share = (100 * (alpha < 0 ? 1 - error : error)).toFixed(0);
-  return `${learner} errs on ${share} % of the weight${step}. `
+  return `${learner} errs on ${share}\u00a0% of the weight${step}. `
     + "Larger points weigh more in the next round.";
 }
