@@ -67,13 +67,15 @@ def test_every_comparison_follows_the_scores_when_they_are_permuted(tmp_path, se
     skill = skills(seed)
     said = prose(build(tmp_path, skill))
 
-    claims = found(rf"({NAME}) (beats|loses to) ({LIST})", said)
+    claims = found(rf"({NAME}) (beats|loses to) (?:only )?({LIST})", said)
     assert len(claims) > 15
     for first, verb, others in claims:
         for other in labels(others):
             assert (skill[labels(first)[0]] > worth(other, skill)) == (verb == "beats")
 
-    gaps = found(rf"({NAME}) (?:beats|loses to) ({NAME}) \(([+−][\d.]+) points", said)
+    gaps = found(
+        rf"({NAME}) (?:beats|loses to) ({NAME})(?: on \w+ data)? \(([+−][\d.]+) points", said
+    )
     assert len(gaps) > 8
     for first, second, gap in gaps:
         true = 100 * (skill[labels(first)[0]] - worth(labels(second)[0], skill))
@@ -81,7 +83,7 @@ def test_every_comparison_follows_the_scores_when_they_are_permuted(tmp_path, se
 
     for group in ("balanced", "imbalanced"):
         best = max(made_up(group, skill).manifest["models"], key=skill.get)
-        leaders = found(rf"20 {group} datasets, by \w+, ({NAME}) has the best average rank", said)
+        leaders = found(rf"20 {group} datasets, ({NAME}) has the best average rank", said)
         assert labels(" ".join(leaders)) == [best, best]  # in the abstract and the conclusion
 
     treatments = list(made_up("sampling", skill).manifest["config"]["strategies"])[1:]
@@ -97,7 +99,7 @@ def test_equal_models_beat_nothing(tmp_path):
     said = prose(build(tmp_path, skill, EXPERIMENTS[:3], noise=0.02))
     # The best of five equal voters, picked with hindsight, does score higher.
     assert not found(rf"({NAME}) (beats|loses to) (?!the best voter)", said)
-    assert "not significantly" in said
+    assert "does not differ significantly" in said
     assert "no gain is significant" in said
 
 
@@ -125,7 +127,7 @@ def test_a_quoted_comparison_is_scipys(tmp_path):
         ("is mostly bias", {"adaboost": 0.8, "stump": 0.7}, {"stump": 0.9}),
         ("the same say as a good one", {"stacking": 0.8, "voting": 0.7}, {"voting": 0.9}),
         ("whose bases are coded", {"random_forest": 0.8, "svm_rbf": 0.7}, {"svm_rbf": 0.9}),
-        ("flexibility buys nothing", {"logistic": 0.99}, {"logistic": 0.3}),
+        ("flexibility buys little", {"logistic": 0.99}, {"logistic": 0.3}),
     ],
 )
 def test_an_explanation_goes_with_its_finding(tmp_path, explanation, holds, fails):
@@ -170,13 +172,13 @@ def test_narrowed_and_failed_results_are_reported_as_such(tmp_path):
     assert "balanced has no results for the majority rule, the single tree and stacking" in said
     assert "leaves out 8 datasets and has 1 cell without a score" in said
     assert "leave out the dataset bupa" in said
-    assert not found(r"stacking (beats|loses|trails|is ahead)", said)
+    assert not found(r"stacking (beats|loses|does not differ)", said)
 
 
 def test_the_paper_stands_without_rff_boosting(tmp_path):
     document = build(tmp_path, skills(2), without=("rff_boost",))
     assert "gbrff_paper" not in document.covers
-    assert not found(r"RFF boosting (beats|loses|trails|is ahead|fits)", prose(document))
+    assert not found(r"RFF boosting (beats|loses|does not differ|fits)", prose(document))
 
 
 @pytest.mark.parametrize(

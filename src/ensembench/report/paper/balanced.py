@@ -56,7 +56,7 @@ def _against_linear(group: Group) -> Paragraph | None:
         when(
             len(close) >= len(gain) / 3,
             """There, either the boundary is close to a hyperplane or the rows are too few and too
-            noisy to reveal anything finer, and flexibility buys nothing.""",
+            noisy to reveal anything finer, and flexibility buys little.""",
         ),
         when(
             len(clear),

@@ -1,6 +1,5 @@
 """Does combining help? Bagging, boosting and stacking, each against what it is made of."""
 
-from ensembench.analysis.paired import Difference
 from ensembench.report import wording as w
 from ensembench.report.document import Heading, Paragraph
 from ensembench.report.experiment.combining import combining_table
@@ -29,31 +28,9 @@ def combining(study: Study) -> p.Blocks:
     ]
 
 
-def _tests(study: Study, ensemble: str, baseline: str) -> dict[str, Difference]:
-    """By group."""
-    pair = ensemble, baseline
-    return {name: g.combining[pair] for name, g in study.groups.items() if pair in g.combining}
-
-
-def _told(tests: dict[str, Difference]) -> str:
-    """One comparison, in each of the groups."""
-    if not tests:
-        return ""
-    (group, test), *rest = tests.items()
-    said = f"On the {group} group, {p.versus(test)}"
-    for other, again in rest:
-        alike = (again.better, again.worse) == (test.better, test.worse) and test.significant
-        said += (
-            f", as it does on the {other} group {p.evidence(again)}"
-            if alike
-            else f"; on the {other} group, {p.versus(again, brief=True)}"
-        )
-    return f"{said}."
-
-
 def _bagging(study: Study) -> Paragraph | None:
-    trees, svms = _tests(study, "bagging", "tree"), _tests(study, "bagging_svm", "svm_linear")
-    forests = _tests(study, "random_forest", "tree")
+    trees, svms = study.against("bagging", "tree"), study.against("bagging_svm", "svm_linear")
+    forests = study.against("random_forest", "tree")
     if not (trees or svms or forests):
         return None
     as_predicted = (
@@ -72,15 +49,15 @@ def _bagging(study: Study) -> Paragraph | None:
         timid = False
     return paragraph(
         "**Bagging.**",
-        _told(trees),
-        _told(svms),
+        p.by_group(trees),
+        p.by_group(svms),
         when(
             as_predicted,
             """This contrast is what [#eq-bagging] predicts. A tree changes a great deal from one
             bootstrap sample to the next, so there is much variance to average away; a penalised
             hyperplane hardly moves, and the mean of many copies is the same hyperplane.""",
         ),
-        _told(forests),
+        p.by_group(forests),
         when(
             further,
             f"""On the {w.listing(further)} data, the forest’s mean gain is larger than that of
@@ -95,15 +72,15 @@ def _bagging(study: Study) -> Paragraph | None:
 
 
 def _boosting(study: Study) -> Paragraph | None:
-    stumps = _tests(study, "adaboost", "stump")
-    trees = [test for m in _TREE_BOOSTERS for test in _tests(study, m, "tree").values()]
+    stumps = study.against("adaboost", "stump")
+    trees = [test for m in _TREE_BOOSTERS for test in study.against(m, "tree").values()]
     if not (stumps or trees):
         return None
     means = [test.mean for test in trees] or [0.0]
     worse = sum(test.worse for test in trees)
     return paragraph(
         "**Boosting.**",
-        _told(stumps),
+        p.by_group(stumps),
         when(
             stumps and all(test.better for test in stumps.values()),
             """A stump sees one feature and is mostly bias, which is what boosting removes. But a
@@ -123,8 +100,8 @@ def _boosting(study: Study) -> Paragraph | None:
 
 
 def _committees(study: Study) -> Paragraph | None:
-    learned, oracle = _tests(study, "stacking", "voting"), _tests(study, "stacking", "best voter")
-    vote = _tests(study, "voting", "best voter")
+    learned, oracle = study.against("stacking", "voting"), study.against("stacking", "best voter")
+    vote = study.against("voting", "best voter")
     if not (learned or oracle or vote):
         return None
     insured = [
@@ -135,7 +112,7 @@ def _committees(study: Study) -> Paragraph | None:
     return paragraph(
         "**Voting and stacking.**",
         when(learned, "Is it worth learning the combination?"),
-        _told(learned),
+        p.by_group(learned),
         when(
             any(test.better for test in learned.values())
             and not any(test.worse for test in learned.values()),
@@ -147,7 +124,8 @@ def _committees(study: Study) -> Paragraph | None:
             """The sternest baseline is the best voter on each dataset, picked after seeing the test
             scores, which no user can do.""",
         ),
-        _told(oracle or vote),
+        p.by_group(vote),
+        p.by_group(oracle),
         when(
             insured,
             f"""On the {w.listing(insured)} data, stacking nevertheless has a better average rank

@@ -57,7 +57,7 @@ def _caveats(study: Study) -> Paragraph | None:
     shares = w.listing(f"*{dataset}* ({100 * share:.0f}%)" for dataset, share in repeated.items())
     related = [stem for stem in ("abalone", "yeast") if facts.index.str.startswith(stem).sum() > 1]
     return paragraph(
-        "We took the data as they are distributed, faults included.",
+        "Some faults of these data bear on the results.",
         when(
             related,
             f"""The {" tasks share their rows, as do the ".join(f"*{s}*" for s in related)}

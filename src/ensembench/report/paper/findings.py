@@ -1,5 +1,6 @@
 """The main findings, a sentence or two each, for the abstract and the conclusion."""
 
+from ensembench.report import wording as w
 from ensembench.report.experiment import sampling
 from ensembench.report.experiment.view import geometric_mean
 from ensembench.report.paper import phrases as p
@@ -18,6 +19,9 @@ OWN_MEMBER = (
 )
 
 
+_PLACES = ("first", "second", "third", "last")
+
+
 def leader(group: Group) -> str:
     ranking = group.ranking
     first, *others = ranking.order
@@ -28,25 +32,16 @@ def leader(group: Group) -> str:
         if close
         else f"and {subject} differs significantly from every other model"
     )
-    return f"""On the {len(group.scores)} {group.name} datasets, by {group.metric},
-        {p.lead(ranking)}, {verdict}."""
+    return f"""On the {len(group.scores)} {group.name} datasets, {p.lead(ranking)} by
+        {group.metric}, {verdict}."""
 
 
 def combining(study: Study) -> str:
-    tests = [
-        group.combining[pair]
-        for group in study.groups.values()
-        for pair in OWN_MEMBER
-        if pair in group.combining
-    ]
+    tests = [test for pair in OWN_MEMBER for test in study.against(*pair).values()]
     if not tests:
         return ""
     worse = sum(test.worse for test in tests)
-    stacks = [
-        g.combining["stacking", "best voter"]
-        for g in study.groups.values()
-        if ("stacking", "best voter") in g.combining
-    ]
+    stacks = study.against("stacking", "best voter").values()
     better = p.share(sum(test.better for test in tests), len(tests), "comparisons")
     return (
         f"An ensemble is significantly better than its own single learner in {better}"
@@ -85,6 +80,9 @@ def rff_boosting(study: Study) -> str:
     verdict = " and ".join(filter(None, verdicts)) or "differs significantly from none of them"
     seconds = geometric_mean(study.gradient.seconds())
     rival = seconds.drop("rff_boost").idxmin()
-    return f"""Boosting of random Fourier features ranks {p.ordinal(place)} of the four gradient
+    svm = [group for group, test in study.against("rff_boost", "svm_rbf").items() if test.worse]
+    return f"""Boosting of random Fourier features (RFF) ranks {_PLACES[place - 1]} of the four gradient
         methods and {verdict}; it fits {p.pace(seconds["rff_boost"], seconds[rival])}
-        {p.name(rival)}, the fastest of the other three."""
+        {p.name(rival)}, the fastest of the other three.""" + when(
+        svm, f" On {w.listing(svm)} data, RFF boosting loses to the RBF SVM, which it approximates."
+    )

@@ -108,17 +108,20 @@ def _silent(methods: GradientMethods, scores: pd.Series) -> str:
 
 
 def _rff_against_svm(study: Study) -> Paragraph | None:
-    pair = _RFF, "svm_rbf"
-    tests = {name: g.combining[pair] for name, g in study.groups.items() if pair in g.combining}
-    if not tests:
+    if not (tests := study.against(_RFF, "svm_rbf")):
         return None
-    said = "; ".join(f"on the {name} group, {p.versus(test)}" for name, test in tests.items())
     return paragraph(
-        "The method sets out to approximate a kernel machine, so the SVM is its other yardstick.",
-        f"{said}.",
+        "The method sets out to approximate a kernel machine, which gives it a second yardstick.",
+        p.by_group(tests),
         when(
             not any(test.worse or test.mean < -p.POINT for test in tests.values()),
             """Replacing the kernel by a short sum of learned cosines thus costs less than a point
             on average, if anything, and the size of the model no longer grows with the data.""",
+        ),
+        when(
+            any(test.worse for test in tests.values()),
+            """The approximation thus has a price. The SVM fits all its coefficients together, to
+            the optimum of a convex problem; the booster never revisits a wave, and has only so many
+            of them with which to draw a local detail.""",
         ),
     )

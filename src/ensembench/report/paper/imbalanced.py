@@ -140,7 +140,7 @@ def _made_for_imbalance(group: Group) -> p.Blocks:
                 member that has seen even classes behaves as if positives were common.""",
             ),
             split,
-            f"Over all the datasets, {w.listing(map(p.versus, decided))}."
+            f"Over all the datasets, {'; '.join(map(p.versus, decided))}."
             if decided
             else "Over all the datasets, none of the differences in F1 is significant.",
             when(0 < len(decided) < len(tests), "No other difference in F1 is significant."),

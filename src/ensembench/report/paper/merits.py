@@ -59,9 +59,11 @@ def merits(study: Study) -> p.Blocks:
 def _measured(study: Study, models: tuple[str, ...]) -> str:
     places = []
     for name, group in study.groups.items():
-        found = sorted({group.place(model) for model in models if group.has(model)})
-        if found:
-            ends = dict.fromkeys(map(p.ordinal, (found[0], found[-1])))
-            span = (" and " if len(found) == 2 else " to ").join(ends)
-            places.append(f"{span} on {name} data")
-    return when(places, f"*Ranked {w.listing(places)}.*")
+        if found := sorted(group.place(model) for model in models if group.has(model)):
+            places.append(f"{w.listing(map(_ordinal, found))} on {name} data")
+    return when(places, f"*Ranked {'; '.join(places)}.*")
+
+
+def _ordinal(place: int) -> str:
+    endings = {} if 10 < place < 20 else {1: "st", 2: "nd", 3: "rd"}
+    return f"{place}{endings.get(place % 10, 'th')}"

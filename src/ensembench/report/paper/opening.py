@@ -10,9 +10,9 @@ from ensembench.report.paper.study import Study
 
 def abstract(study: Study) -> Text:
     return text(
-        f"""We compare {len(study.models)} classifiers, ensembles and the single learners that they
-        are built from, on {len(study.facts)} public datasets, by nested cross-validation and with
-        tests corrected for multiple comparisons.""",
+        f"""We compare {len(study.models)} classifiers (ensembles, and the single learners that
+        they are built from) on {len(study.facts)} public datasets, by nested cross-validation
+        and with tests corrected for multiple comparisons.""",
         *map(findings.leader, study.groups.values()),
         findings.combining(study),
         findings.treatments(study),

@@ -1,6 +1,6 @@
 """The paper's vocabulary. "Beats" and "loses to" are kept for differences that are significant."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
@@ -70,16 +70,10 @@ def number(count: int) -> str:
 
 def share(part: int, whole: int, noun: str) -> str:
     """Such as "7 of the 20 datasets", "none of the 20 datasets" or "all 20 datasets"."""
+    spelt = number if whole < len(_NUMBERS) else str
     if part == whole > 1:
-        return f"both {noun}" if whole == 2 else f"all {whole} {noun}"
-    return f"{part or 'none'} of the {whole} {noun}"
-
-
-def ordinal(place: int) -> str:
-    if place <= 3:
-        return ("first", "second", "third")[place - 1]
-    suffix = {1: "st", 2: "nd", 3: "rd"}.get(place % 10, "th") if place > 20 else "th"
-    return f"{place}{suffix}"
+        return f"both {noun}" if whole == 2 else f"all {spelt(whole)} {noun}"
+    return f"{spelt(part) if part else 'none'} of the {spelt(whole)} {noun}"
 
 
 def percent(fraction: float) -> str:
@@ -112,17 +106,33 @@ def evidence(found: Difference) -> str:
     return f"({gap}, {verdicts.record(found)}, {w.p_equals(found.p_holm)})"
 
 
-def versus(found: Difference, brief: bool = False) -> str:
-    """A clause with the direction, the verdict and the figures. `brief`: both were just named."""
-    if brief and not found.significant:
-        return f"the difference is not significant {evidence(found)}"
+def relation(found: Difference) -> str:
+    """The two names, and the verdict of the test between them."""
     first, second = name(found.first), name(found.second)
     if found.significant:
-        return f"{first} {'beats' if found.better else 'loses to'} {second} {evidence(found)}"
-    if w.percent(found.mean) == "0.0":
-        return f"{first} is level with {second} {evidence(found)}"
-    verb = "is ahead of" if found.mean > 0 else "trails"
-    return f"{first} {verb} {second} on average, but not significantly {evidence(found)}"
+        return f"{first} {'beats' if found.better else 'loses to'} {second}"
+    return f"{first} does not differ significantly from {second}"
+
+
+def versus(found: Difference) -> str:
+    return f"{relation(found)} {evidence(found)}"
+
+
+def by_group(tests: Mapping[str, Difference]) -> str:
+    """A sentence on one comparison, made in each of the groups."""
+    if not tests:
+        return ""
+    (group, test), *rest = tests.items()
+    said = f"{relation(test)} on {group} data {evidence(test)}"
+    for other, again in rest:
+        place = f"on {other} data {evidence(again)}"
+        if relation(again) == relation(test):
+            said += f" {'and' if test.significant else 'or'} {place}"
+        elif again.significant:
+            said += f", but {'beats' if again.better else 'loses to'} it {place}"
+        else:
+            said += f", but the difference is not significant {place}"
+    return f"{said}."
 
 
 def lead(ranking: Ranking) -> str:

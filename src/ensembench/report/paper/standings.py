@@ -9,6 +9,8 @@ from ensembench.report.paper import phrases as p
 from ensembench.report.paper.markup import paragraph, when
 from ensembench.report.paper.study import Group
 
+_MOST_NAMES = 6
+
 
 def how_to_read() -> Paragraph | None:
     return paragraph("""
@@ -31,10 +33,10 @@ def ranking(group: Group) -> p.Blocks:
             [#{diagram.key}] sums it up.""",
             _order(group),
             _pairs(group),
-            _winners(group),
             ranks.left_out_sentence(group.ranking),
         ),
         diagram,
+        _reliability(group),
         _required(group),
     ]
 
@@ -65,12 +67,18 @@ def _pairs(group: Group) -> str:
     tests = [found.pair(first, other) for other in others]
     close = [test.second for test in tests if not test.significant]
     lost = [test.second for test in tests if test.worse]
-    beaten = p.share(sum(test.better for test in tests), len(tests), "others")
+    won = [test.second for test in tests if test.better]
+    beaten = f"is significantly better than {p.share(len(won), len(tests), 'others')}"
+    if 0 < len(won) <= _MOST_NAMES and close:
+        beaten = f"beats only {p.names(won)}"
     return " ".join(
         [
-            f"""With all {len(found.pairs)} pairs tested, {p.name(first)} is significantly better
-            than {beaten}{when(lost, f" and loses to {p.names(lost)}")}.""",
-            when(0 < len(close) <= 6, f"It cannot be told apart from {p.names(close, 'or')}."),
+            f"""With all {len(found.pairs)} pairs tested, {p.name(first)}
+            {beaten}{when(lost, f", and loses to {p.names(lost)}")}.""",
+            when(
+                0 < len(close) <= _MOST_NAMES,
+                f"It cannot be told apart from {p.names(close, 'or')}.",
+            ),
             when(len(close) > 1, "The top of the ranking is thus a crowd rather than a winner."),
         ]
     )
@@ -86,18 +94,45 @@ def _winners(group: Group) -> str:
     )
 
 
+def _reliability(group: Group) -> Paragraph | None:
+    """Ranks ignore the size of a defeat."""
+    first = group.ranking.order[0]
+    shortfall = group.scores.rsub(group.scores.max(axis="columns"), axis="index")
+    worst = shortfall.max()
+    safest = worst.idxmin()
+    return paragraph(
+        _winners(group),
+        when(
+            worst[first] > worst[safest] + p.POINT,
+            f"""Ranks do not show the size of a defeat: {p.name(first)} is {p.size(worst[first])}
+            behind the best model on *{shortfall[first].idxmax()}*, whereas {p.name(safest)}, the
+            safest choice in this sense, is at most {p.size(worst[safest])} behind on any
+            dataset.""",
+        ),
+        when(
+            group.ranking.leaders == group.in_order(ensembles=False)[:1]
+            and group.in_order(ensembles=True),
+            """The best ranked model, finally, is no ensemble at all. On data of this size, one
+            well-tuned learner is a baseline that combining cannot be assumed to improve on.""",
+        ),
+    )
+
+
 def _required(group: Group) -> Paragraph | None:
     if (found := group.required) is None:
         return None
     means = found.scores.mean()
-    order = w.listing(f"{p.name(model)} ({p.percent(means[model])})" for model in found.order)
+    order = w.listing(
+        f"{p.name(model)} ({rank:.2f}; {p.percent(means[model])})"
+        for model, rank in found.average_ranks.items()
+    )
     victories = p.victories(found)
     open_pairs = sum(not pair.significant for pair in found.pairs)
     return paragraph(
-        f"""Six of the models stand for the methods that the course asks to compare. Ranked among
-        themselves, best first and with their mean {group.metric}, they are {order}.""",
-        f"""As these six were named beforehand, their {len(found.pairs)} pairs can be tested as a
-        family of their own, with more power.""",
+        f"""The six methods that the course asks to compare, with their average rank among
+        themselves and their mean {group.metric}, come in this order: {order}.""",
+        f"""As they were named beforehand, their {len(found.pairs)} pairs can be tested as a family
+        of their own, with more power.""",
         f"In it, {'; '.join(victories)}."
         if victories
         else "Even so, no pair differs significantly.",

@@ -75,6 +75,11 @@ class Study:
             self.experiments.pop("course_table_treated", None)
         self.groups = {n: Group(self.experiments[n]) for n in GROUPS if n in self.experiments}
 
+    def against(self, ensemble: str, baseline: str) -> dict[str, Difference]:
+        """By group: the test in its table "Does combining help?"."""
+        pair = ensemble, baseline
+        return {name: g.combining[pair] for name, g in self.groups.items() if pair in g.combining}
+
     @cached_property
     def gradient(self) -> GradientMethods | None:
         return gradient_methods(self.experiments)
