@@ -11,10 +11,10 @@ protocol:
   inner: {folds: 3}
   scale: standard
 models:
-  logistic: {grid: {C: [0.01, 0.1, 1, 10, 100]}}
+  logistic: {grid: {C: [0.01, 1, 100]}}
   random_forest: {params: {n_estimators: 100}, grid: {}}  # the usual forest; tuning it would triple the run
-  lightgbm: {grid: {n_estimators: [25, 50, 100, 200], max_depth: [2, 5]}}
-  rff_boost: {grid: {n_estimators: [25, 50, 100, 200], gamma: [0.5/d, 2/d]}}
+  lightgbm: {grid: {n_estimators: [25, 50, 100], max_depth: [2, 5]}}
+  rff_boost: {grid: {n_estimators: [25, 50, 100], gamma: [0.5/d, 2/d]}}
 # Each at its usual setting: classes made even, five neighbours. To tune one, write for instance
 #   - smote: {grid: {ratio: [0.25, 0.5, 1], k_neighbors: [3, 5]}}
 strategies:
