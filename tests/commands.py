@@ -46,4 +46,4 @@ def scores_file(folder, name="small"):
 
 
 def scores(folder, name="small"):
-    return pd.read_csv(scores_file(folder, name), converters={"note": str})
+    return pd.read_csv(scores_file(folder, name), dtype={"note": str}).fillna({"note": ""})

@@ -91,13 +91,13 @@ def test_scalars_mean_what_people_mean(load):
     config = load(
         "datasets: [{path: a.csv, target: 010, positive: no, drop: [1e3, None]}]\n"
         "models:\n"
-        "  logistic: {grid: {C: [1e-3, 1E2, .5]}, params: {fit_intercept: no}}\n"
-        "  random_forest: {grid: {max_depth: [None, ~, 010]}, params: {n_estimators: 1e2}}\n"
-        "protocol: {scale: None}\n".replace("~, ", "")
+        "  logistic: {grid: {C: [1e-3, 1E2, .5, '2e-3']}, params: {fit_intercept: no}}\n"
+        "  random_forest: {grid: {max_depth: [None, 010]}, params: {n_estimators: 1e2}}\n"
+        "protocol: {scale: None}\n"
     ).config
     source = config.datasets[0]
     assert (source.target, source.positive, source.drop) == ("010", ("no",), ("1e3", "None"))
-    assert config.models["logistic"].grid == {"C": [0.001, 100.0, 0.5]}
+    assert config.models["logistic"].grid == {"C": [0.001, 100.0, 0.5, 0.002]}
     assert config.models["logistic"].params["fit_intercept"] is False
     assert config.models["random_forest"].grid == {"max_depth": [None, 10]}
     assert repr(config.models["random_forest"].params) == "{'n_estimators': 100}"

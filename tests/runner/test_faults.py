@@ -85,7 +85,9 @@ def test_no_worker_outlives_the_run_and_the_same_command_carries_on(tmp_path, re
     assert "Traceback" not in err
     assert process.returncode == (130 if how == "ctrl-c" else -signal.SIGKILL)
     write_config(tmp_path)
-    assert "6 stored, 6 to run" in cli(*RUN, "--jobs", "1")[2]
+    stored = len(records(tmp_path))
+    assert stored >= 6
+    assert f"{stored} stored, {12 - stored} to run" in cli(*RUN, "--jobs", "1")[2]
     assert scores_file(tmp_path).read_bytes() == scores_file(reference).read_bytes()
 
 

@@ -157,6 +157,13 @@ class _Reader:
         return InputError(f"{self.origin.name}, line {node.start_mark.line + 1}: {message}")
 
 
+def as_number(value: Any) -> Any:
+    """The number that a text spells; anything else comes back as it is."""
+    if not isinstance(value, str) or not (_FLOAT.fullmatch(value) or _INTEGER.fullmatch(value)):
+        return value
+    return int(value) if _INTEGER.fullmatch(value) and len(value) < 100 else float(value)
+
+
 def _text(node: yaml.Node) -> str:
     text = str(node.value)
     plain = getattr(node, "style", None) is None
@@ -175,10 +182,8 @@ def _scalar(node: yaml.Node, place: Place) -> Any:
     is_parameter = not _PARAMETER_KEYS.isdisjoint(keys)
     if not is_parameter and keys and keys[-1] in _TEXT_KEYS:
         return text
-    if _INTEGER.fullmatch(text) and len(text) < 100:
-        return int(text)
-    if _FLOAT.fullmatch(text):
-        return float(text)
+    if not isinstance(number := as_number(text), str):
+        return number
     if text.lower() in ("true", "false"):
         return text.lower() == "true"
     if is_parameter:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ensembench.config.document import Origin, Place
+from ensembench.config.document import Origin, Place, as_number
 from ensembench.config.entries import Entry
 from ensembench.errors import InputError, suggest
 from ensembench.models.adapters import lightgbm_names
@@ -48,7 +48,12 @@ def resolve_model(entry: Entry, base: Path, origin: Origin, place: Place) -> Res
     given = _check_no_overlap(entry, model, origin, place)
     if not entry.has_own_grid:
         grid = {name: axis for name, axis in model.grid.items() if name not in given}
-        entry = Entry(use=entry.use, params=entry.params, grid=grid)
+        entry = entry.model_copy(update={"grid": grid})
+    if not model.custom:
+        # No catalogue model wants digits as text, so `C: "1e-3"` is a number too.
+        params = {name: as_number(value) for name, value in entry.params.items()}
+        grid = {name: list(map(as_number, axis)) for name, axis in entry.grid.items()}
+        entry = entry.model_copy(update={"params": params, "grid": grid})
     return ResolvedModel(entry, reference, tuple(_refused_values(entry, model, origin, place)))
 
 
