@@ -38,6 +38,16 @@ from shallow_depth import DEPTH
 def Shallow(random_state=None):
     return DecisionTreeClassifier(max_depth=DEPTH, max_features=1, random_state=random_state)
 """
+SETTINGS = {
+    # Jobs must get one thread whatever the worker has.
+    "OMP_NUM_THREADS": "2",
+    "OPENBLAS_NUM_THREADS": "2",
+    # Dask's watch over itself costs CPU for as long as the tests last.
+    "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
+    "DASK_DISTRIBUTED__WORKER__MEMORY__MONITOR_INTERVAL": "10s",
+    "DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL": "1s",
+    "DASK_DISTRIBUTED__ADMIN__SYSTEM_MONITOR__INTERVAL": "10s",
+}
 
 
 @dataclass
@@ -65,12 +75,11 @@ def has_ended(pid):
 def dask(folder, *arguments):
     folder.mkdir()
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-    threads = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "2")
     with (folder / "log").open("w") as log:
         process = subprocess.Popen(
             [sys.executable, "-m", "dask", *arguments, *local],
             cwd=folder,
-            env=os.environ | threads | {"DASK_TEMPORARY_DIRECTORY": str(folder)},
+            env=os.environ | SETTINGS | {"DASK_TEMPORARY_DIRECTORY": str(folder)},
             stdout=log,
             stderr=log,
             start_new_session=True,
