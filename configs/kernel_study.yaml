@@ -62,7 +62,7 @@ studies:
     question: Which kernels, ranges and values suit the ν-SVM, and what does ν control?
     datasets: *planes
     models:
-      RBF ν-SVM: {use: nu_svm, params: {sigma: 0.5}, vary: {nu: [0.02, 0.1, 0.3, 0.5, 0.8]}}
+      RBF ν-SVM: {use: nu_svm, params: {sigma: 0.5}, vary: {nu: [0.02, 0.1, 0.3, 0.8]}}
 
   nu_grid:
     kind: grid
@@ -95,7 +95,7 @@ studies:
     question: Which widths are admissible for the RVM, which is best, and how sparse is the model?
     datasets: *planes
     models:
-      RVM: {use: rvm, vary: {sigma: [0.1, 0.25, 0.5, 1, 3]}}
+      RVM: {use: rvm, vary: {sigma: [0.1, 0.5, 1, 3]}}
 
   rvm_grid:
     kind: grid

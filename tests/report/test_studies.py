@@ -1,9 +1,11 @@
+import io
 import itertools
 import shutil
 
 import numpy as np
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from PIL import Image
 from studies import tiny
 
 from ensembench.datasets.generators import generate
@@ -20,10 +22,12 @@ from ensembench.report.document import (
     inlines,
     plain,
 )
-from ensembench.report.render.pictures import drawn
+from ensembench.report.render.pictures import drawn, image
 from ensembench.report.studies import study_blocks
+from ensembench.report.studies.page import Page
+from ensembench.report.studies.planes import Plane
 from ensembench.results import load_results
-from ensembench.study_results import read_studies
+from ensembench.study_results import FIELD_SIZE, pack_field, read_studies
 
 NAME = "a_b & 50% <i>#1$"
 
@@ -86,6 +90,21 @@ def test_every_figure_draws_with_no_label_over_another(original):
             assert not a.padded(-1).overlaps(b.padded(-1)), (figure.key, first, second)
         assert all(page.padded(2).count_contains(box.corners()) == 4 for _, box in labels)
     assert "infeasible" in seen
+
+
+def test_the_tint_is_that_of_the_predicted_class():
+    across, up = np.meshgrid(*[np.linspace(0, 1, FIELD_SIZE)] * 2)
+    # A ring with a hole, away from the centre so that a flipped axis would show.
+    output = 0.07 - np.abs(np.hypot(across - 0.35, up - 0.65) - 0.2)
+
+    def draw(canvas):
+        Plane(Page(canvas), 0, 0, 144, {}).regions(pack_field(output.ravel()))
+
+    pixels = np.asarray(Image.open(io.BytesIO(image(Figure("k", "", draw, (2, 2)), "png"))), int)
+    spots = np.linspace(2, len(pixels) - 3, FIELD_SIZE).astype(int)
+    red, _, blue, _ = pixels[np.ix_(spots[::-1], spots)].transpose(2, 0, 1)
+    clear = np.abs(output) > 0.015
+    assert np.array_equal((red > blue)[clear], (output > 0)[clear])
 
 
 def test_a_table_has_the_mean_of_the_stored_splits(original):

@@ -127,6 +127,8 @@ class CurveStudy(_SplitStudy):
             if len(entry.vary) > 1 or any(type(value) not in (int, float) for value in values):
                 message = f"a curve varies one parameter over plain numbers, and {label} does not."
                 raise PlacedError("models", message)
+            if len(set(values)) < len(values):
+                raise PlacedError("models", f"the curve of {label} has two points at one place.")
         return self
 
 

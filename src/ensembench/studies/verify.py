@@ -195,8 +195,11 @@ def _exact_share(then: Record, now: Record) -> float:
 
 
 def _comparable(heading: dict[str, Any]) -> dict[str, Any]:
-    """The manifest sorts its keys, so the order of a stress study's factors is lost there."""
-    datasets = {" ".join(map(str, _origin(each).values())): each for each in heading["datasets"]}
+    """Without what may change harmlessly: the order of a stress study's factors, and wording."""
+    datasets = {
+        " ".join(map(str, _origin(each).values())): {**each, "caveats": None}
+        for each in heading["datasets"]
+    }
     return {**heading, "datasets": datasets, "environment": None}
 
 

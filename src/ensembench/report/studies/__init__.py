@@ -45,7 +45,7 @@ def study_blocks(results: Results) -> list[Block]:
 
 
 def _section(heading: str, studies: list[Study]) -> Iterator[Block]:
-    yield Heading(heading, 2, studies[0].key("section"))
+    yield Heading(heading, 2)
     questions = [question for study in studies if (question := study.settings["question"])]
     if questions:
         yield Paragraph(Emph(" ".join(questions)))

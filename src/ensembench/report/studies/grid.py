@@ -103,7 +103,7 @@ def _table(study: Study, searches: Searches) -> Table:
         columns += [Column("Size")] * sized
     units = w.listing(sorted({study.unit(model) for model in searches} - {""}), word="or")
     return Table(
-        study.key("choices"),
+        study.key("all", "choices"),
         f"Admissible ranges and chosen candidates of {w.listing(searches)}. Score: mean test "
         f"{study.metric_title} (%) over {study.splits_text}."
         + (f" Size: mean number of {units}." if sized else ""),

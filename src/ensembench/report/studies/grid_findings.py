@@ -43,7 +43,9 @@ def choices(searches: Sequence[Search]) -> Iterator[str]:
         if s.learns and "simplest" in s.chosen
     ]
     saving = [
-        (s, best, simplest) for s, best, simplest in pairs if s.sizes[simplest] < s.sizes[best]
+        (s, best, simplest)
+        for s, best, simplest in pairs
+        if words.amount(s.sizes[simplest]) != words.amount(s.sizes[best])
     ]
     if saving:
         cuts = w.listing(
@@ -180,7 +182,7 @@ def _collapsed_margins(searches: Sequence[Search]) -> str:
     counts = {
         search.dataset: int(np.sum(1 - search.mean("train_accuracy") > nu + 1e-6))
         for search in searches
-        if search.is_numeric("nu")
+        if search.is_numeric("nu") and not search.capped_fits
         for nu in [np.array([each["nu"] for each in search.candidates])]
     }
     listed = w.listing(f"{number} on {dataset}" for dataset, number in counts.items() if number)

@@ -11,7 +11,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocato
 from ensembench.records import Floats
 from ensembench.report.studies import words
 
-_MOST_TICKS = 5
+_MOST_TICKS = 4
 _LEGEND_COLUMNS = 5
 
 

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure as Canvas
 from matplotlib.path import Path
@@ -41,6 +42,7 @@ _MOST_FOOTERS = 4
 _LARGEST_SIDE = 130.0
 _LARGEST_OF_MANY = 76.0
 _GAP = 4.0
+_BITMAP_DPI = 150
 _SHADE_STEPS = 10  # even, so that no shade spans both signs
 _WEIGHT_STEPS = 3  # sizes of point for each doubling of the diameter
 
@@ -75,12 +77,13 @@ class Plane:
         rings = np.isin(np.arange(len(places)), ringed)
         scales = np.sqrt(np.clip(np.ones(len(places)) if weights is None else weights, 0.12, 16))
         scales = 2 ** (np.rint(_WEIGHT_STEPS * np.log2(scales)) / _WEIGHT_STEPS)
+        emphasis = 1.4 if rings.mean() < 0.1 else 0.7
         for ring, scale, label in sorted(set(zip(rings, scales, classes, strict=True))):
             look = RING if ring else {"marker": "o", "markeredgewidth": 0}
             self.page.marks(
                 places[(rings == ring) & (scales == scale) & (classes == label)],
                 color=CLASS_COLOURS[label],
-                markersize=round(self._dot * scale + (0.7 if ring else 0), 1),
+                markersize=round(self._dot * scale + (emphasis if ring else 0), 1),
                 zorder=2.3 if ring else 2.2,
                 **look,
             )
@@ -189,7 +192,9 @@ class _Layout:
         return titled * (self.titles * LINE + 2) + sum(map(self._row_height, rows)) + LEGEND
 
     def draw(self, rows: Sequence[Band], legend: Sequence[tuple[Any, str]], canvas: Canvas) -> None:
-        page, side, top = Page(canvas), self.side, 0.0
+        # For the web page's bitmap of this figure alone: thousands of dots compress badly.
+        rcParams["savefig.dpi"] = _BITMAP_DPI
+        page, side, top = Page(canvas), self.side, 2.0
         for place, row in enumerate(rows):
             titled = _has_new_titles(rows, place)
             top += titled * (self.titles * LINE + 2)

@@ -55,14 +55,16 @@ def _draw(
 ) -> None:
     panels = canvas.subplots(len(rows), len(by_dataset), sharex="col", squeeze=False)
     handles: dict[str, Any] = {}
+    # These are often variants of one model, so its usual colour would not tell them apart.
+    looks = [{"color": c, "marker": m} for m in style.MARKERS for c in style.PALETTE]
     for column, searches in zip(panels.T, by_dataset, strict=True):
         values = list({repr(v): v for search in searches for v in search.ordered(name)}.values())
         numeric = all(search.is_numeric(name) for search in searches)
         x = dict(zip(map(repr, values), lines.place(column[-1], values, numeric), strict=True))
         for axes, row in zip(column, rows, strict=True):
-            for search in searches:
+            for search, look in zip(searches, looks, strict=False):
                 places = [x[repr(value)] for value in search.ordered(name)]
-                handles |= _curves(axes, search, name, places, row, alone=len(searches) == 1)
+                handles |= _curves(axes, search, name, places, row, look, len(searches) == 1)
             (lines.size_axis if row == "complexity" else lines.score_axis)(axes)
         column[0].set_title(words.fitted(searches[0].dataset, 85, 8, 2))
     first = by_dataset[0]
@@ -78,11 +80,15 @@ def _draw(
 
 
 def _curves(
-    axes: Axes, search: Search, name: str, x: list[float], row: str, alone: bool
+    axes: Axes,
+    search: Search,
+    name: str,
+    x: list[float],
+    row: str,
+    look: dict[str, Any],
+    alone: bool,
 ) -> dict[str, Any]:
-    along, look, handles = search.profile(name), search.study.styles[search.model], {}
-    if alone:
-        look = {"color": style.BLUE, "marker": "o"}
+    along, handles = search.profile(name), {}
     if row == "complexity":
         shown = search.sizes
         lines.band(axes, x, shown[along], **look)

@@ -61,8 +61,13 @@ class Search:
         return len(kinds) == 1 and None not in map(words.number, self.grid[name])
 
     def where(self, name: str, value: Any) -> NDArray[np.bool_]:
-        # 1 and 1.0 may be two candidates: a count and a share.
-        return np.array([repr(each[name]) == repr(value) for each in self.candidates])
+        matches: NDArray[np.bool_] = self._written[name] == repr(value)
+        return matches
+
+    @cached_property
+    def _written(self) -> dict[str, Any]:
+        # As text, because 1 and 1.0 may be two candidates: a count and a share.
+        return {n: np.array([repr(each[n]) for each in self.candidates]) for n in self.grid}
 
     def profile(self, name: str) -> list[int]:
         """For each of the parameter's values, the candidate with the others at their best."""
