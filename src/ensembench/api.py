@@ -63,9 +63,8 @@ def run(
         raise InputError(f"jobs is at least 1, or None for all cores; got {jobs}.")
     if other_versions not in ("stop", "recompute", "mix"):
         raise InputError(f"other_versions is 'stop', 'recompute' or 'mix'; got {other_versions!r}.")
-    selection = Selection(
-        *([each] if isinstance(each, str) else each for each in (datasets, models))
-    )
+    datasets, models = ([each] if isinstance(each, str) else each for each in (datasets, models))
+    selection = Selection(datasets, models)
     report_folder = None if report is None else Path(report)
     options = Options(Path(results), report_folder, jobs, selection, scheduler, other_versions)
     progress = _Warnings()

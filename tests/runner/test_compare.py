@@ -73,14 +73,18 @@ def test_ready_made_folds_and_rows_with_no_label(cli, tmp_path, churn):
     churn["fold"] = np.arange(200) % 3
     churn.loc[[0, 5], "left"] = None
     churn.to_csv("churn.csv", index=False)
-    assert cli(*COMPARE, "--drop", "customer", "--folds", "fold")[0] == 0
+    status, out, _ = cli(*COMPARE[:-1], "--drop", "customer", "--folds", "fold")
+    assert status == 0
+    assert "over 3 splits" in out
+    assert "incomplete" not in out
+    assert "the folds that come with the data" in (tmp_path / "report/report.html").read_text()
     assert scores(tmp_path, "churn")["split"].tolist() == [0, 1, 2] * 2
     rows = ensembench.load_results("results/churn").predictions()
     assert (churn["fold"].to_numpy()[rows["row"]] == rows["split"]).all()
     assert (churn["left"].eq("yes").to_numpy()[rows["row"]] == rows["y_true"]).all()
     status, _, err = cli(*COMPARE, "--groups", "customer", "--folds", "fold")
     assert status == 2
-    assert "another fold than the rest of their group" in err
+    assert "but in another fold" in err
 
 
 def test_an_export_predicts_raw_rows_in_the_users_labels(cli, churn):

@@ -98,6 +98,9 @@ class Cells:
 
 
 def planned_splits(config: dict[str, Any]) -> int:
+    """How many splits each dataset has at least."""
+    if any(source.get("folds") for source in config["datasets"]):
+        return 1  # A column of ready-made folds has as many as it has values.
     outer = config["protocol"]["outer"]
     return int((outer.get("folds") or 1) * (outer.get("repeats") or 1))
 

@@ -51,7 +51,7 @@ def act_on(prepared: "Prepared", options: "Options", progress: "Progress", dry_r
     if pdf := draw(done, options):
         click.echo(f"Report:  {pdf}, and {pdf.with_suffix('.html').name} beside it")
     if done.failures:
-        progress.warn(f"{done.failures} tasks failed. The same command retries just those.")
+        progress.warn(f"failed tasks: {done.failures}. The same command retries just those.")
     return 1 if done.failures else 0
 
 
@@ -74,7 +74,8 @@ def _print_plan(prepared: "Prepared") -> None:
         )  # fmt: skip
     datasets = len({task.data for task in work.selected})
     click.echo(
-        f"{work.plan.experiment.config.name}: {planned.total():,} tasks on {datasets} datasets; "
+        f"{work.plan.experiment.config.name}: {planned.total():,} tasks on {datasets} "
+        f"dataset{'s' * (datasets != 1)}; "
         f"{planned.total() - pending.total():,} stored, {pending.total():,} to run, in "
         f"{sum(method.fits * tasks for method, tasks in pending.items()):,} fits."
     )

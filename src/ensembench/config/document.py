@@ -68,7 +68,7 @@ def _check_depth(text: str, name: str) -> None:
     for event in yaml.parse(text, Loader=yaml.SafeLoader):
         depth += isinstance(event, yaml.CollectionStartEvent)
         depth -= isinstance(event, yaml.CollectionEndEvent)
-        if depth > MOST_DEPTH:
+        if depth > MOST_DEPTH and event.start_mark:
             raise InputError(
                 f"{name}, line {event.start_mark.line + 1}: nested more than {MOST_DEPTH} deep."
             )

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from ensembench.models.model import PER_FEATURE, per_feature
 MOST_CANDIDATES = 10_000
 MOST_STEPS = 1_000
 
-_SPACINGS = {"log": np.geomspace, "linear": np.linspace}
+_SPACINGS: dict[str, Callable[..., Any]] = {"log": np.geomspace, "linear": np.linspace}
 _COUNTS_SOMETHING = re.compile(
     r"(.*__)?(n_.*|num_.*|.*_neighbors|degree|max_(depth|iter|bin|leaves|leaf_nodes)"
     r"|min_(samples_.*|child_samples))"

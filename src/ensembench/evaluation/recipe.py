@@ -41,7 +41,7 @@ class Table:
         digest = sha256(json.dumps([self.X.shape, self.categorical]).encode())
         for values in (self.X, self.y, self.groups):
             if values is not None:
-                digest.update(np.ascontiguousarray(values, dtype="<f8"))
+                digest.update(np.ascontiguousarray(values, dtype="<f8").data)
         return digest.hexdigest()
 
 

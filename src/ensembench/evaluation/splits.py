@@ -15,7 +15,7 @@ from ensembench.records import Integers
 def outer_splits(table: Table, outer: Outer, seed: int, ready: Integers | None) -> list[Split]:
     """``ready`` is a column of ready-made folds, which replaces the protocol's."""
     if ready is not None:
-        splits = _ready_made(table, ready)
+        splits = _ready_made(ready)
     elif outer.holdout is not None:
         splits = [_holdout(table, outer.holdout, seed + i) for i in range(outer.repeats)]
     else:
@@ -73,19 +73,11 @@ def _split_stratified(items: Integers, strata: Integers, share: float, seed: int
     return train, test
 
 
-def _ready_made(table: Table, ready: Integers) -> list[Split]:
+def _ready_made(ready: Integers) -> list[Split]:
     folds = np.unique(ready)
     if len(folds) < 2:
         raise InputError("the column of folds has one value; it needs at least two.")
-    splits = [(np.flatnonzero(ready != fold), np.flatnonzero(ready == fold)) for fold in folds]
-    if table.groups is not None:
-        for train, test in splits:
-            if shared := np.isin(table.groups[test], table.groups[train]).sum():
-                raise InputError(
-                    f"the column of folds puts {shared} rows in another fold than the rest of "
-                    "their group. Mend it, or leave it out so that the groups decide the folds."
-                )
-    return splits
+    return [(np.flatnonzero(ready != fold), np.flatnonzero(ready == fold)) for fold in folds]
 
 
 def _require_room(

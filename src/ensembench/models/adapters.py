@@ -61,7 +61,7 @@ def lightgbm_names() -> dict[str, str]:
     """Every name that LightGBM understands, and the one that we pass on for it."""
     library = import_library("lightgbm")
     usual = {*library.LGBMClassifier().get_params(), "verbose"}
-    names = {}
+    names: dict[str, str] = {}
     for native, aliases in library.basic._ConfigAliases._get_all_param_aliases().items():
         names |= dict.fromkeys(aliases, min(usual & set(aliases), default=native))
     return names

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ensembench.models import adapters
-from ensembench.models.model import Complexity, Model, Voter, lazily
+from ensembench.models.model import Axes, Complexity, Model, Voter, lazily
 
 _COEFFICIENTS = Complexity("non-zero coefficients", lambda fit: int(np.count_nonzero(fit.coef_)))
 _SUPPORT = Complexity("support vectors", lambda fit: len(fit.support_))
@@ -16,7 +16,7 @@ _WIDTHS = ["0.25/d", "1/d", "4/d"]
 _ROUNDS = [25, 50, 100, 200]
 _BOOSTED_TREES = {"n_estimators": _ROUNDS, "max_depth": [2, 5]}
 _BAGGED_TREES = {"n_estimators": [10, 25, 50], "estimator__min_samples_leaf": [1, 5]}
-_FOREST = {"n_estimators": [50, 100], "max_features": ["sqrt", 0.5]}
+_FOREST: Axes = {"n_estimators": [50, 100], "max_features": ["sqrt", 0.5]}
 # libsvm may otherwise iterate for hours on a polynomial kernel; a fit that stops here is noted.
 _LIBSVM = {"max_iter": 1_000_000}
 # A kernel machine's time grows at least with the square of the rows.
@@ -90,7 +90,11 @@ _SINGLE = {
 _VOTERS = tuple(
     Voter(name, _SINGLE[name]) for name in ("logistic", "knn", "tree", "svm_rbf", "naive_bayes")
 )
-_VOTER_GRID = {"knn__n_neighbors": [5, 15], "svm_rbf__C": [1, 10], "tree__max_depth": [5, None]}
+_VOTER_GRID: Axes = {
+    "knn__n_neighbors": [5, 15],
+    "svm_rbf__C": [1, 10],
+    "tree__max_depth": [5, None],
+}
 
 
 def _no_estimator() -> None:

@@ -10,6 +10,7 @@ from ensembench.errors import InputError
 from ensembench.records import Params
 
 Estimator = Any
+Axes = dict[str, list[Any]]
 PER_FEATURE = "/d"
 
 
@@ -26,7 +27,7 @@ class Model:
     # Returns an unfitted estimator; called with keyword arguments.
     factory: Callable[..., Estimator]
     defaults: Params = field(default_factory=dict)
-    grid: dict[str, list[Any]] = field(default_factory=dict)
+    grid: Axes = field(default_factory=dict)
     # The single learner that this ensemble has to beat.
     baseline: str | None = None
     complexity: Complexity | None = None

@@ -77,7 +77,7 @@ def _slot_for(command: str) -> Slot:
         multiprocessing.current_process().daemon = False
         multiprocessing.util.Finalize(None, _close_all, (_this_thread.slots,), exitpriority=100)
     slots: dict[str, Slot] = _this_thread.slots
-    slots[command] = slots.pop(command, None) or Slot()
+    slots[command] = slots.pop(command) if command in slots else Slot()
     if len(slots) > _COMMANDS_PER_THREAD:
         slots.pop(next(iter(slots))).close()
     return slots[command]

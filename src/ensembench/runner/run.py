@@ -81,14 +81,17 @@ def finish(work: Work, outcomes: dict[str, Outcome], progress: Progress) -> Fini
     plan = work.plan
     whole = all(task.key in outcomes for task in plan.tasks)
     files = render_exports(plan, plan.tasks if whole else work.selected, outcomes, work.folder)
-    exported = whole or not (work.has_complete_exports or work.selection.shard)
+    if plan.experiment.config.studies and work.selection != Selection():
+        exported, lacking = False, "its studies"
+    else:
+        exported = whole or not (work.has_complete_exports or work.selection.shard)
+        lacking = f"{sum(task.key not in outcomes for task in plan.tasks)} of its tasks"
     if exported:
         write_exports(files, work.folder)
     else:
-        missing = sum(task.key not in outcomes for task in plan.tasks)
         progress.say(
-            f"{work.folder} is left as it is: {missing} of the experiment's tasks are not in this "
-            "store. The same command without --datasets, --models or --shard completes it."
+            f"{work.folder} is left as it is: this run lacks {lacking}. The same command without "
+            "--datasets, --models or --shard completes the experiment."
         )
     failures = sum(outcomes[task.key].status != "ok" for task in work.selected)
     return Finished(as_results(files, work.folder), exported, failures)

@@ -154,7 +154,8 @@ def _sample(tasks: list[Task], results: Results, size: int | None) -> list[Task]
         _cell(row): row["search_seconds"] + row["fit_seconds"] + row["predict_seconds"]
         for row in results.timings.to_dict("records")
     }
-    chosen, spent = [], 0.0
+    chosen: list[Task] = []
+    spent = 0.0
     for task in in_turn:
         # A task also costs a little to send and to score.
         cost = seconds.get(task.cell, 1.0) + 0.02

@@ -89,7 +89,11 @@ def protocol_text(experiment: Experiment) -> str:
     config, protocol = experiment.config, experiment.config["protocol"]
     outer = protocol["outer"]
     repeats = outer.get("repeats") or 1
-    if outer.get("column"):
+    grouped, ready_made = (
+        [d["name"] for d in config["datasets"] if d.get(key) and d["name"] in experiment.datasets]
+        for key in ("groups", "folds")
+    )
+    if len(ready_made) == len(experiment.datasets):
         splits = "the folds that come with the data"
     elif outer.get("holdout"):
         share = f"{100 * outer['holdout']:g}%"
@@ -97,11 +101,8 @@ def protocol_text(experiment: Experiment) -> str:
     else:
         times = {1: "", 2: ", repeated twice"}.get(repeats, f", repeated {repeats} times")
         splits = f"stratified {outer['folds']}-fold cross-validation{times}"
-    grouped = [
-        d["name"]
-        for d in config["datasets"]
-        if d.get("groups") and d["name"] in experiment.datasets
-    ]
+    if 0 < len(ready_made) < len(experiment.datasets):
+        splits += f" (for {w.listing(ready_made)}, the folds that come with the data)"
     tuned = any(
         len(values) > 1
         for kind, labels in (("models", experiment.models), ("strategies", experiment.strategies))
