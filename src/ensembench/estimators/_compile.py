@@ -26,7 +26,8 @@ from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_LOCK_SECONDS = 120
+# Long enough for a compilation that gets a hundredth of a core.
+_LOCK_SECONDS = 1200
 
 
 def fingerprint(source: Path) -> str:
