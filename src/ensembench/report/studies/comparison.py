@@ -193,7 +193,7 @@ def _costs(found: _Comparison) -> Iterator[str]:
     listed = w.listing(f"{w.duration(seconds)} for {model}" for model, seconds in times.items())
     yield w.capital(f"{average}the final fit takes {listed}.")
     if found.fit[whole].to_numpy().max() < 1:
-        yield "At this size, overheads weigh on the times as much as the methods do."
+        yield "Fits this short say little about how the methods scale."
     sizes = found.sizes[whole].mean().dropna().sort_values(kind="stable")
     if len(sizes) > 1:
         listed = w.listing(

@@ -72,4 +72,4 @@ def legend(canvas: Canvas, handles: Mapping[str, Any]) -> None:
 
 
 def _is_geometric(values: Sequence[float]) -> bool:
-    return len(values) > 2 and min(values) > 0 and max(values) > 12 * min(values)
+    return len(values) > 2 and min(values) > 0 and max(values) > 8 * min(values)

@@ -156,12 +156,12 @@ def _findings(sweep: _Sweep) -> Iterator[str]:
         before, after = sweep.cells[metric].mean.loc[ends].dropna(axis=1).mean(axis=1)
         if not np.isnan(before):
             changes.append(
-                f"{words.metric(metric)} from {words.share(before)} to {words.share(after)}"
+                f"{words.metric(metric)} goes from {words.share(before)} to {words.share(after)}"
             )
     if changes:
         yield (
-            f"From {sweep.measure} {sweep.easiest} to {sweep.hardest}, the mean over the models "
-            f"goes in {' and in '.join(changes)}."
+            f"From {sweep.measure} {sweep.easiest} to {sweep.hardest}, the models’ mean "
+            f"{', and their '.join(changes)}."
         )
     sizes = sweep.cells["complexity"].mean.loc[ends].dropna(axis=1)
     if not sizes.empty:
@@ -201,4 +201,9 @@ def _answer(sweep: _Sweep) -> Text:
             f"{w.points(change.max())} points for {change.idxmax()} to {w.points(change.min())} "
             f"for {change.idxmin()}."
         )
+    sizes = sweep.cells["complexity"].mean.loc[sweep.hardest].dropna().sort_values(kind="stable")
+    if len(sizes) > 1 and sizes.iloc[0] < sizes.iloc[1]:
+        smallest = sizes.index[0]
+        size = words.size(sizes[smallest], study.unit(smallest))
+        text += f" The smallest model there is {smallest}, with {size}."
     return [Strong(f"{w.capital(sweep.name)}{where}: "), text]

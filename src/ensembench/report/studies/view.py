@@ -120,8 +120,8 @@ class Study:
             f"Parameters are chosen for {self.metric_title} by {self.settings['inner_folds']}-fold "
             "cross-validation on the training rows alone"
         )
-        tuned = self.once(f"{how}: {grids}.") or f"{how}, from the same grids." if grids else ""
-        return w.sentences(tuned, self.fixed())
+        tuned = f"{how}: {grids}." if self.once(grids) else f"{how}, from grids given above."
+        return w.sentences(tuned if grids else "", self.fixed())
 
     def fixed(self) -> str:
         fixed = [
@@ -145,12 +145,9 @@ class Study:
             for name in self.datasets
             for caveat in self.about[name]["caveats"]
         ]
-        also = "also " if len(new) < len(self.datasets) else ""
-        data = (
-            f"The data {also}include {w.listing(new)}."
-            if also
-            else f"The data are {w.listing(new)}."
-        )
+        data = f"The {w.agree(new, 'dataset is', 'datasets are')} {w.listing(new)}."
+        if len(new) < len(self.datasets):
+            data = f"The datasets also include {w.listing(new)}."
         return w.sentences(
             data if new else "", *caveats, self.once(_SCALES[self.settings["scale"]])
         )
