@@ -7,10 +7,10 @@ from unittest import mock
 import ensembench
 from ensembench.config.load import load_experiment
 from ensembench.results import load_results
+from ensembench.runner import execute
 from ensembench.runner.execute import Execution
 from ensembench.runner.progress import Progress
 from ensembench.runner.reopen import reopen
-from ensembench.studies import pieces
 from ensembench.studies.run import verify_studies
 from ensembench.study_results import seal
 
@@ -80,7 +80,7 @@ def no_workers():
             ran.append(job)
             yield position, job.call(job.shared)
 
-    with mock.patch.object(pieces, "run_jobs", run_jobs):
+    with mock.patch.object(execute, "run_jobs", run_jobs):
         yield ran
 
 

@@ -80,17 +80,19 @@ def execute(
 def compute(tasks: list[Task], execution: Execution) -> Generator[tuple[Task, Outcome], None, None]:
     """Yield each task with its outcome as it finishes, with no store involved."""
     jobs = (_job(task, execution.timeout) for task in tasks)
-    results: Generator[tuple[int, Any], None, None]
-    if execution.scheduler is None:
-        results = run_jobs(jobs, execution.jobs)
-    else:
-        from ensembench.runner.cluster import run_on_cluster
-
-        results = run_on_cluster(list(jobs), execution.scheduler, execution.mix_versions)
-    with closing(results):
+    with closing(dispatch(jobs, execution)) as results:
         for position, result in results:
             lost = isinstance(result, Lost)
             yield tasks[position], Outcome(result.status, result.note) if lost else result
+
+
+def dispatch(jobs: Iterable[Job], execution: Execution) -> Generator[tuple[int, Any], None, None]:
+    """Run the jobs on this machine's workers, or on the cluster."""
+    if execution.scheduler is None:
+        return run_jobs(jobs, execution.jobs)
+    from ensembench.runner.cluster import run_on_cluster
+
+    return run_on_cluster(list(jobs), execution.scheduler, execution.mix_versions)
 
 
 def _job(task: Task, timeout: float | None) -> Job:

@@ -13,9 +13,9 @@ from typing import Any
 
 from ensembench.evaluation.recipe import Recipe
 from ensembench.files import FORMAT, check_format, write_atomically
-from ensembench.runner.execute import Execution
+from ensembench.runner.execute import Execution, dispatch
 from ensembench.runner.plan import Data
-from ensembench.runner.workers import Job, Lost, run_jobs
+from ensembench.runner.workers import Job, Lost
 from ensembench.store import Store
 from ensembench.studies.measure import REVISION, Measured, measure
 from ensembench.study_results import Record
@@ -81,14 +81,7 @@ def compute(
 ) -> Generator[tuple[Piece, Measured], None, None]:
     """Yield each piece with what it gave as it finishes, with no store involved."""
     jobs = (_job(piece, execution.timeout) for piece in pieces)
-    results: Generator[tuple[int, Any], None, None]
-    if execution.scheduler is None:
-        results = run_jobs(jobs, execution.jobs)
-    else:
-        from ensembench.runner.cluster import run_on_cluster
-
-        results = run_on_cluster(list(jobs), execution.scheduler, execution.mix_versions)
-    with closing(results):
+    with closing(dispatch(jobs, execution)) as results:
         for position, result in results:
             lost = isinstance(result, Lost)
             yield pieces[position], Measured(asdict(result)) if lost else result
