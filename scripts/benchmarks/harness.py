@@ -193,7 +193,7 @@ def details(row: Mapping[str, Any]) -> str:
         ]
         if any(case["scores"] for case in cases):
             parts[-1] += f" In brackets: {row['score_name']}."
-        parts.append(_table(["", *names, *extras], lines))
+        parts.append(table(["", *names, *extras], lines))
     return "\n\n".join([*parts, *row["notes"]])
 
 
@@ -211,9 +211,9 @@ def summary(rows: Sequence[Mapping[str, Any]]) -> str:
         for row in rows
         for i, target in enumerate(row["targets"])
     ]
-    table = _table(["What", "Against", "Measure", "Result", "Target", ""], lines)
+    targets = table(["What", "Against", "Measure", "Result", "Target", ""], lines)
     machines = dict.fromkeys(_machine(row["environment"]) for row in rows)
-    return "\n\n".join(["### Targets", table, *machines] if lines else machines)
+    return "\n\n".join(["### Targets", targets, *machines] if lines else machines)
 
 
 def _machine(machine: Mapping[str, Any]) -> str:
@@ -239,6 +239,6 @@ def _number(value: float | str | None) -> str:
     return f"{value:,.0f}" if math.fabs(value) >= 100 else f"{value:.3g}"
 
 
-def _table(headings: Sequence[str], lines: Sequence[Sequence[str]]) -> str:
+def table(headings: Sequence[str], lines: Sequence[Sequence[str]]) -> str:
     rows = [headings, ["---"] * len(headings), *lines]
     return "\n".join("| " + " | ".join(c.replace("|", r"\|") for c in row) + " |" for row in rows)

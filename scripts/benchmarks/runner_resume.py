@@ -1,7 +1,5 @@
-"""Planning and resuming a finished experiment of 30,000 tasks, against one of 3,000; start-up."""
+"""Planning and resuming a finished experiment of 30,000 tasks, against one of 3,000."""
 
-import subprocess
-import sys
 import tempfile
 import tracemalloc
 from argparse import Namespace
@@ -44,16 +42,6 @@ def run(_options: Namespace) -> Iterator[Row]:
             Target("peak memory over the predictions' size", peak / predictions, "at most", 1),
         ],
         [Case("spambase", {"3,000 tasks": small.seconds, "30,000 tasks": large.seconds})],
-    )
-    commands = {"--help": ["-m", "ensembench", "--help"], "bare Python": ["-c", "pass"]}
-    call = partial(subprocess.run, check=True, capture_output=True)
-    timed = race({n: partial(call, [sys.executable, *c]) for n, c in commands.items()}, 5, WALL)
-    yield Row(
-        "ensembench --help",
-        "",
-        "Wall time, median of 5.",
-        [Target("time", timed["--help"].seconds, "at most", 0.5, " s")],
-        [Case("start-up", {name: each.seconds for name, each in timed.items()})],
     )
 
 

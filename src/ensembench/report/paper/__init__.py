@@ -47,7 +47,7 @@ def paper(experiments: Mapping[str, Results], results_dir: Path) -> Document | N
         *speed_section(study),
         *merits(study),
         *illustrations(study),
-        Heading("Two published tables, reproduced", key="published") if published else None,
+        Heading("Comparison with published tables", key="published") if published else None,
         *published,
         *limits(study),
         *conclusion(study),

@@ -38,9 +38,10 @@ def limits(study: Study) -> p.Blocks:
             develop the very methods that we compare. The tests treat them as independent draws
             from the problems of interest, which related tasks are not. The ranking may well change
             on larger data.""",
-            f"""**Single scores are noisy.** The number of test splits is {counts}, and a test set
-            of *{fewest}* holds about {w.count(round(tested), "positive")}. The standard deviations
-            in the tables describe the spread over splits, and are not confidence intervals.""",
+            f"""**Single scores are noisy.** A score is a mean over few splits ({counts}),
+            and a test set of *{fewest}* holds about {w.count(round(tested), "positive")}. The
+            standard deviations in the tables describe the spread over splits, and are not
+            confidence intervals.""",
             """**The tests are cautious, and the winner is flattered.** Correcting for many pairs
             hides small real differences. Conversely, the best of many models is picked on the test
             scores, so its own score is somewhat optimistic.""",
@@ -111,8 +112,9 @@ def conclusion(study: Study) -> p.Blocks:
             *(f"{findings.leader(g)} {_against_single(g)}" for g in study.groups.values()),
         ),
         paragraph(
-            findings.combining(study), findings.treatments(study), findings.rff_boosting(study)
+            findings.combining(study), _what_combining_fixes(study), findings.treatments(study)
         ),
+        paragraph(findings.rff_boosting(study), findings.kernel_machines(study)),
         paragraph(
             """For a new dataset of this kind, we would fit a penalised logistic regression first,
             to learn how much there is to gain.""",
@@ -130,8 +132,23 @@ def _against_single(group: Group) -> str:
     if not (ensembles and singles):
         return ""
     found = group.ranking.pair(ensembles[0], singles[0])
-    return (
-        f"Between the best ranked ensemble and the best ranked single learner, {p.versus(found)}."
+    return f"Taking the best ranked ensemble and single learner, {p.versus(found)}."
+
+
+def _what_combining_fixes(study: Study) -> str:
+    weak = [
+        *study.against("bagging", "tree").values(),
+        *study.against("adaboost", "stump").values(),
+    ]
+    stable = study.against("bagging_svm", "svm_linear").values()
+    return when(
+        weak
+        and stable
+        and sum(test.better for test in weak) > len(weak) / 2
+        and not any(test.worse for test in weak)
+        and not any(test.better for test in stable),
+        """Combining pays where it repairs a definite fault, the variance of a tree or the bias of a
+        stump; we found no such gain for a learner that was already stable.""",
     )
 
 

@@ -89,8 +89,8 @@ def _agreement(theirs: pd.DataFrame, ours: pd.DataFrame) -> Paragraph | None:
                 when(len(differ), f"It differs, in points, on {signed_gaps(differ)}."),
                 when(
                     known,
-                    f"""Our copy of {p.datasets(sorted(known))} does not hold the course’s rows in
-                    the course’s order, so the same seeds give other holdouts.""",
+                    f"""For {p.datasets(sorted(known))}, our source does not have the course’s rows
+                    in the course’s order, so the same seeds give other holdouts.""",
                 ),
             ]
         else:
@@ -101,13 +101,13 @@ def _agreement(theirs: pd.DataFrame, ours: pd.DataFrame) -> Paragraph | None:
                 + when(len(far), f", and furthest on {signed_gaps(far[:3])}")
                 + "."
             )
-    svms = (ours - theirs).drop(columns="knn", errors="ignore").abs()
+    missed = [m for m in ours if m != "knn" and (ours[m] - theirs[m]).abs().max() > 10 * p.POINT]
     return paragraph(
         *said,
         when(
-            (svms > 5 * p.POINT).any(axis=None),
-            """Gaps of this size say that our grids are not the course’s: the SVM columns are
-            approached, not reproduced.""",
+            missed,
+            f"""Gaps of that size are no accident of the splits. For {p.names(missed)} our grid
+            cannot be the course’s, and the published figures are not reproduced.""",
         ),
     )
 
@@ -128,6 +128,7 @@ def _zeros(study: Study, theirs: pd.DataFrame, ours: pd.DataFrame) -> p.Blocks:
         return []
     table, left = _treated_table(treated, stages), (zeros == 0).sum()
     weighted = zeros["class_weight"]
+    harmed = (cells["class_weight"] - cells["none"]).dropna() < 0
     (low, _), (high, _) = weighted.idxmin(), weighted.idxmax()
     tuned = any(candidates(entry) > 1 for entry in treated.config["models"].values())
     return [
@@ -137,12 +138,14 @@ def _zeros(study: Study, theirs: pd.DataFrame, ours: pd.DataFrame) -> p.Blocks:
             features, and then with class weights, which k-NN cannot take.""",
             when(not tuned, "To save time these runs are not tuned."),
             f"""Of the {len(zeros)} zeros that can be followed through all three settings, the
-            course’s protocol gives us {left["ours"] or "none"}, standardising leaves
+            course’s protocol with our grids gives {left["ours"] or "none"}, standardising leaves
             {left["none"] or "none"}, and adding class weights leaves
             {left["class_weight"] or "none"}. The mean F1 of these cells goes from
             {p.percent(zeros["ours"].mean())} to {p.percent(zeros["none"].mean())} and then to
-            {p.percent(weighted.mean())}, with a range from {p.percent(weighted.min())} on *{low}*
-            to {p.percent(weighted.max())} on *{high}*.""",
+            {p.percent(weighted.mean())}; it then ranges from {p.percent(weighted.min())} on
+            *{low}* to {p.percent(weighted.max())} on *{high}*.""",
+        ),
+        paragraph(
             when(
                 left["none"] < left["ours"],
                 """Scaling a row to unit length lets its largest feature swamp the others, and
@@ -157,6 +160,11 @@ def _zeros(study: Study, theirs: pd.DataFrame, ours: pd.DataFrame) -> p.Blocks:
             when(
                 left["class_weight"] == 0,
                 "The zeros therefore describe the protocol, and not what an SVM can do.",
+            ),
+            when(
+                harmed.any(),
+                f"""The weights also have a cost: they lower F1 in
+                {p.share(int(harmed.sum()), len(harmed), "cells")} where they apply.""",
             ),
         ),
         table,

@@ -6,6 +6,8 @@ from ensembench.report.experiment.view import geometric_mean
 from ensembench.report.paper import phrases as p
 from ensembench.report.paper.markup import when
 from ensembench.report.paper.study import Group, Study
+from ensembench.report.studies import view as studies
+from ensembench.study_results import read_studies
 
 # Ensembles that differ from their member only by combining: none resamples the classes.
 OWN_MEMBER = (
@@ -27,8 +29,9 @@ def leader(group: Group) -> str:
     first, *others = ranking.order
     close = sum(not ranking.pair(first, other).significant for other in others)
     subject = "it" if len(ranking.leaders) == 1 else p.name(first)
+    rest = p.share(close, len(others), "others")
     verdict = (
-        f"but {subject} is not significantly different from {p.share(close, len(others), 'others')}"
+        f"but tests of all the pairs cannot separate {subject} from {rest}"
         if close
         else f"and {subject} differs significantly from every other model"
     )
@@ -81,8 +84,34 @@ def rff_boosting(study: Study) -> str:
     seconds = geometric_mean(study.gradient.seconds())
     rival = seconds.drop("rff_boost").idxmin()
     svm = [group for group, test in study.against("rff_boost", "svm_rbf").items() if test.worse]
-    return f"""Boosting of random Fourier features (RFF) ranks {_PLACES[place - 1]} of the four gradient
-        methods and {verdict}; it fits {p.pace(seconds["rff_boost"], seconds[rival])}
-        {p.name(rival)}, the fastest of the other three.""" + when(
-        svm, f" On {w.listing(svm)} data, RFF boosting loses to the RBF SVM, which it approximates."
+    pace = p.pace(seconds["rff_boost"], seconds[rival])
+    return w.sentences(
+        f"""Boosting of random Fourier features (RFF) ranks {_PLACES[place - 1]} of the four
+        gradient methods and {verdict}; it fits {pace} {p.name(rival)}, the fastest of the other
+        three.""",
+        when(
+            svm, f"In a planned test on {w.listing(svm)} data, RFF boosting loses to the RBF SVM."
+        ),
+    )
+
+
+def kernel_machines(study: Study) -> str:
+    """From the study that compares the practical's methods."""
+    if "kernel_study" not in study.illustrations:
+        return ""
+    stored = read_studies(study.illustrations["kernel_study"].folder).get("methods")
+    if stored is None or not {"C-SVM", "RVM", "AdaBoost"} <= set(stored.heading["models"]):
+        return ""
+    plane = studies.Study("kernel_study", stored, set())
+    records = {d: {m: plane.find(dataset=d, model=m) for m in plane.models} for d in plane.datasets}
+    score, size = (studies.cells(records, column).mean for column in ("accuracy", "complexity"))
+    if score.isna().any(axis=None):
+        return ""
+    behind = score["C-SVM"] - score["AdaBoost"]
+    return f"""In the plane, the RVM reaches a mean accuracy of {p.percent(score["RVM"].mean())}
+        with {size["RVM"].mean():.0f} vectors, and the C-SVM {p.percent(score["C-SVM"].mean())} with
+        {size["C-SVM"].mean():.0f}.""" + when(
+        behind.max() > 10 * p.POINT,
+        f""" AdaBoost falls as much as {p.size(behind.max())} short of the C-SVM, for no sum of
+        stumps can express an interaction.""",
     )

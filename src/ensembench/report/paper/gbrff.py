@@ -1,18 +1,15 @@
 """Our RFF boosting beside the table of the paper that introduced it."""
 
-import json
-
 import numpy as np
 import pandas as pd
 
 from ensembench.analysis.cells import planned_splits
 from ensembench.report import names
-from ensembench.report import wording as w
 from ensembench.report.document import Column, Heading, Paragraph, Row, Table
 from ensembench.report.experiment import Experiment
 from ensembench.report.paper import phrases as p
 from ensembench.report.paper.experiments import settings, splits
-from ensembench.report.paper.markup import paragraph, text, when
+from ensembench.report.paper.markup import paragraph, text
 from ensembench.report.paper.published import (
     as_printed,
     beside,
@@ -45,7 +42,6 @@ def gbrff_table(study: Study) -> p.Blocks:
         Heading("The accuracy of RFF boosting", 2),
         Paragraph([opening, grids]),
         _agreement(experiment, theirs, ours),
-        _penalty(experiment),
         table,
     ]
 
@@ -95,24 +91,4 @@ def _agreement(
         The two studies put the two methods in the same order on
         {p.share(int((signs[0] == signs[1]).sum()), len(ours), "datasets")}. In ours,
         {p.versus(experiment.ranking.pair("rff_boost", "lightgbm"))}.""",
-    )
-
-
-def _penalty(experiment: Experiment) -> Paragraph | None:
-    """What the inner folds say of λ."""
-    inner = experiment.results.inner_cv
-    inner = inner[inner["model"] == "rff_boost"]
-    penalties = {params: json.loads(params).get("reg_lambda") for params in set(inner["params"])}
-    means = inner["mean_score"].groupby(inner["params"].map(penalties)).mean().dropna()
-    if len(means) < 2:
-        return None
-    said = w.listing(f"{p.percent(mean)} for λ\xa0=\xa0{value:g}" for value, mean in means.items())
-    return paragraph(
-        f"""This search also shows what the penalty of line 7 does. Averaged over the datasets and
-        the widths, the validation accuracy is {said}.""",
-        when(
-            means.idxmax() not in (means.index[0], means.index[-1]),
-            """With too little penalty the waves are free to chase single rows, and with too much
-            they flatten until they can no longer follow the boundary.""",
-        ),
     )

@@ -111,7 +111,8 @@ def _rff_against_svm(study: Study) -> Paragraph | None:
     if not (tests := study.against(_RFF, "svm_rbf")):
         return None
     return paragraph(
-        "The method sets out to approximate a kernel machine, which gives it a second yardstick.",
+        """The method sets out to approximate a kernel machine, so a comparison with the SVM was
+        planned among the tests of [#combining].""",
         p.by_group(tests),
         when(
             not any(test.worse or test.mean < -p.POINT for test in tests.values()),

@@ -45,6 +45,7 @@ def _trade_off(group: Group) -> p.Blocks:
             {p.name(seconds.index[-1])}. The highest mean {group.metric}, that of {p.name(best)},
             costs {w.duration(seconds[best])}.""",
             bargain,
+            _floor(group),
             f"""Tuning multiplies these times by the folds and the grid, up to
             {w.duration(tuning.max())} a split for {p.name(tuning.idxmax())}.""",
             when(
@@ -55,6 +56,14 @@ def _trade_off(group: Group) -> p.Blocks:
         ),
         figure,
     ]
+
+
+def _floor(group: Group) -> str:
+    if not group.has("majority"):
+        return ""
+    floor = w.duration(group.experiment.seconds()["majority"])
+    return f"""All times include the preprocessing, which narrows the gaps between the fastest
+        models: even the majority rule takes {floor}."""
 
 
 def _gradient(study: Study) -> p.Blocks:
