@@ -90,7 +90,7 @@ def test_every_comparison_follows_the_scores_when_they_are_permuted(tmp_path, se
     assert set(labels(" ".join(found(rf"gains most from ({NAME})", said)))) == {
         max(treatments, key=skill.get)
     }
-    helpful = found(rf"the gain is significant for ({LIST})", said)
+    helpful = found(rf"a significant gain comes with ({LIST})", said)
     assert [set(labels(each)) for each in helpful] == 4 * [{t for t in treatments if skill[t] > 0}]
 
 
@@ -211,6 +211,20 @@ def test_the_protocol_comes_from_the_manifest(tmp_path):
     tables = [b for b in paper({"balanced": results}, tmp_path).blocks if isinstance(b, doc.Table)]
     cells = {doc.plain(c.text) for table in tables for row in table.rows for c in doc.cells(row)}
     assert {"2 holdouts of 35%", "7 folds", "n_neighbors ∈ {2, 44}"} <= cells
+
+
+def test_times_from_unlike_cpus_are_not_passed_off_as_comparable(tmp_path):
+    results = {name: made_up(name, skills(0)) for name in ("balanced", "imbalanced")}
+
+    def said():
+        document = paper(results, tmp_path)
+        figures = [block for block in document.blocks if isinstance(block, doc.Figure)]
+        return prose(document) + " ".join(doc.plain(figure.caption) for figure in figures)
+
+    assert "CPUs" not in said()
+    results["imbalanced"].manifest["environment"]["cpu"] = "another"
+    assert "balanced on a $CPU$ *; imbalanced on another." in said()
+    assert "ran on different CPUs" in said()
 
 
 def test_benchmarks_are_quoted_where_rff_boosting_loses_too(tmp_path):

@@ -51,6 +51,15 @@ class GradientMethods:
     def _metrics(self) -> str:
         return w.listing(f"{g.metric_title} on the {g.name} group" for g in self.groups)
 
+    @cached_property
+    def _unlike_cpus(self) -> str:
+        if len({group.cpu for group in self.groups}) == 1:
+            return ""
+        return (
+            "The two groups ran on different CPUs, which leaves the methods comparable on each "
+            "dataset, but not the datasets with each other."
+        )
+
     def seconds(self, column: str = "fit_seconds") -> pd.DataFrame:
         """Datasets × methods, for the ranked datasets."""
         table = pd.concat(group.cells(column).mean[list(METHODS)] for group in self.groups)
@@ -117,7 +126,10 @@ class GradientMethods:
             [Column("Dataset", "left"), Column("Rows"), *map(Column, METHODS)],
             rows,
             [["Geometric mean", "", *map(_milliseconds, geometric_mean(seconds))]],
-            note="Bold: the fastest. Each has the parameters that its tuning chose.",
+            note=w.sentences(
+                "Bold: the fastest. Each has the parameters that its tuning chose.",
+                self._unlike_cpus,
+            ),
         )
 
     def summary_table(self) -> Table:
@@ -201,8 +213,9 @@ class GradientMethods:
             axes.grid()
             canvas.legend(loc="outside right upper")
 
-        caption = (
-            "The gradient methods’ time for one fit against the size of the dataset, on one thread."
+        caption = w.sentences(
+            "The gradient methods’ time for one fit against the dataset’s size, on one thread.",
+            self._unlike_cpus,
         )
         return Figure(self._key("time"), caption, draw, (FULL_WIDTH, 2.7))
 

@@ -50,8 +50,8 @@ def limits(study: Study) -> p.Blocks:
             """**The explanations are interpretations.** The scores and tests are measured; the
             reasons that we give agree with them and with theory, but most were not put to an
             experiment of their own.""",
-            """**Times compare implementations.** They come from one machine and one thread, and on
-            small data they include much fixed overhead. Our RFF solver was optimised for this
+            """**Times compare implementations.** They come from one thread, vary with the CPU, and
+            on small data include much fixed overhead. Our RFF solver was optimised for this
             study, while the libraries are general.""",
             when(
                 "rff_boost" in study.models,

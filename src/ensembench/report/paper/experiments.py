@@ -94,7 +94,7 @@ def _protocol(study: Study) -> p.Blocks:
     overview, grids = _overview(study), _grids(study)
     environment = next(iter(study.groups.values())).experiment.results.manifest["environment"]
     versions = w.listing(f"{key} {environment[key]}" for key in _LIBRARIES if key in environment)
-    machine = f" The runs used {versions}, on {environment.get('cpu', 'one CPU')}."
+    machine = f" The runs used {versions}{_machines(study)}"
     return [
         Heading("Protocol", 2, "protocol"),
         paragraph(f"""
@@ -127,6 +127,18 @@ def _protocol(study: Study) -> p.Blocks:
             ]
         ),
     ]
+
+
+def _machines(study: Study) -> str:
+    by_cpu: dict[str, list[str]] = {}
+    for name, experiment in study.experiments.items():
+        by_cpu.setdefault(experiment.cpu, []).append(name)
+    for name, results in study.illustrations.items():
+        by_cpu.setdefault(Experiment(results).cpu, []).append(name)
+    if len(by_cpu) == 1:
+        return f", on {next(iter(by_cpu))}."
+    where = "; ".join(f"{w.listing(run)} on {cpu}" for cpu, run in by_cpu.items())
+    return f". Their CPUs differ, so times compare only within an experiment: {where}."
 
 
 def _overview(study: Study) -> Table:

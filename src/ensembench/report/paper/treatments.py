@@ -69,10 +69,12 @@ def _by_model(experiment: Experiment, gains: sampling.Tests) -> Paragraph | None
             if top[model] > 0
             else f"no treatment raises the mean of {p.name(model)}"
         )
-        verdict = (
-            f"the gain is significant for {p.names(helps)}" if helps else "no gain is significant"
-        )
-        harm = when(harms, f", and there is a significant loss for {p.names(harms)}")
+        verdict = f"a significant gain comes with {p.names(helps)}"
+        if not helps:
+            verdict = "no gain is significant"
+        elif top[model] > 0 and best not in helps:
+            verdict = f"that is not significant, but {verdict}"
+        harm = when(harms, f", and there is a significant loss with {p.names(harms)}")
         said.append(f"{opening}; {verdict}{harm}.")
     means = experiment.ranking.scores.mean()
     untreated = {m: means[m] for m in top if m in means}
