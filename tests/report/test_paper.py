@@ -142,6 +142,27 @@ def test_an_explanation_goes_with_its_finding(tmp_path, explanation, holds, fail
     assert explanation not in said(skills(0) | holds | fails)
 
 
+def test_remarks_on_the_imbalanced_group_follow_its_results(tmp_path):
+    skill = skills(0) | dict.fromkeys(["gradient_boosting", "xgboost", "lightgbm"], 0.9)
+    skill |= {"rff_boost": 0.8, "smote": 0.09}
+    results = {name: made_up(name, skill) for name in ("balanced", "imbalanced", "sampling")}
+    before = prose(paper(results, tmp_path))
+    reached = re.search(r"LightGBM with SMOTE reaches ([\d.]+)%, against ([\d.]+)%", before)
+    assert list(map(float, reached.groups())) == pytest.approx([99, 90], abs=0.2)
+
+    scores = results["imbalanced"].scores
+    stumps = scores["complexity"].mask(scores["model"] == "rusboost", 1)
+    f1 = scores["f1"].mask(scores["model"] == "knn", 1.0)
+    scores = scores.assign(complexity=stumps, roc_auc=0.9, f1=f1)
+    after = prose(
+        paper(results | {"imbalanced": replace(results["imbalanced"], scores=scores)}, tmp_path)
+    )
+    assert "deserves a try" not in after
+    for remark in ("RUSBoost keeps a median of 1 stump,", "where its boundary falls"):
+        assert remark in after
+        assert remark not in before
+
+
 def test_the_zeros_are_blamed_on_the_protocol_only_if_they_go(tmp_path):
     skill = skills(0)
 

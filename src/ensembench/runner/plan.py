@@ -81,7 +81,7 @@ class Task:
     def cost(self) -> float:
         """A guess at the time, in no unit: a fixed part, and one that grows with the table."""
         rows, features = self.data.table.X.shape
-        return float(self.method.cost * (0.3 + rows / 1000 * (features / 20) ** 0.7))
+        return float(self.method.cost * (1.5 + rows / 1000 * (features / 20) ** 0.7))
 
     def __str__(self) -> str:
         return describe_cell(*self.cell)

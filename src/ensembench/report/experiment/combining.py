@@ -54,8 +54,8 @@ def combining_table(experiment: Experiment) -> Table:
     rows = [[Cell(d.first), Cell(d.second), *verdicts.cells(d)] for d in comparisons(experiment)]
     return Table(
         experiment.key("combining"),
-        f"Does combining help? Each ensemble minus its baseline, in points of mean "
-        f"{experiment.metric_title}: {experiment.test_text}, 5%.",
+        f"Does combining help? Each ensemble of “{experiment.name}” minus its baseline, in points "
+        f"of mean {experiment.metric_title}: {experiment.test_text}, 5%.",
         [Column("Ensemble", "left"), Column("Baseline", "left"), *verdicts.COLUMNS],
         rows,
         note=w.sentences(

@@ -78,7 +78,7 @@ def score_table(experiment: Experiment, metric: str | None = None) -> Table:
 
 def caption(experiment: Experiment, metric: str) -> str:
     title = METRIC_TITLES[metric]
-    over = f"{experiment.splits_text}, in {experiment.name}"
+    over = f"{experiment.splits_text}, in the experiment “{experiment.name}”"
     return f"Mean test {title} (%) ± standard deviation over {over}."
 
 

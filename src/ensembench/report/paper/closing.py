@@ -119,6 +119,7 @@ def conclusion(study: Study) -> p.Blocks:
             """For a new dataset of this kind, we would fit a penalised logistic regression first,
             to learn how much there is to gain.""",
             *map(_advice, study.groups.values()),
+            _treated_advice(study),
             """Whatever is tried, the comparison needs the same splits for every model, tuning
             inside them, and a test.""",
         ),
@@ -161,6 +162,24 @@ def _advice(group: Group) -> str:
     bargain = when(cheap != best, f", or {p.name(cheap)}, the fastest within a point of it")
     return f"""On {group.name} data we would then try {p.name(best)}, which has the highest mean
         {group.metric}{bargain}."""
+
+
+def _treated_advice(study: Study) -> str:
+    treated, group = study.experiments.get("sampling"), study.groups.get("imbalanced")
+    if (
+        treated is None
+        or group is None
+        or set(treated.ranking.scores.index) != set(group.scores.index)
+    ):
+        return ""
+    means, untreated = treated.ranking.scores.mean(), group.scores.mean().max()
+    best = treated.contestants[means.idxmax()]
+    return when(
+        best.strategy != "none" and means.max() > untreated + p.POINT,
+        f"""A treatment deserves a try too: {p.name(best.model)} with {p.name(best.strategy)}
+        reaches {p.percent(means.max())}, against {p.percent(untreated)}, though as the best of
+        {len(means)} pairs it is flattered.""",
+    )
 
 
 def _perspectives(study: Study) -> Block | None:

@@ -95,6 +95,7 @@ def _rff_against_trees(methods: GradientMethods) -> Paragraph | None:
             many waves to draw.""",
         ),
         _silent(methods, table[_RFF]),
+        _ordering(methods),
     )
 
 
@@ -104,6 +105,22 @@ def _silent(methods: GradientMethods, scores: pd.Series) -> str:
     ]
     return when(
         silent, f"With no treatment of the imbalance, it finds no positive in {p.datasets(silent)}."
+    )
+
+
+def _ordering(methods: GradientMethods) -> str:
+    """F1 blames a badly placed threshold as much as a poor model; AUC tells them apart."""
+    group = next((each for each in methods.groups if each.metric == "f1"), None)
+    if group is None:
+        return ""
+    datasets = methods.rankings[group.name].scores.index
+    means = (group.cells(metric).mean.loc[datasets].mean() for metric in ("f1", "roc_auc"))
+    f1, auc = (mean[_RFF] - mean[_TREES].mean() for mean in means)
+    return f"""On the {group.name} group, its difference from the trees in AUC is {w.points(auc)}
+        points.""" + when(
+        f1 < -2 * p.POINT and auc > -p.POINT,
+        " This suggests that much of its loss in F1 comes from where its boundary falls, rather "
+        "than from the order that it gives the rows.",
     )
 
 

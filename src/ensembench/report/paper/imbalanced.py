@@ -121,6 +121,7 @@ def _made_for_imbalance(group: Group) -> p.Blocks:
     hard = group.scores.max(axis="columns") < _HARD
     decided = [test for test in tests if test.significant]
     trade = shift["recall"] > p.POINT and shift["precision"] < -p.POINT
+    auc = [test.mean for test in others["roc_auc"]]
     split = ""
     if hard.any() and not hard.all():
         split = f"""F1 {p.change(gain[hard].mean())} on the hard tasks named above, and
@@ -132,11 +133,12 @@ def _made_for_imbalance(group: Group) -> p.Blocks:
     return [
         paragraph(
             f"""[#{table.key}] sets the ensembles made for imbalance against their ordinary
-            counterparts. On average, recall {p.change(shift["recall"])}, precision
-            {p.change(shift["precision"])}, and AUC {p.change(shift["roc_auc"])}.""",
+            counterparts. On average, recall {p.change(shift["recall"])} and precision
+            {p.change(shift["precision"])}, while AUC changes by between {w.points(min(auc))} and
+            {w.points(max(auc))} points.""",
             when(
-                trade and abs(shift["roc_auc"]) < shift["recall"] / 4,
-                """Their main effect is thus to move the boundary, not to order the rows better: a
+                trade and max(auc) < shift["recall"] / 4,
+                """They thus move the boundary more than they improve the order of the rows: a
                 member that has seen even classes behaves as if positives were common.""",
             ),
             split,
@@ -144,9 +146,23 @@ def _made_for_imbalance(group: Group) -> p.Blocks:
             if decided
             else "Over all the datasets, none of the differences in F1 is significant.",
             when(0 < len(decided) < len(tests), "No other difference in F1 is significant."),
+            _early_stop(group),
         ),
         table,
     ]
+
+
+def _early_stop(group: Group) -> str:
+    if not group.has("rusboost", "adaboost"):
+        return ""
+    stumps = group.experiment.rows.groupby("model")["complexity"].median()
+    return when(
+        stumps["rusboost"] < stumps["adaboost"] / 4,
+        f"""RUSBoost keeps a median of {w.count(round(stumps["rusboost"]), "stump")}, against
+        {stumps["adaboost"]:.0f} for AdaBoost. In imbalanced-learn it stops at the first stump
+        that is no better than chance on all the weighted rows, which soon happens to one fitted to
+        a small, even sample. Its score thus judges this implementation more than the idea.""",
+    )
 
 
 def _other_metrics(group: Group, table: Table) -> Paragraph | None:

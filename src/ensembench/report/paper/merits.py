@@ -59,9 +59,14 @@ def merits(study: Study) -> p.Blocks:
 def _measured(study: Study, models: tuple[str, ...]) -> str:
     places = []
     for name, group in study.groups.items():
-        if found := sorted(group.place(model) for model in models if group.has(model)):
-            places.append(f"{w.listing(map(_ordinal, found))} on {name} data")
-    return when(places, f"*Ranked {'; '.join(places)}.*")
+        found = [
+            when(len(models) > 1, f"{p.name(model)} ") + _ordinal(group.place(model))
+            for model in group.ranking.order
+            if model in models
+        ]
+        if found:
+            places.append(f"{w.listing(found)} on {name} data")
+    return when(places, f"*Places: {'; '.join(places)}.*")
 
 
 def _ordinal(place: int) -> str:

@@ -21,7 +21,7 @@ _GREEK = (
 )
 _SYMBOLS = "±pm ×times ≤leq ≥geq ≈approx ≠neq ∞infty ∈in →rightarrow ←leftarrow ‖Vert ℓell √surd"
 _MATH = {entry[0]: "\\" + entry[1:] for entry in f"{_GREEK} {_SYMBOLS}".split()}
-_MATH |= {"†": r"\dagger", "−": "-", "′": "'"}
+_MATH |= {"†": r"\dagger", "↓": r"\downarrow", "−": "-", "′": "'"}
 _MATH |= {raised: f"^{{{c}}}" for raised, c in zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻", "0123456789+-", strict=True)}
 _MATH |= {lowered: f"_{{{c}}}" for lowered, c in zip("₀₁₂₃₄₅₆₇₈₉", "0123456789", strict=True)}
 _ESCAPES = {

@@ -126,7 +126,10 @@ class _Writer:
                     f"#label({_string(block.key)})" if block.key else ""
                 )
             case doc.Paragraph():
-                return f"#par({self.text(block.text)})"
+                paragraph = f"par({self.text(block.text)})"
+                # A bold lead on its own stays on the page of what it introduces.
+                is_lead = isinstance(block.text, doc.Strong)
+                return f"#block(sticky: true, {paragraph})" if is_lead else f"#{paragraph}"
             case doc.Equation():
                 if not block.key:
                     return f"$ {block.typst} $"

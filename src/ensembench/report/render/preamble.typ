@@ -8,6 +8,8 @@
 #show link: set text(fill: rgb("#0b4f7a"))
 #show raw: set text(size: 1.03em)
 #set outline(depth: 2, indent: 1.2em)
+#show outline.entry: set text(size: 9pt)
+#show outline.entry: set block(above: 0.5em)
 
 #let caption(name, body) = block(width: 100%, sticky: true, below: 0.7em, {
   set text(size: 9pt)

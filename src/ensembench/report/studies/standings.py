@@ -10,7 +10,7 @@ from ensembench.report import wording as w
 from ensembench.report.document import Cell
 from ensembench.report.studies import words
 
-MARKS = "Bold: the highest mean. †: significantly below it."
+MARKS = "Bold: the highest mean. ↓: significantly below it."
 
 
 def leader(scores: Cells, row: str) -> str | None:
@@ -48,6 +48,6 @@ def score_cells(scores: Cells, row: str, gaps: Sequence[str], spread: bool = Tru
     shown = []
     for (name, mean), gap in zip(scores.mean.loc[row].items(), gaps, strict=True):
         text = w.mean_and_std(mean, scores.std.at[row, name]) if spread else w.percent(mean)
-        mark = "†" if name in worse else ""
+        mark = "↓" if name in worse else ""
         shown.append(Cell(gap) if math.isnan(mean) else Cell(text, name in best, mark, mean))
     return shown
