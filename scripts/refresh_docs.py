@@ -13,6 +13,7 @@ from benchmarks import harness
 from ensembench import load_results
 from ensembench.report.experiment.scores import score_table
 from ensembench.report.experiment.view import Experiment
+from ensembench.study_results import read_studies
 
 ROOT = Path(__file__).resolve().parent.parent
 RESULTS = ROOT / "results"
@@ -43,7 +44,7 @@ def headline() -> str:
         each = experiment(name)
         ranking, first = each.ranking, each.ranking.order[0]
         means, ranks = 100 * ranking.scores.mean(), ranking.average_ranks
-        described = {m: f"`{m}` {ranks[m]:.1f} ({means[m]:.1f} %)" for m in ranking.order}
+        described = {m: f"`{m}` {ranks[m]:.2f} ({means[m]:.1f} %)" for m in ranking.order}
         worse = [m for m in ranking.order[1:] if ranking.pair(first, m).significant]
         rows.append(
             [
@@ -55,19 +56,33 @@ def headline() -> str:
             ]
         )
     headings = ["Datasets", "Best average ranks (mean score)", "RFF boosting"]
-    return harness.table([*headings, "Significantly behind the first"], rows)
+    table = harness.table([*headings, "Significantly behind the first"], rows)
+    return f"{table}\n\n{speed()}"
+
+
+def speed() -> str:
+    trees = next(r for r in benchmarks() if r["benchmark"] == "rff_fit" and "XGB" in r["against"])
+    scores = [case["scores"] for case in trees["cases"]]
+    behind = sum(each["RFF boosting"] < min(each["LightGBM"], each["XGBoost"]) for each in scores)
+    return (
+        f"At 100 rounds, RFF boosting fits {trees['targets'][0]['value']:.1f} times as fast as the "
+        f"faster of LightGBM and XGBoost, as a geometric mean over\n{len(scores)} "
+        f"[benchmark](docs/benchmarks.md) sets. It is less accurate than both on {behind} of them."
+    )
 
 
 def costs() -> str:
     rows = []
     for manifest in sorted(RESULTS.glob("*/manifest.json")):
         results = load_results(manifest.parent)
-        if len(results.scores) and not results.manifest["config"]["studies"]:
-            seconds = results.timings.filter(like="_seconds").to_numpy().sum()
-            failed = (results.scores["status"] != "ok").sum()
-            counts = [f"{len(results.scores):,}", str(failed), f"{seconds / 60:.1f}"]
-            rows.append([f"`{results.name}`", *counts])
-    return harness.table(["Config", "Tasks", "Failed", "CPU minutes"], rows)
+        studies = read_studies(results.folder).values()
+        statuses = [*results.scores["status"], *(r["status"] for s in studies for r in s.records)]
+        seconds = results.timings.filter(like="_seconds").to_numpy().sum()
+        seconds += sum(each.get("total", 0) for study in studies for each in study.seconds)
+        failed = sum(status in ("failed", "timeout") for status in statuses)
+        counts = [f"{len(statuses):,}", str(failed), f"{seconds / 60:.1f}"]
+        rows.append([f"`{results.name}`", *counts, results.manifest["environment"]["cpu"]])
+    return harness.table(["Config", "Tasks", "Failed", "CPU minutes", "CPU"], rows)
 
 
 def benchmarks() -> list[dict]:

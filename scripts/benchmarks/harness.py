@@ -219,8 +219,8 @@ def summary(rows: Sequence[Mapping[str, Any]]) -> str:
 def _machine(machine: Mapping[str, Any]) -> str:
     versions = ", ".join(f"{name} {version}" for name, version in machine["libraries"].items())
     return (
-        f"{machine['cpu']}, {machine['cores']} cores, {machine['memory_gib']} GiB, "
-        f"load {machine['load']} at the start; {machine['system']}; "
+        f"{machine['cpu']}, {machine['cores']} cores, {machine['memory_gib']} GiB; "
+        f"{machine['system']}; "
         f"Python {machine['python']}, {versions}."
     )
 

@@ -40,7 +40,8 @@ def run(options: Namespace) -> Iterator[Row]:
     timed = race(
         {OURS: lambda: _ours(grids), PLAIN: lambda: _plain(grids)}, options.long_runs, WALL, False
     )
-    ours, plain = (timed[name].result.set_index(["model", "dataset", "split"]) for name in timed)
+    cell = ["model", "dataset", "split"]
+    ours, plain = (timed[name].result.set_index(cell).sort_index() for name in timed)
     plain = plain.loc[ours.index]
     unlike = int(((ours["params"] != plain["params"]) | (ours["score"] != plain["score"])).sum())
     tables = {OURS: ours, PLAIN: plain}
