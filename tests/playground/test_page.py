@@ -21,10 +21,7 @@ PATIENCE = 240_000
 @pytest.fixture(scope="module")
 def server(browser):
     command = [sys.executable, "-m", "ensembench", "draw", "--no-browser"]
-    # A shell's background job would pass on an ignored Ctrl-C.
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        signal.signal(signal.SIGINT, before)
         try:
             process.address = re.search(r"http://\S+", process.stdout.readline())[0]
             yield process

@@ -223,12 +223,9 @@ def test_ctrl_c_stops_the_running_job_and_starts_no_other(running, tmp_path):
         wait_until(lambda: len(list(tmp_path.iterdir())) == 2)
         signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
 
-    # A shell's background job inherits an ignored Ctrl-C.
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=interrupt, daemon=True).start()
     with pytest.raises(KeyboardInterrupt):
         results_of([Job(hang)] * 5, running)
-    signal.signal(signal.SIGINT, before)
     wait_until(lambda: all(has_ended(int(file.name)) for file in tmp_path.iterdir()), 20)
     with distributed.Client(running.address, set_as_default=False) as client:
         wait_until(lambda: not any(client.processing().values()), 20)
