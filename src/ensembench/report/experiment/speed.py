@@ -97,9 +97,10 @@ def time_figure(experiment: Experiment) -> Figure:
         axes.set_ylabel(f"Mean test {experiment.metric_title} (%)")
         axes.grid()
         handles = [Line2D([], [], linestyle="", ms=5, **look) for _, look in keys]
-        # Where markers stand for strategies, a model is a bar of its colour.
-        for bar in handles[: len(models)] if markers else ():
-            bar.set(marker="_", ms=9, mew=3)
+        if markers:
+            # Markers stand for strategies here, so a model is a bar of its colour.
+            for bar in handles[: len(models)]:
+                bar.set(marker="_", ms=9, mew=3)
         canvas.legend(
             handles,
             labels,

@@ -45,7 +45,7 @@ class Experiment:
         _check(results)
         self.metric: str = self.config["metric"]
         self.metric_title = METRIC_TITLES[self.metric]
-        self.cpu = str(results.manifest.get("environment", {}).get("cpu", "an unknown CPU"))
+        self.cpu = str(results.manifest["environment"].get("cpu", "an unknown CPU"))
         self._cells: dict[str, Cells] = {}
 
     def key(self, *parts: str) -> str:

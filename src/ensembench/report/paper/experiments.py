@@ -131,10 +131,8 @@ def _protocol(study: Study) -> p.Blocks:
 
 def _machines(study: Study) -> str:
     by_cpu: dict[str, list[str]] = {}
-    for name, experiment in study.experiments.items():
-        by_cpu.setdefault(experiment.cpu, []).append(name)
-    for name, results in study.illustrations.items():
-        by_cpu.setdefault(Experiment(results).cpu, []).append(name)
+    for experiment in (*study.experiments.values(), *map(Experiment, study.illustrations.values())):
+        by_cpu.setdefault(experiment.cpu, []).append(experiment.name)
     if len(by_cpu) == 1:
         return f", on {next(iter(by_cpu))}."
     where = "; ".join(f"{w.listing(run)} on {cpu}" for cpu, run in by_cpu.items())

@@ -92,7 +92,7 @@ def _made_for_imbalance(group: Group) -> p.Blocks:
     cells = group.experiment.cells
     tests = cells().compare(pairs)
     others = {m: cells(m).compare(pairs) for m in ("precision", "recall", "roc_auc")}
-    shift = {m: sum(test.mean for test in found) / len(pairs) for m, found in others.items()}
+    shift = {m: sum(test.mean for test in others[m]) / len(pairs) for m in ("precision", "recall")}
     table = Table(
         names.key("paper", "undersampling-ensembles"),
         "Each ensemble made for imbalance minus its ordinary counterpart, in points.",

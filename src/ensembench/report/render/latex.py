@@ -19,9 +19,12 @@ _GREEK = (
     "πpi ρrho ςvarsigma σsigma τtau υupsilon φvarphi χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta "
     "ΛLambda ΞXi ΠPi ΣSigma ΦPhi ΨPsi ΩOmega"
 )
-_SYMBOLS = "±pm ×times ≤leq ≥geq ≈approx ≠neq ∞infty ∈in →rightarrow ←leftarrow ‖Vert ℓell √surd"
+_SYMBOLS = (
+    "±pm ×times ≤leq ≥geq ≈approx ≠neq ∞infty ∈in →rightarrow ←leftarrow ↓downarrow ‖Vert ℓell "
+    "√surd †dagger"
+)
 _MATH = {entry[0]: "\\" + entry[1:] for entry in f"{_GREEK} {_SYMBOLS}".split()}
-_MATH |= {"†": r"\dagger", "↓": r"\downarrow", "−": "-", "′": "'"}
+_MATH |= {"−": "-", "′": "'"}
 _MATH |= {raised: f"^{{{c}}}" for raised, c in zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻", "0123456789+-", strict=True)}
 _MATH |= {lowered: f"_{{{c}}}" for lowered, c in zip("₀₁₂₃₄₅₆₇₈₉", "0123456789", strict=True)}
 _ESCAPES = {
