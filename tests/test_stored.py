@@ -1,19 +1,26 @@
 """What a released version stored must open whole in every later one."""
 
+import json
 import shutil
 from pathlib import Path
 
+import joblib
+import pandas as pd
 import pytest
 
 from ensembench import load_results
 from ensembench.cli import main
-from ensembench.config.load import load_experiment
-from ensembench.runner.plan import make_plan
 
 RELEASES = sorted((Path(__file__).parent / "stored").glob("format-*"))
+CONFIGS = [config for release in RELEASES for config in sorted(release.glob("*.yaml"))]
+MODELS = [model for release in RELEASES for model in sorted(release.glob("models/*.[jp][oi]*"))]
 
 
-@pytest.fixture(params=RELEASES, ids=lambda path: path.name)
+def _id(path):
+    return path.relative_to(RELEASES[0].parent).as_posix()
+
+
+@pytest.fixture(params=RELEASES, ids=_id)
 def stored(request, tmp_path):
     return shutil.copytree(request.param, tmp_path / "project")
 
@@ -29,10 +36,35 @@ def test_the_exports_and_the_store_open(stored):
     assert right.mean().tolist() == pytest.approx(results.scores["accuracy"].tolist())
 
 
-def test_the_stored_tasks_still_answer_to_their_config(stored):
-    plan = make_plan(load_experiment(stored / "sample.yaml"))
-    timings = load_results(stored / "results" / "sample").timings
-    assert [task.key for task in plan.tasks] == timings["task"].tolist()
+@pytest.mark.parametrize("config", CONFIGS, ids=_id)
+def test_a_run_resumes_with_nothing_to_compute(config, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(shutil.copytree(config.parent, tmp_path / "project"))
+    store = {path: path.read_bytes() for path in Path("results/tasks").glob("*/*")}
+    assert main(["run", config.name, "--no-report", "--mix-versions"]) == 0
+    assert ", 0 to run" in capsys.readouterr().err
+    assert {path: path.read_bytes() for path in Path("results/tasks").glob("*/*")} == store
+    before = config.parent / "results" / config.stem
+    then, now = (
+        pd.read_csv(folder / "scores.csv", dtype=str)
+        for folder in (before, Path("results", config.stem))
+    )
+    assert now[then.columns].equals(then)
+    for study in set(before.glob("studies/*")) - set(before.glob("studies/*.seconds.json")):
+        again = Path("results", config.stem, "studies", study.name)
+        assert json.loads(again.read_text())["records"] == json.loads(study.read_text())["records"]
+
+
+@pytest.mark.parametrize("path", MODELS, ids=_id)
+def test_a_saved_model_predicts_the_same(path):
+    rows = pd.read_csv(path.parent.parent / "customers.csv").head(20)
+    if path.suffix == ".pickle":
+        rows = rows[["age", "spend"]].fillna(40).to_numpy() / 30
+    model = joblib.load(path)
+    expected = json.loads(path.with_name("expected.json").read_text())[path.name]
+    assert model.predict(rows).tolist() == expected.pop("predict")
+    assert expected
+    for method, values in expected.items():
+        assert getattr(model, method)(rows) == pytest.approx(pd.DataFrame(values).squeeze().values)
 
 
 def test_the_report_is_drawn_from_them(stored):
