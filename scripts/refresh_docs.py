@@ -13,7 +13,7 @@ from benchmarks import harness
 from ensembench import load_results
 from ensembench.report.experiment.scores import score_table
 from ensembench.report.experiment.view import Experiment
-from ensembench.study_results import read_studies
+from ensembench.storage.studies import read_studies
 
 ROOT = Path(__file__).resolve().parent.parent
 RESULTS = ROOT / "results"

@@ -38,7 +38,7 @@ from typing import Any, Generic, Literal, TypeVar
 
 import psutil
 
-from ensembench.files import FORMAT, check_format, write_atomically
+from ensembench.core.files import FORMAT, check_format, write_atomically
 
 Result = TypeVar("Result")
 

@@ -16,7 +16,7 @@ from ensembench.config.load import load_experiment
 from ensembench.evaluation.task import evaluate
 from ensembench.runner.environment import current_environment
 from ensembench.runner.plan import make_plan
-from ensembench.store import Store
+from ensembench.storage.store import Store
 
 SPLITS = 100
 SIZES = (3_000, 30_000)

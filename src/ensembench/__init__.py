@@ -8,18 +8,21 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ensembench.api import run
+    from ensembench.core.dataset import Dataset
+    from ensembench.core.errors import InputError
     from ensembench.datasets.catalogue import load_dataset
-    from ensembench.errors import InputError
     from ensembench.estimators.landmarks import LandmarkClassifier
     from ensembench.estimators.rff_boost import RFFBoostClassifier
     from ensembench.estimators.rvm import RVMClassifier
-    from ensembench.results import load_results
+    from ensembench.storage.results import Results, load_results
 
 __all__ = [
+    "Dataset",
     "InputError",
     "LandmarkClassifier",
     "RFFBoostClassifier",
     "RVMClassifier",
+    "Results",
     "load_dataset",
     "load_results",
     "run",
@@ -27,12 +30,14 @@ __all__ = [
 
 # Imported on first use, so that `import ensembench` and `--help` load no heavy library.
 _HOMES = {
-    "InputError": "errors",
+    "Dataset": "core.dataset",
+    "InputError": "core.errors",
     "LandmarkClassifier": "estimators.landmarks",
     "RFFBoostClassifier": "estimators.rff_boost",
     "RVMClassifier": "estimators.rvm",
+    "Results": "storage.results",
     "load_dataset": "datasets.catalogue",
-    "load_results": "results",
+    "load_results": "storage.results",
     "run": "api",
 }
 

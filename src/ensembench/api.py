@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ensembench.config.load import ConfigLike, Experiment, load_experiment
-from ensembench.errors import InputError
-from ensembench.records import Dataset
-from ensembench.results import Results
+from ensembench.core.dataset import Dataset
+from ensembench.core.errors import InputError
 from ensembench.runner.execute import Execution
 from ensembench.runner.plan import Selection, make_plan
 from ensembench.runner.progress import Progress
 from ensembench.runner.run import OtherVersions, Work, carry_out, finish, survey
+from ensembench.storage.results import Results
 from ensembench.studies.run import StudyPlan, plan_studies, run_studies
 
 

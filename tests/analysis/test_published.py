@@ -6,7 +6,7 @@ import pytest
 from ensembench.analysis.paired import signed_rank_sums
 from ensembench.analysis.ranking import Ranking
 from ensembench.analysis.ranks import critical_difference
-from ensembench.resources import bundled
+from ensembench.core.resources import bundled
 
 
 def published(name):

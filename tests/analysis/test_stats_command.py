@@ -6,8 +6,8 @@ from click.testing import CliRunner
 from report.synthetic import write_experiment
 
 from ensembench.cli.stats import command
-from ensembench.errors import InputError
-from ensembench.resources import bundled
+from ensembench.core.errors import InputError
+from ensembench.core.resources import bundled
 
 DEMSAR = bundled("data") / "published" / "demsar-auc.csv"
 PLAIN = "dataset,a,b\nx,0.91,0.8\ny,0.75,0.7\nz,0.6,0.65\n"

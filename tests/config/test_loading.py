@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from ensembench.config.load import load_experiment
-from ensembench.errors import InputError
+from ensembench.core.errors import InputError
+from ensembench.core.resources import bundled
 from ensembench.models.catalogue import CATALOGUE
-from ensembench.resources import bundled
 from ensembench.runner.plan import make_plan
 
 START = "datasets: [sonar]\nmodels:\n"

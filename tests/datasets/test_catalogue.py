@@ -7,10 +7,10 @@ from click.testing import CliRunner
 from sklearn.datasets import load_breast_cancer, load_wine
 
 from ensembench.cli.datasets import command
+from ensembench.core.errors import InputError
+from ensembench.core.resources import bundled
 from ensembench.datasets import catalogue as module
 from ensembench.datasets.catalogue import catalogue, load_dataset
-from ensembench.errors import InputError
-from ensembench.resources import bundled
 
 # Rows, features and positives, as the sources give them.
 BALANCED = {

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from ensembench.core.errors import InputError
 from ensembench.datasets.conform import conform
 from ensembench.datasets.tables import read_table
-from ensembench.errors import InputError
 
 nan = np.nan
 

@@ -7,9 +7,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
+from ensembench.core.errors import InputError
 from ensembench.datasets.generators import GENERATORS, generate, ripley
 from ensembench.datasets.sources import Source, load_source
-from ensembench.errors import InputError
 
 SOURCES = TypeAdapter(list[Source])
 

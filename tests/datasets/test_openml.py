@@ -8,8 +8,8 @@ from urllib.error import URLError
 
 import pytest
 
+from ensembench.core.errors import InputError
 from ensembench.datasets.sources import OpenMLSource, load_source
-from ensembench.errors import InputError
 
 DECLARATIONS = """@relation toy
 @attribute size numeric

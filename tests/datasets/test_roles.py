@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from ensembench.core.errors import InputError
 from ensembench.datasets.catalogue import load_dataset
-from ensembench.errors import InputError
 
 
 def labelled(labels):

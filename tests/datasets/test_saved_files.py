@@ -13,10 +13,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ensembench.core.errors import InputError
+from ensembench.core.text import decode
 from ensembench.datasets import limits
 from ensembench.datasets.numerals import parse_all
-from ensembench.errors import InputError
-from ensembench.text import decode
 
 X = pd.DataFrame(
     {

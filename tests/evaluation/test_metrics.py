@@ -5,9 +5,10 @@ from hypothesis import strategies as st
 from imblearn.metrics import geometric_mean_score
 from sklearn import metrics
 
+from ensembench.core.outcome import COUNTS
 from ensembench.evaluation.metrics import OF_COUNTS, all_metrics, count
 from ensembench.evaluation.threshold import above, best_threshold
-from ensembench.records import COUNTS, METRIC_TITLES
+from ensembench.records import METRIC_TITLES
 
 rows = st.lists(st.tuples(st.integers(0, 1), st.integers(0, 6)), min_size=2, max_size=30).filter(
     lambda pairs: len({label for label, _ in pairs}) == 2

@@ -6,7 +6,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, Normalizer, OneHotEncoder, StandardScaler
 
-from ensembench.errors import InputError
+from ensembench.core.errors import InputError
 from ensembench.models import model
 from ensembench.models.catalogue import CATALOGUE
 from ensembench.models.preprocessing import Coding, Preprocessor

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 import yaml
 
+from ensembench.core.resources import bundled
 from ensembench.models.catalogue import CATALOGUE, ENSEMBLES
 from ensembench.records import METRIC_TITLES
-from ensembench.resources import bundled
-from ensembench.results import CELL, COLUMNS, Results
+from ensembench.storage.results import CELL, COLUMNS, Results
 
 EXPERIMENTS = (
     "balanced", "imbalanced", "sampling", "gbrff_paper", "course_table", "course_table_treated",

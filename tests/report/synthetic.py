@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ensembench.records import METRIC_TITLES
-from ensembench.results import COLUMNS, load_results
+from ensembench.storage.results import COLUMNS, load_results
 
 AWKWARD = "a_b & 50% <i>#1$"
 VOTERS = ["logistic", "knn", "tree"]

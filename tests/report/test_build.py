@@ -6,7 +6,7 @@ from click.testing import CliRunner
 from report.synthetic import write_experiment
 
 from ensembench.cli.report import command
-from ensembench.errors import InputError
+from ensembench.core.errors import InputError
 from ensembench.report import build, exhibit_files
 from ensembench.report.build import build_report, refresh_report
 from ensembench.report.document import Document

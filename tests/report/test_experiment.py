@@ -5,7 +5,7 @@ import pytest
 from report.synthetic import write_experiment
 from scipy import stats
 
-from ensembench.errors import InputError
+from ensembench.core.errors import InputError
 from ensembench.report import gradient
 from ensembench.report.chapter import Chapter
 from ensembench.report.document import Paragraph, cells, plain
@@ -22,7 +22,7 @@ from ensembench.report.experiment import (
 )
 from ensembench.report.render import render
 from ensembench.report.terminal import print_results
-from ensembench.results import load_results
+from ensembench.storage.results import load_results
 
 
 @pytest.fixture

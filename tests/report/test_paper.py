@@ -8,7 +8,7 @@ import pytest
 from report.paper_study import EXPERIMENTS, made_up, skills
 from scipy import stats
 
-from ensembench.errors import InputError
+from ensembench.core.errors import InputError
 from ensembench.report import document as doc
 from ensembench.report.paper import paper
 from ensembench.report.paper.markup import text

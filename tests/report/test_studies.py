@@ -8,8 +8,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 from studies import tiny
 
+from ensembench.core.errors import InputError
 from ensembench.datasets.generators import generate
-from ensembench.errors import InputError
 from ensembench.report.document import (
     Figure,
     Heading,
@@ -26,8 +26,8 @@ from ensembench.report.render.pictures import drawn, image
 from ensembench.report.studies import study_blocks
 from ensembench.report.studies.page import Page
 from ensembench.report.studies.planes import Plane
-from ensembench.results import load_results
-from ensembench.study_results import FIELD_SIZE, pack_field, read_studies
+from ensembench.storage.results import load_results
+from ensembench.storage.studies import FIELD_SIZE, pack_field, read_studies
 
 NAME = "a_b & 50% <i>#1$"
 

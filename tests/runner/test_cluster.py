@@ -20,8 +20,8 @@ import pytest
 from threadpoolctl import threadpool_info
 
 import ensembench
+from ensembench.core.errors import InputError
 from ensembench.datasets.generators import generate
-from ensembench.errors import InputError
 from ensembench.models.reference import ModelReference
 from ensembench.runner import cluster
 from ensembench.runner.cluster import run_on_cluster

@@ -10,8 +10,8 @@ from commands import scores, scores_file
 
 import ensembench
 from ensembench.config.proposal import propose
+from ensembench.core.dataset import Dataset
 from ensembench.datasets.sources import FileSource
-from ensembench.records import Dataset
 
 pytestmark = pytest.mark.usefixtures("no_workers")
 COMPARE = ("compare", "churn.csv", "--target", "left", "--models", "logistic,stump", "--no-report")

@@ -4,7 +4,7 @@ import pytest
 from studies import tiny
 
 from ensembench.config.load import load_experiment
-from ensembench.errors import InputError
+from ensembench.core.errors import InputError
 from ensembench.studies.run import plan_studies
 
 MOONS = "datasets: {generator: moons}"

@@ -12,18 +12,18 @@ from studies import tiny
 
 import ensembench
 from ensembench.config.load import load_experiment
+from ensembench.core.errors import InputError, NewerFormatError
 from ensembench.datasets.generators import generate
-from ensembench.errors import InputError, NewerFormatError
 from ensembench.models.reference import ModelReference
-from ensembench.studies.choice import choose
-from ensembench.studies.run import describe_studies, plan_studies
-from ensembench.study_results import (
+from ensembench.storage.studies import (
     FIELD_SIZE,
     POINT_STEPS,
     pack_field,
     read_studies,
     unpack_field,
 )
+from ensembench.studies.choice import choose
+from ensembench.studies.run import describe_studies, plan_studies
 
 MOONS = generate("moons", n=60)
 X, Y = MOONS.X.to_numpy(), MOONS.y

@@ -6,13 +6,13 @@ from unittest import mock
 
 import ensembench
 from ensembench.config.load import load_experiment
-from ensembench.results import load_results
 from ensembench.runner import execute
 from ensembench.runner.execute import Execution
 from ensembench.runner.progress import Progress
 from ensembench.runner.reopen import reopen
+from ensembench.storage.results import load_results
+from ensembench.storage.studies import seal
 from ensembench.studies.run import verify_studies
-from ensembench.study_results import seal
 
 MOONS = {"generator": "moons", "n": 60}
 RARE = {"generator": "circles", "n": 60, "minority": 0.2, "name": "rare"}

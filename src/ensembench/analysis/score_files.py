@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from ensembench.analysis.cells import collect, contestant_names, planned_splits
+from ensembench.core.errors import InputError, suggest
 from ensembench.datasets.numerals import Mark, is_number, parse
 from ensembench.datasets.tables import read_table
-from ensembench.errors import InputError, suggest
 from ensembench.records import METRIC_TITLES
-from ensembench.results import CELL, read_export, read_manifest
+from ensembench.storage.results import CELL, read_export, read_manifest
 
 _WANTED = (
     "`stats` wants one row for each dataset: its name in the first column, then one column of "

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import click
 
 from ensembench.cli import compare, datasets, draw, export, models, report, run, stats, verify
-from ensembench.errors import InputError
+from ensembench.core.errors import InputError
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 

@@ -25,9 +25,9 @@ def command(
     The saved object's `predict` takes a DataFrame of raw rows, and answers in your own labels.
     """
     from ensembench.config.schema import folder_name
-    from ensembench.files import write_atomically
-    from ensembench.results import load_results
+    from ensembench.core.files import write_atomically
     from ensembench.runner.predictor import export_predictor
+    from ensembench.storage.results import load_results
 
     exported = export_predictor(load_results(folder), dataset, model, strategy)
     parts = [exported.dataset, exported.model, *{exported.strategy} - {"none"}]

@@ -23,11 +23,11 @@ def command(
     The default sample takes about a minute. Results that name Python code run that code.
     """
     from ensembench.cli.progress import ShownProgress
-    from ensembench.results import load_results
     from ensembench.runner.execute import Execution
     from ensembench.runner.plan import make_plan
     from ensembench.runner.reopen import reopen
     from ensembench.runner.verify import TOLERANCE, environment_changes, verify
+    from ensembench.storage.results import load_results
     from ensembench.studies.run import verify_studies
 
     if sample and everything:

@@ -10,7 +10,7 @@ from typing import Any
 
 import yaml
 
-from ensembench.errors import InputError
+from ensembench.core.errors import InputError
 
 MOST_BYTES = 1_000_000
 MOST_DEPTH = 20

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from ensembench.config.grids import FixedParams, Grid, PlacedError
-from ensembench.errors import InputError, suggest
+from ensembench.core.errors import InputError, suggest
 from ensembench.records import METRIC_TITLES
 
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BeforeValidator
 
-from ensembench.errors import InputError, suggest
+from ensembench.core.errors import InputError, suggest
 from ensembench.models.model import PER_FEATURE, per_feature
 
 MOST_CANDIDATES = 10_000

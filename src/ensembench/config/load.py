@@ -12,10 +12,10 @@ from ensembench.config.document import MOST_BYTES, Origin, Place, parse
 from ensembench.config.messages import explain
 from ensembench.config.resolve import check_strategy, resolve_model
 from ensembench.config.schema import Config, folder_name
-from ensembench.errors import InputError, suggest
+from ensembench.core.errors import InputError, suggest
+from ensembench.core.resources import bundled
+from ensembench.core.text import read_text
 from ensembench.models.reference import ModelReference
-from ensembench.resources import bundled
-from ensembench.text import read_text
 
 ConfigLike = str | os.PathLike[str] | Mapping[str, Any]
 

@@ -8,7 +8,7 @@ from pydantic_core import ErrorDetails
 
 from ensembench.config.document import Origin, Place
 from ensembench.config.grids import PlacedError
-from ensembench.errors import InputError, suggest
+from ensembench.core.errors import InputError, suggest
 
 _MOST_SHOWN = 8
 

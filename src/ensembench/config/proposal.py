@@ -10,12 +10,13 @@ import yaml
 from ensembench.config.document import Origin
 from ensembench.config.load import Experiment, experiment_from
 from ensembench.config.schema import folder_name
+from ensembench.core.dataset import Dataset
+from ensembench.core.errors import InputError, suggest
+from ensembench.core.files import relative_path, write_atomically
 from ensembench.datasets.sources import FileSource
-from ensembench.errors import InputError, suggest
-from ensembench.files import relative_path, write_atomically
 from ensembench.models.catalogue import CATALOGUE
 from ensembench.models.folds import most_folds
-from ensembench.records import METRIC_TITLES, Dataset
+from ensembench.records import METRIC_TITLES
 
 BALANCED_FROM = 0.3
 # Past this many rows one pass over the folds is precise enough, and a second only costs time.

@@ -8,14 +8,14 @@ from typing import Any
 
 from ensembench.config.document import Origin, Place, as_number
 from ensembench.config.entries import Entry
-from ensembench.errors import InputError, suggest
+from ensembench.core.errors import InputError, suggest
+from ensembench.core.types import Params
 from ensembench.models.adapters import lightgbm_names
 from ensembench.models.model import Model
 from ensembench.models.notes import collect_notes
 from ensembench.models.reference import ModelReference
 from ensembench.models.strategies import STRATEGIES, value_problem
 from ensembench.models.trainer import check_values
-from ensembench.records import Params
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from ensembench.config.entries import Entries, Entry, Metric, Section
 from ensembench.config.studies import Study
+from ensembench.core.errors import InputError
 from ensembench.datasets.sources import Source
-from ensembench.errors import InputError
 from ensembench.models.preprocessing import Scale
 
 MOST_REPEATS = 1_000

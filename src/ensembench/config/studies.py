@@ -6,8 +6,8 @@ from pydantic import BeforeValidator, Field, field_serializer, field_validator, 
 
 from ensembench.config.entries import Entries, Entry, Metric, Section
 from ensembench.config.grids import Grid, PlacedError
+from ensembench.core.errors import InputError, suggest
 from ensembench.datasets.sources import GeneratorSource, Source, Word, Words
-from ensembench.errors import InputError, suggest
 
 MOST_ROUNDS = 10_000
 FACTORS = ("noise", "overlap", "label_noise", "minority", "n")

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from ensembench.core.errors import InputError
 from ensembench.datasets import limits
 from ensembench.datasets.body import Body, Row
 from ensembench.datasets.raw import RawTable
 from ensembench.datasets.wording import quoted
 from ensembench.datasets.words import Cell, tidy
-from ensembench.errors import InputError
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ensembench.core.errors import InputError
 from ensembench.datasets import limits
 from ensembench.datasets.numerals import is_number
 from ensembench.datasets.raw import Cells, RawTable, assemble, pack
 from ensembench.datasets.wording import counted, quoted, rows_named
 from ensembench.datasets.words import Cell, fold, matching_names, spell
-from ensembench.errors import InputError
 
 HEAD_ROWS = 200
 _FOOT_ROWS = 10

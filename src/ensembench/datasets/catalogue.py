@@ -15,11 +15,11 @@ import numpy as np
 import pandas as pd
 import yaml
 
+from ensembench.core.dataset import Dataset
+from ensembench.core.errors import InputError, suggest
+from ensembench.core.files import check_format
+from ensembench.core.resources import bundled
 from ensembench.datasets.hazards import duplicates_caveat
-from ensembench.errors import InputError, suggest
-from ensembench.files import check_format
-from ensembench.records import Dataset
-from ensembench.resources import bundled
 
 _BALANCED_FROM = 0.3
 

@@ -9,6 +9,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from ensembench.core.errors import InputError
+from ensembench.core.types import Floats, Integers
 from ensembench.datasets import limits
 from ensembench.datasets.numerals import OTHER_MARK, Evidence, Mark, find_mark, parse, parse_all
 from ensembench.datasets.raw import RawTable, distinct
@@ -22,8 +24,6 @@ from ensembench.datasets.words import (
     meaning,
     spell,
 )
-from ensembench.errors import InputError
-from ensembench.records import Floats, Integers
 
 # Up to this many different numbers, beside a word that recurs, are levels: 2, 3, 4, "5 or more".
 _FEW_NUMBERS = 10

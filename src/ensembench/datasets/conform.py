@@ -6,12 +6,12 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from ensembench.core.errors import InputError
 from ensembench.datasets.columns import Typist, text_series
 from ensembench.datasets.numerals import Mark
 from ensembench.datasets.raw import RawTable, to_cells
 from ensembench.datasets.wording import listed, quoted
 from ensembench.datasets.words import matching_names, meaning, spell, tidy
-from ensembench.errors import InputError
 
 # Words that may be a category here, and that pandas.read_csv turns into NaN.
 _LOST_BY_PANDAS = {"NA", "N/A", "n/a", "None", "null", "NULL"}

@@ -9,13 +9,13 @@ from dataclasses import replace
 from itertools import islice
 from typing import cast
 
+from ensembench.core.errors import InputError
 from ensembench.datasets import limits
 from ensembench.datasets.body import HEAD_ROWS, Row
 from ensembench.datasets.layout import extract_table
 from ensembench.datasets.raw import RawTable
 from ensembench.datasets.wording import option, quoted
 from ensembench.datasets.words import Cell
-from ensembench.errors import InputError
 
 # A tie goes to the earlier one: commas and spaces are the likeliest to be part of a value.
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}

@@ -11,14 +11,14 @@ from pathlib import Path
 
 import pandas as pd
 
+from ensembench.core.errors import InputError
+from ensembench.core.text import decode, read_bytes
 from ensembench.datasets import limits
 from ensembench.datasets.arff import is_arff, read_arff
 from ensembench.datasets.delimited import read_delimited
 from ensembench.datasets.raw import RawTable, from_frame
 from ensembench.datasets.wording import option, quoted
 from ensembench.datasets.workbook import read_workbook
-from ensembench.errors import InputError
-from ensembench.text import decode, read_bytes
 
 _UNSUPPORTED = {
     rb"\xd0\xcf\x11\xe0": "an old or password-protected Excel workbook",

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import train_test_split
 
+from ensembench.core.dataset import Dataset
+from ensembench.core.errors import InputError, suggest
+from ensembench.core.types import Floats
 from ensembench.datasets.catalogue import load_bundled
-from ensembench.errors import InputError, suggest
-from ensembench.records import Dataset, Floats
 
 FEWEST_POINTS = 4
 MOST_POINTS = 1_000_000

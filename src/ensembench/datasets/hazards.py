@@ -5,9 +5,9 @@ import re
 import numpy as np
 import pandas as pd
 
+from ensembench.core.types import Floats, Integers
 from ensembench.datasets.raw import Cells
 from ensembench.datasets.wording import listed, option, quoted
-from ensembench.records import Floats, Integers
 
 # In fewer rows, these patterns arise by chance.
 _FEWEST_ROWS = 20

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ensembench.core.errors import InputError, suggest
+from ensembench.core.types import Integers
 from ensembench.datasets.columns import Typist, check_range, usual_spellings
 from ensembench.datasets.numerals import is_number, parse_all
 from ensembench.datasets.wording import counted, listed, option, quoted, rows_named
 from ensembench.datasets.words import fold, is_no_number, meaning, natural_order, spell
-from ensembench.errors import InputError, suggest
-from ensembench.records import Integers
 
 _YES = {meaning(word) for word in ("1", "yes", "y", "true", "t", "on", "positive", "pos", "+")}
 _NO = {

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain, takewhile
 
+from ensembench.core.errors import InputError
 from ensembench.datasets import limits
 from ensembench.datasets.body import HEAD_ROWS, Body, Row, is_blank
 from ensembench.datasets.numerals import is_number, parse
 from ensembench.datasets.raw import RawTable
 from ensembench.datasets.wording import option, rows_named
 from ensembench.datasets.words import fold, is_no_number, spell
-from ensembench.errors import InputError
 
 
 def extract_table(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ensembench.errors import InputError
+from ensembench.core.errors import InputError
 
 # Of a file, and also of what it holds when unzipped.
 MOST_BYTES = 2**30

@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple, cast
 
 import numpy as np
 
+from ensembench.core.types import Floats
 from ensembench.datasets.words import Cell, tidy
-from ensembench.records import Floats
 
 Mark = Literal[".", ","]
 OTHER_MARK: dict[Mark, Mark] = {".": ",", ",": "."}

@@ -9,10 +9,10 @@ from urllib.error import HTTPError
 import pandas as pd
 from sklearn.datasets import fetch_openml
 
+from ensembench.core.errors import InputError
 from ensembench.datasets import limits
 from ensembench.datasets.raw import RawTable, from_frame
 from ensembench.datasets.wording import listed
-from ensembench.errors import InputError
 
 
 class Fetched(NamedTuple):

@@ -11,11 +11,11 @@ import pandas as pd
 from numpy.dtypes import StringDType
 from numpy.typing import NDArray
 
+from ensembench.core.errors import InputError, suggest
+from ensembench.core.types import Integers
 from ensembench.datasets import limits
 from ensembench.datasets.wording import quoted
 from ensembench.datasets.words import Cell, matching_names, tidy
-from ensembench.errors import InputError, suggest
-from ensembench.records import Integers
 
 Cells = NDArray[Any]
 

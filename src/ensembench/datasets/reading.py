@@ -7,6 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ensembench.core.dataset import Dataset
+from ensembench.core.errors import InputError
+from ensembench.core.types import Integers
 from ensembench.datasets.columns import Column, Typist, usual_spellings
 from ensembench.datasets.hazards import find_hazards
 from ensembench.datasets.labels import read_classes
@@ -14,8 +17,6 @@ from ensembench.datasets.numerals import Mark
 from ensembench.datasets.raw import RawTable
 from ensembench.datasets.wording import counted, listed, option, quoted
 from ensembench.datasets.words import fold, is_no_number, matching_names, natural_order
-from ensembench.errors import InputError
-from ensembench.records import Dataset, Integers
 
 _MOST_DESCRIBED = 40
 _MOST_CAVEATS = 10

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from ensembench.core.errors import InputError
 from ensembench.datasets.columns import Typist
 from ensembench.datasets.formats import open_table
 from ensembench.datasets.numerals import Mark
 from ensembench.datasets.wording import quoted
-from ensembench.errors import InputError
 
 
 def read_table(

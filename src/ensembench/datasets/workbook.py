@@ -10,13 +10,13 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
+from ensembench.core.errors import InputError, suggest
 from ensembench.datasets import limits
 from ensembench.datasets.body import HEAD_ROWS, Row
 from ensembench.datasets.layout import extract_table
 from ensembench.datasets.raw import RawTable, to_cell
 from ensembench.datasets.wording import listed, option, quoted
 from ensembench.datasets.words import matching_names, tidy
-from ensembench.errors import InputError, suggest
 
 # A formula's cell with no stored result. One of type "str" has a result: the empty text.
 _UNCALCULATED = re.compile(

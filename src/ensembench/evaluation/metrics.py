@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-from ensembench.records import Floats, Integers
+from ensembench.core.types import Floats, Integers
 
 
 class Counts(NamedTuple):

@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from ensembench.core.dataset import Dataset
+from ensembench.core.types import Floats, Integers, Params
 from ensembench.models.preprocessing import Coding, Scale
 from ensembench.models.reference import ModelReference
 from ensembench.models.strategies import PREFIX, STRATEGIES
-from ensembench.records import Dataset, Floats, Integers, Params
 
 # Raise this when a change to preprocessing, sampling or the search changes any result.
 REVISION = 1

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ensembench.core.outcome import CandidateScore
+from ensembench.core.types import Floats, Integers, Params
 from ensembench.evaluation.metrics import OF_COUNTS, OF_SCORES, count
 from ensembench.evaluation.recipe import Recipe, Table
 from ensembench.evaluation.sharing import fit_candidates
@@ -12,7 +14,6 @@ from ensembench.models.fitted import Query
 from ensembench.models.folds import stratified_folds
 from ensembench.models.notes import describe_failure, note
 from ensembench.models.trainer import Trainer
-from ensembench.records import CandidateScore, Floats, Integers, Params
 
 
 class SearchError(Exception):

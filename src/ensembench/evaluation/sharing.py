@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ensembench.core.types import Params
 from ensembench.models.fitted import Fitted, FittedModel
 from ensembench.models.model import Model
 from ensembench.models.trainer import Trainer
-from ensembench.records import Params
 
 SIZE = "n_estimators"
 

@@ -6,10 +6,10 @@ import numpy as np
 from sklearn.model_selection import RepeatedStratifiedKFold, train_test_split
 
 from ensembench.config.schema import Outer
-from ensembench.errors import InputError
+from ensembench.core.errors import InputError
+from ensembench.core.types import Integers
 from ensembench.evaluation.recipe import Table
 from ensembench.models.folds import Split, most_folds, stratified_folds
-from ensembench.records import Integers
 
 
 def outer_splits(table: Table, outer: Outer, seed: int, ready: Integers | None) -> list[Split]:

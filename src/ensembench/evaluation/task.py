@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from time import process_time
 
+from ensembench.core.outcome import Outcome
+from ensembench.core.types import Integers, Params
 from ensembench.evaluation.metrics import all_metrics
 from ensembench.evaluation.recipe import Recipe, Table
 from ensembench.evaluation.search import Choice, SearchError, search
@@ -12,7 +14,6 @@ from ensembench.models.folds import Split
 from ensembench.models.model import Model
 from ensembench.models.notes import collect_notes, describe_failure
 from ensembench.models.trainer import Setup, Trainer
-from ensembench.records import Integers, Outcome, Params
 
 
 @dataclass(frozen=True, eq=False)

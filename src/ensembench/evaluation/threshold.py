@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ensembench.core.types import Floats, Integers
 from ensembench.evaluation.metrics import OF_COUNTS, Counts
-from ensembench.records import Floats, Integers
 
 
 def best_threshold(y: Integers, scores: Floats, metric: str) -> float | None:

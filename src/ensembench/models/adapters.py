@@ -10,8 +10,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
+from ensembench.core.types import Floats
 from ensembench.models.model import Estimator, import_library
-from ensembench.records import Floats
 
 
 def logistic(**params: Any) -> Estimator:

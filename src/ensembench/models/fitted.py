@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from sklearn.dummy import DummyClassifier
 
+from ensembench.core.types import Floats, Integers
 from ensembench.models.model import Estimator
 from ensembench.models.preprocessing import Preprocessor
-from ensembench.records import Floats, Integers
 
 
 class NoEnsemble(DummyClassifier):  # type: ignore[misc]

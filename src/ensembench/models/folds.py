@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
-from ensembench.records import Integers
+from ensembench.core.types import Integers
 
 Split = tuple[Integers, Integers]
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import log_expit, logit, softmax
 
+from ensembench.core.types import Floats, Integers
 from ensembench.models.fitted import Fitted, FittedModel, FittedVote, Query
 from ensembench.models.model import Estimator, Model
-from ensembench.records import Floats, Integers
 
 # The catalogue models whose rounds `Booster` can replay.
 BOOSTERS = ("adaboost", "gradient_boosting", "lightgbm", "rff_boost", "xgboost")

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any
 
-from ensembench.errors import InputError
-from ensembench.records import Params
+from ensembench.core.errors import InputError
+from ensembench.core.types import Params
 
 Estimator = Any
 Axes = dict[str, list[Any]]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler, normalize
 
-from ensembench.records import Floats
+from ensembench.core.types import Floats
 
 Scale = Literal["standard", "minmax", "l2", "none"]
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ensembench.errors import InputError, suggest
+from ensembench.core.errors import InputError, suggest
 from ensembench.models.catalogue import CATALOGUE
 from ensembench.models.model import Model
 from ensembench.models.user_code import UserCode

@@ -7,8 +7,8 @@ import numpy as np
 from imblearn.over_sampling import ADASYN, SMOTE, BorderlineSMOTE, RandomOverSampler
 from imblearn.under_sampling import EditedNearestNeighbours, RandomUnderSampler
 
+from ensembench.core.types import Floats, Integers
 from ensembench.models.notes import note
-from ensembench.records import Floats, Integers
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from math import inf
 
+from ensembench.core.types import Params
 from ensembench.models import sampling
-from ensembench.records import Params
 
 # Marks a strategy's parameter among a model's.
 PREFIX = "strategy__"

@@ -10,6 +10,7 @@ import numpy as np
 import sklearn
 from sklearn.utils.class_weight import compute_sample_weight
 
+from ensembench.core.types import Floats, Integers, Params
 from ensembench.models.fitted import Fitted, FittedModel, FittedStack, FittedVote, NoEnsemble, Query
 from ensembench.models.folds import most_folds, stratified_folds
 from ensembench.models.model import Estimator, Model, Voter
@@ -17,7 +18,6 @@ from ensembench.models.notes import InfeasibleError, note
 from ensembench.models.preprocessing import Preprocessor, Scale
 from ensembench.models.sampling import Rows
 from ensembench.models.strategies import PREFIX, STRATEGIES, split_params
-from ensembench.records import Floats, Integers, Params
 
 STACK_FOLDS = 5
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from ensembench.errors import InputError, suggest
+from ensembench.core.errors import InputError, suggest
 
 # The name under which `file.py` is imported, lest it be called `random.py` or `my model.py`.
 _MAIN = "ensembench_user_model"

@@ -8,7 +8,7 @@ from flask import Flask, Response, abort, request
 from pydantic import ValidationError
 from werkzeug.exceptions import HTTPException
 
-from ensembench.errors import InputError
+from ensembench.core.errors import InputError
 from ensembench.playground import fitting, presets
 from ensembench.playground.fitter import Fitter
 from ensembench.playground.fitting import Answer

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ensembench.core.types import Floats, Integers
 from ensembench.evaluation.metrics import OF_COUNTS, count
 from ensembench.evaluation.task import complexity
 from ensembench.models.catalogue import CATALOGUE
@@ -17,7 +18,6 @@ from ensembench.models.inspection import Booster, signed_output, vector_rows
 from ensembench.models.notes import InfeasibleError, collect_notes
 from ensembench.models.trainer import STACK_FOLDS, Setup, Trainer
 from ensembench.playground.questions import EXTENT, Question
-from ensembench.records import Floats, Integers
 
 # The output is taken at SIDE × SIDE places, row by row from the top left.
 SIDE = 97

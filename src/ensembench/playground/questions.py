@@ -4,10 +4,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from ensembench.errors import suggest
+from ensembench.core.errors import suggest
+from ensembench.core.types import Params
 from ensembench.models.inspection import BOOSTERS
 from ensembench.playground.offers import OFFERS
-from ensembench.records import Params
 
 # The sheet runs from −EXTENT to EXTENT on both axes, which is about what standardised data fill.
 EXTENT = 3

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from ensembench.errors import InputError
+from ensembench.core.errors import InputError
 
 if TYPE_CHECKING:
     from werkzeug.serving import BaseWSGIServer

@@ -11,7 +11,8 @@ from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 
-from ensembench.errors import InputError
+from ensembench.core.errors import InputError
+from ensembench.core.resources import bundled
 from ensembench.report import names
 from ensembench.report.chapter import Chapter, collection, open_chapter
 from ensembench.report.document import Document, exhibits
@@ -20,7 +21,6 @@ from ensembench.report.folder import ReportFolder, digest, opened
 from ensembench.report.gradient import gradient_methods
 from ensembench.report.paper import paper
 from ensembench.report.render import latex, render
-from ensembench.resources import bundled
 
 # Parts of the report's folder. An experiment's part is named by its key, which has no slash.
 _MAIN, _TEX = "/main", "/tex"

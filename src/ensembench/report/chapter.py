@@ -17,7 +17,7 @@ from ensembench.report.document import (
 )
 from ensembench.report.experiment import Experiment, sections
 from ensembench.report.studies import study_blocks
-from ensembench.results import Results, load_results
+from ensembench.storage.results import Results, load_results
 
 
 class Chapter:

@@ -13,8 +13,8 @@ from typing import Any
 
 from filelock import FileLock
 
-from ensembench.errors import InputError
-from ensembench.files import FORMAT, check_format, write_together
+from ensembench.core.errors import InputError
+from ensembench.core.files import FORMAT, check_format, write_together
 
 INDEX = ".ensembench.json"
 

@@ -7,8 +7,8 @@ from typing import Any
 from ensembench.analysis.paired import Difference, can_reject
 from ensembench.analysis.ranking import Ranking
 from ensembench.analysis.ranks import ALPHA
-from ensembench.errors import InputError, suggest
-from ensembench.files import FORMAT, write_atomically
+from ensembench.core.errors import InputError, suggest
+from ensembench.core.files import FORMAT, write_atomically
 from ensembench.report import ranks, verdicts
 from ensembench.report import wording as w
 from ensembench.report.diagram import critical_difference_diagram

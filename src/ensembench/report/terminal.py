@@ -12,7 +12,7 @@ from ensembench.report.experiment import (
     within,
 )
 from ensembench.report.render.console import print_blocks
-from ensembench.results import Results
+from ensembench.storage.results import Results
 
 _MOST_IN_MATRIX = 10  # models; a larger matrix is only written to the report
 

@@ -13,7 +13,7 @@ from typing import Any
 
 import cloudpickle
 
-from ensembench.errors import InputError
+from ensembench.core.errors import InputError
 from ensembench.models.model import import_library
 from ensembench.models.notes import describe_failure
 from ensembench.runner.cluster_worker import Software, work

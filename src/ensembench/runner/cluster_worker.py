@@ -14,7 +14,7 @@ from functools import partial
 from importlib import metadata
 from typing import Any
 
-from ensembench.errors import InputError
+from ensembench.core.errors import InputError
 from ensembench.evaluation.recipe import REVISION
 from ensembench.models.model import import_library
 from ensembench.models.reference import ModelReference

@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from ensembench.errors import InputError
+from ensembench.core.errors import InputError
+from ensembench.core.outcome import Outcome
 from ensembench.evaluation.recipe import Recipe, Table
 from ensembench.evaluation.task import evaluate
 from ensembench.models.folds import Split
-from ensembench.records import Outcome
 from ensembench.runner.environment import current_environment, differences, library_versions
 from ensembench.runner.plan import Task
 from ensembench.runner.progress import Forecast, Progress
 from ensembench.runner.workers import Job, Lost, run_jobs
-from ensembench.store import Store
+from ensembench.storage.store import Store
 
 _MOST_FAILURES_SHOWN = 10
 

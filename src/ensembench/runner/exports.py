@@ -11,14 +11,15 @@ from typing import Any
 
 import numpy as np
 
+from ensembench.core.files import FORMAT, relative_path, write_together
+from ensembench.core.outcome import COUNTS, Outcome
 from ensembench.datasets.sources import CatalogueSource
-from ensembench.files import FORMAT, relative_path, write_together
 from ensembench.models.catalogue import ENSEMBLES
 from ensembench.models.reference import ModelReference
-from ensembench.records import COUNTS, METRIC_TITLES, Outcome
-from ensembench.results import COLUMNS, FORMULA_STARTS, Results, read_export
+from ensembench.records import METRIC_TITLES
 from ensembench.runner.environment import current_environment, merge
 from ensembench.runner.plan import Data, Plan, Task
+from ensembench.storage.results import COLUMNS, FORMULA_STARTS, Results, read_export
 
 Files = dict[str, bytes]
 

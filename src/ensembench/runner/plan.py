@@ -10,15 +10,15 @@ import numpy as np
 from ensembench.config.entries import Entry
 from ensembench.config.grids import MOST_CANDIDATES
 from ensembench.config.load import Experiment
+from ensembench.core.dataset import Dataset
+from ensembench.core.errors import InputError, suggest
 from ensembench.datasets.sources import load_source
-from ensembench.errors import InputError, suggest
 from ensembench.evaluation.recipe import Recipe, Table
 from ensembench.evaluation.sharing import SIZE, families
 from ensembench.evaluation.splits import check_inner_folds, outer_splits
 from ensembench.models.folds import Split
 from ensembench.models.model import Model
 from ensembench.models.strategies import PREFIX, STRATEGIES, split_params
-from ensembench.records import Dataset
 
 MOST_TASKS = 1_000_000
 

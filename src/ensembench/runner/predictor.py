@@ -11,24 +11,24 @@ import pandas as pd
 from sklearn.utils.metaestimators import available_if
 from threadpoolctl import threadpool_limits
 
+from ensembench.core.errors import InputError, suggest
+from ensembench.core.types import Floats
 from ensembench.datasets.conform import conform
-from ensembench.errors import InputError, suggest
 from ensembench.evaluation.task import Tuned, tune
 from ensembench.models.fitted import Query
 from ensembench.models.notes import describe_failure
 from ensembench.models.preprocessing import Coding
 from ensembench.models.user_code import UserCode
-from ensembench.records import Floats
-from ensembench.results import Results
 from ensembench.runner.plan import plan_data, plan_methods
 from ensembench.runner.reopen import reopen
+from ensembench.storage.results import Results
 
 
 class Predictor:
     """Takes a DataFrame with the training table's columns, and answers in the table's labels."""
 
     def __init__(
-        self, tuned: Tuned, coding: Coding, labels: tuple[str, str], reading: dict[str, Any]
+        self, tuned: Tuned, coding: Coding, labels: tuple[str, ...], reading: dict[str, Any]
     ) -> None:
         self._tuned, self._coding, self._reading = tuned, coding, reading
         # The negative class, then the positive one, as in the columns of `predict_proba`.
@@ -130,7 +130,7 @@ def _pickle(predictor: Predictor, code: UserCode | None) -> bytes:
             raise InputError(f"The model cannot be saved: {describe_failure(error)}") from error
 
 
-def _as_pandas_reads(labels: tuple[str, str]) -> Any:
+def _as_pandas_reads(labels: tuple[str, ...]) -> Any:
     """So that predictions compare equal to the target column of ``pandas.read_csv``."""
     if {label.lower() for label in labels} == {"true", "false"}:
         return np.array([label.lower() == "true" for label in labels])

@@ -2,7 +2,7 @@
 
 from ensembench.config.document import Origin
 from ensembench.config.load import Experiment, experiment_from
-from ensembench.results import Results
+from ensembench.storage.results import Results
 
 
 def reopen(results: Results, model: str | None = None) -> Experiment:

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from ensembench.errors import InputError, NewerFormatError
-from ensembench.records import Outcome
-from ensembench.results import Results, read_manifest
+from ensembench.core.errors import InputError, NewerFormatError
+from ensembench.core.outcome import Outcome
 from ensembench.runner.execute import (
     Execution,
     execute,
@@ -17,7 +16,8 @@ from ensembench.runner.execute import (
 from ensembench.runner.exports import as_results, render_exports, write_exports
 from ensembench.runner.plan import Plan, Selection, Task
 from ensembench.runner.progress import Progress
-from ensembench.store import Store
+from ensembench.storage.results import Results, read_manifest
+from ensembench.storage.store import Store
 
 # What to do with stored tasks that other library versions computed.
 OtherVersions = Literal["stop", "recompute", "mix"]

@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ensembench.core.outcome import COUNTS, Outcome
 from ensembench.evaluation.metrics import OF_COUNTS, Counts
-from ensembench.records import COUNTS, Outcome
-from ensembench.results import CELL, Results, read_export_as_text
 from ensembench.runner.environment import current_environment, differences
 from ensembench.runner.execute import Execution, compute
 from ensembench.runner.exports import dataset_row, inner_rows, render_table, score_row
 from ensembench.runner.plan import Plan, Task, describe_cell
 from ensembench.runner.progress import Progress
+from ensembench.storage.results import CELL, Results, read_export_as_text
 
 # CPU seconds: about a minute on two cores.
 SAMPLE_SECONDS = 100

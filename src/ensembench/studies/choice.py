@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ensembench.study_results import Record
+from ensembench.storage.studies import Record
 
 # Scores are stored to six decimals, so closer means than this are ties.
 _TIE = 2e-6

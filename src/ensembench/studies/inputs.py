@@ -13,13 +13,14 @@ from ensembench.config.load import Experiment
 from ensembench.config.resolve import resolve_model
 from ensembench.config.schema import Outer
 from ensembench.config.studies import AnyStudy, BoundaryStudy, GridStudy, RoundStudy, StressStudy
+from ensembench.core.dataset import Dataset
+from ensembench.core.errors import InputError
+from ensembench.core.types import Params
 from ensembench.datasets.sources import GeneratorSource, Source, load_source
-from ensembench.errors import InputError
 from ensembench.evaluation.recipe import Recipe, Table
 from ensembench.evaluation.sharing import SIZE
 from ensembench.evaluation.splits import check_inner_folds, outer_splits
 from ensembench.models.inspection import BOOSTERS
-from ensembench.records import Dataset, Params
 from ensembench.runner.plan import Data
 
 GRID_FOLDS = 10

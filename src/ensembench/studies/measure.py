@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ensembench.core.types import Floats, Integers
 from ensembench.evaluation.metrics import OF_COUNTS, OF_SCORES, count
 from ensembench.evaluation.recipe import Recipe, Table
 from ensembench.evaluation.search import SearchError
@@ -17,10 +18,9 @@ from ensembench.models.folds import Split
 from ensembench.models.inspection import Booster, signed_output, vector_rows
 from ensembench.models.notes import collect_notes, describe_failure
 from ensembench.models.trainer import Setup, Trainer
-from ensembench.records import Floats, Integers
 from ensembench.runner.environment import current_environment
+from ensembench.storage.studies import Record, pack_field
 from ensembench.studies.frame import Frame, drawn_rows
-from ensembench.study_results import Record, pack_field
 
 # Raise this when a change here, or to the frame or the packing, changes any stored value.
 REVISION = 1

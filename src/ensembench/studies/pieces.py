@@ -11,14 +11,14 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from ensembench.core.files import FORMAT, check_format, write_atomically
 from ensembench.evaluation.recipe import Recipe
-from ensembench.files import FORMAT, check_format, write_atomically
 from ensembench.runner.execute import Execution, dispatch
 from ensembench.runner.plan import Data
 from ensembench.runner.workers import Job, Lost
-from ensembench.store import Store
+from ensembench.storage.store import Store
+from ensembench.storage.studies import Record
 from ensembench.studies.measure import REVISION, Measured, measure
-from ensembench.study_results import Record
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,14 +8,14 @@ from typing import Any
 
 from ensembench.config.load import Experiment
 from ensembench.config.studies import AnyStudy, BoundaryStudy, GridStudy, RoundStudy
-from ensembench.errors import suggest
-from ensembench.records import Params
+from ensembench.core.errors import suggest
+from ensembench.core.types import Params
+from ensembench.storage.studies import Record
 from ensembench.studies import inputs, measure
 from ensembench.studies.choice import choose
 from ensembench.studies.frame import Frame, drawn_rows
 from ensembench.studies.inputs import Contender, Sample
 from ensembench.studies.pieces import Piece
-from ensembench.study_results import Record
 
 MOST_PANELS = 200
 MOST_PIECES = 100_000

@@ -5,18 +5,24 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ensembench.config.load import Experiment
-from ensembench.errors import InputError, NewerFormatError
-from ensembench.files import write_together
+from ensembench.core.errors import InputError, NewerFormatError
+from ensembench.core.files import write_together
 from ensembench.runner.environment import differences, library_versions, merge
 from ensembench.runner.execute import Execution, refuse_other_versions
 from ensembench.runner.progress import Progress
 from ensembench.runner.run import OtherVersions
 from ensembench.runner.verify import Verdict
+from ensembench.storage.studies import (
+    Record,
+    StudyResults,
+    read_studies,
+    render_study,
+    stored_files,
+)
 from ensembench.studies.measure import Measured
 from ensembench.studies.pieces import Piece, PieceStore, compute
 from ensembench.studies.plan import PlannedStudy, plan_study
 from ensembench.studies.verify import verify
-from ensembench.study_results import Record, StudyResults, read_studies, render_study, stored_files
 
 _MOST_FAILURES_SHOWN = 10
 

@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from ensembench.records import Floats
+from ensembench.core.types import Floats
 from ensembench.runner.execute import Execution
 from ensembench.runner.progress import Progress
 from ensembench.runner.verify import IDENTICAL_SHARE, TOLERATED_ROWS, TOLERATED_SHARE, Verdict
+from ensembench.storage.studies import Record, StudyResults, seal, unpack_field
 from ensembench.studies.pieces import Piece, compute, describe
 from ensembench.studies.plan import PlannedStudy
-from ensembench.study_results import Record, StudyResults, seal, unpack_field
 
 SAMPLE_SECONDS = 20
 

@@ -9,10 +9,10 @@ import pandas as pd
 
 from ensembench.analysis.cells import Cells, collect, contestant_names, planned_splits
 from ensembench.analysis.ranking import Ranking
-from ensembench.errors import InputError
+from ensembench.core.errors import InputError
 from ensembench.records import METRIC_TITLES
 from ensembench.report import names, style
-from ensembench.results import CELL, Results
+from ensembench.storage.results import CELL, Results
 
 _STRATEGIES = (
     "none", "class_weight", "threshold", "oversample", "undersample", "smote", "borderline_smote",

@@ -24,7 +24,7 @@ from ensembench.report.paper.speed import speed_section
 from ensembench.report.paper.standings import how_to_read
 from ensembench.report.paper.study import Study
 from ensembench.report.paper.treatments import treatments
-from ensembench.results import Results
+from ensembench.storage.results import Results
 
 
 def paper(experiments: Mapping[str, Results], results_dir: Path) -> Document | None:

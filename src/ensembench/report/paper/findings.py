@@ -7,7 +7,7 @@ from ensembench.report.paper import phrases as p
 from ensembench.report.paper.markup import when
 from ensembench.report.paper.study import Group, Study
 from ensembench.report.studies import view as studies
-from ensembench.study_results import read_studies
+from ensembench.storage.studies import read_studies
 
 # Ensembles that differ from their member only by combining: none resamples the classes.
 OWN_MEMBER = (

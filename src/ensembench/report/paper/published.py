@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from ensembench.core.resources import bundled
 from ensembench.report import wording as w
 from ensembench.report.document import Cell
-from ensembench.resources import bundled
 
 
 def published(name: str) -> pd.DataFrame:

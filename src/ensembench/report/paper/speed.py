@@ -5,8 +5,8 @@ from pathlib import Path
 from statistics import fmean, geometric_mean
 from typing import Any
 
-from ensembench.errors import InputError
-from ensembench.files import check_format
+from ensembench.core.errors import InputError
+from ensembench.core.files import check_format
 from ensembench.report import names
 from ensembench.report import wording as w
 from ensembench.report.document import Column, Heading, Paragraph, Table

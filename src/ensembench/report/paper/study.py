@@ -10,10 +10,10 @@ import yaml
 
 from ensembench.analysis.paired import Difference
 from ensembench.analysis.ranking import Ranking
+from ensembench.core.resources import bundled
 from ensembench.report.experiment import Experiment, combining
 from ensembench.report.gradient import GROUPS, GradientMethods, gradient_methods
-from ensembench.resources import bundled
-from ensembench.results import Results
+from ensembench.storage.results import Results
 
 COMPARISONS = (*GROUPS, "sampling", "gbrff_paper", "course_table", "course_table_treated")
 ILLUSTRATIONS = ("rff_study", "kernel_study")

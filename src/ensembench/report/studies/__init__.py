@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator
 from itertools import groupby
 
-from ensembench.errors import InputError
+from ensembench.core.errors import InputError
 from ensembench.report import wording as w
 from ensembench.report.document import Block, Emph, Heading, Items, Paragraph, Strong
 from ensembench.report.studies import boundaries, comparison, curves, grid, rounds, stress
 from ensembench.report.studies.view import Part, Study
-from ensembench.results import Results
-from ensembench.study_results import read_studies
+from ensembench.storage.results import Results
+from ensembench.storage.studies import read_studies
 
 _KINDS: dict[str, Callable[[Study], Part]] = {
     "boundaries": boundaries.part,

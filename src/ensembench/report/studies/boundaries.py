@@ -16,7 +16,7 @@ from ensembench.report.document import FULL_WIDTH, Block, Figure, Paragraph
 from ensembench.report.studies import reasons, words
 from ensembench.report.studies.planes import RING, SHADES, Band, Panel, Plane, sheets
 from ensembench.report.studies.view import Part, Study, chunks, page_key, refs
-from ensembench.study_results import Record, unpack_field
+from ensembench.storage.studies import Record, unpack_field
 
 _SHORT_UNITS = {"support vectors": "SV", "relevance vectors": "RV"}
 _SURFACES_ACROSS, _MOST_SURFACES, _SURFACE_STRIDE = 4, 16, 4

@@ -10,7 +10,7 @@ from matplotlib.colors import LogNorm, Normalize
 from matplotlib.figure import Figure as Canvas
 from matplotlib.patches import Patch
 
-from ensembench.records import Floats
+from ensembench.core.types import Floats
 from ensembench.report import style
 from ensembench.report import wording as w
 from ensembench.report.document import Figure

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
-from ensembench.records import Floats
+from ensembench.core.types import Floats
 from ensembench.report.studies import words
 
 _MOST_TICKS = 4

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure as Canvas
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
-from ensembench.records import Floats
+from ensembench.core.types import Floats
 from ensembench.report import style
 from ensembench.report.document import FULL_WIDTH
 

@@ -11,7 +11,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure as Canvas
 from matplotlib.path import Path
 
-from ensembench.records import Floats
+from ensembench.core.types import Floats
 from ensembench.report import style
 from ensembench.report.document import Figure
 from ensembench.report.studies import words
@@ -27,7 +27,7 @@ from ensembench.report.studies.page import (
     mark,
 )
 from ensembench.report.studies.view import chunks, page_key
-from ensembench.study_results import FIELD_SIZE, POINT_STEPS, Record, unpack_field
+from ensembench.storage.studies import FIELD_SIZE, POINT_STEPS, Record, unpack_field
 
 CLASS_COLOURS = (style.NEGATIVE, style.POSITIVE)
 SHADES = LinearSegmentedColormap.from_list("classes", ["#4C9CC9", "#FFFFFF", "#EFB23F"])

@@ -10,7 +10,7 @@ from ensembench.report.document import Block, Figure, Paragraph
 from ensembench.report.studies import reasons, words
 from ensembench.report.studies.planes import CROSS, FAR_STAR, STAR, Band, Panel, Plane, sheets
 from ensembench.report.studies.view import Part, Study, refs
-from ensembench.study_results import POINT_STEPS, Record, unpack_field
+from ensembench.storage.studies import POINT_STEPS, Record, unpack_field
 
 _ROWS = {"learner": "this round’s learner", "boundary": "boundary", "output": "output H"}
 _CAPTIONS = {

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ensembench.analysis.paired import corrected_margin
-from ensembench.records import Floats, Params
+from ensembench.core.types import Floats, Params
 from ensembench.report import wording as w
 from ensembench.report.studies import words
 from ensembench.report.studies.view import CAPPED, Study, gap, test_to_train

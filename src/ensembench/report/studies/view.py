@@ -14,7 +14,7 @@ from ensembench.report import names, style
 from ensembench.report import wording as w
 from ensembench.report.document import Block, Figure, Ref, Table, Text
 from ensembench.report.studies import words
-from ensembench.study_results import Record, StudyResults
+from ensembench.storage.studies import Record, StudyResults
 
 T = TypeVar("T")
 

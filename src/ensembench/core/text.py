@@ -8,7 +8,7 @@ from pathlib import Path
 
 from charset_normalizer import from_bytes
 
-from ensembench.errors import InputError
+from ensembench.core.errors import InputError
 
 # UTF-32's marks come first, because one of them begins with one of UTF-16's.
 _MARKS = {

@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ensembench.errors import InputError, suggest
-from ensembench.files import check_format
-from ensembench.records import COUNTS, METRIC_TITLES
-from ensembench.store import Store
+from ensembench.core.errors import InputError, suggest
+from ensembench.core.files import check_format
+from ensembench.core.outcome import COUNTS
+from ensembench.records import METRIC_TITLES
+from ensembench.storage.store import Store
 
 CELL = ["dataset", "model", "strategy", "split"]
 COLUMNS = {

@@ -4,7 +4,7 @@ import os
 import uuid
 from pathlib import Path
 
-from ensembench.errors import InputError, NewerFormatError
+from ensembench.core.errors import InputError, NewerFormatError
 
 FORMAT = 1
 

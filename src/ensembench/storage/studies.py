@@ -14,9 +14,9 @@ from typing import Any
 
 import numpy as np
 
-from ensembench.errors import InputError
-from ensembench.files import FORMAT, check_format
-from ensembench.records import Floats
+from ensembench.core.errors import InputError
+from ensembench.core.files import FORMAT, check_format
+from ensembench.core.types import Floats
 
 Record = dict[str, Any]
 

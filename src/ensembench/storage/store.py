@@ -12,8 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ensembench.files import FORMAT, check_format, write_atomically
-from ensembench.records import CandidateScore, Outcome
+from ensembench.core.files import FORMAT, check_format, write_atomically
+from ensembench.core.outcome import CandidateScore, Outcome
 
 
 class Store:

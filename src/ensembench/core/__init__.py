@@ -1,0 +1,1 @@
+"""The values and the plumbing that every layer shares."""
