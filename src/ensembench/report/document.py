@@ -181,12 +181,15 @@ class Figure:
     `draw` gets an empty matplotlib figure of `size` inches, with the house style in force and
     constrained layout. It is called later, at most once for a key, so making a `Figure` is free.
     The figure is shown at its true size: keep within `FULL_WIDTH` by 8.5 inches.
+    `html` is markup that the web page shows under the picture, such as a slider. It is not
+    escaped: whoever makes it escapes users' text.
     """
 
     key: str
     caption: Text
     draw: Callable[["Canvas"], None] = field(compare=False)
     size: tuple[float, float] = (FULL_WIDTH, 3.0)
+    html: str = ""
 
 
 Block: TypeAlias = Heading | Paragraph | Equation | Items | Algorithm | Table | ByMetric | Figure

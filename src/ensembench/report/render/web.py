@@ -135,9 +135,8 @@ class _Writer:
         width = min(100, 100 * figure.size[0] / doc.FULL_WIDTH)
         alt = escape(doc.plain(figure.caption))
         image = f'<img style="width:{width:.0f}%" alt="{alt}" src=\'data:{source}\'>'
-        return (
-            f'<figure id="{figure.key}">{image}{self.caption(figure.key, figure.caption)}</figure>'
-        )
+        caption = self.caption(figure.key, figure.caption)
+        return f'<figure id="{figure.key}">{image}{figure.html}{caption}</figure>'
 
     def by_metric(self, block: doc.ByMetric) -> str:
         options = "".join(f"<option>{escape(title)}</option>" for title in block.tables)
