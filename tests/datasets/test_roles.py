@@ -53,7 +53,15 @@ def test_the_positive_class_as_given(read, labels, positive, y):
 @pytest.mark.parametrize(
     ("labels", "options", "message"),
     [
-        ("a b b c", {}, r"3 labels: 'a' \(only row 2\), 'b' \(2 rows\), 'c'.*--positive"),
+        (
+            "yes no no Y",
+            {},
+            r"3 labels: 'Y' \(only row 5\), 'no' \(2 rows\).*yes and no.*--positive",
+        ),
+        (" ".join(f"{n / 7:.2f}" for n in list(range(12)) * 5), {}, "regression"),
+        (" ".join(map(str, list(range(18, 80)) * 5)), {}, "regression.*--categorical label"),
+        (" ".join(f"C{n}" for n in range(30)), {}, "an id or free text"),
+        (" ".join(f"C{n}" for n in list(range(101)) * 3), {}, "limit is 100 classes"),
         ("cat dog", {"positive": "dgo"}, "no label 'dgo'.*Did you mean 'dog'"),
         ("a b", {"positive": ["a", "b"]}, "every label"),
         (" ".join(map(str, range(30))), {}, "and 10 more. It looks like a quantity"),
@@ -65,6 +73,42 @@ def test_the_positive_class_as_given(read, labels, positive, y):
 def test_refusals(read, labels, options, message):
     with pytest.raises(InputError, match=message):
         read(labelled(labels), **options)
+
+
+@pytest.mark.parametrize(
+    ("labels", "names", "y"),
+    [
+        ("wren Crow crow tit crow", ("crow", "tit", "wren"), [2, 0, 0, 1, 0]),
+        ("10 9 3.0 3", ("3", "9", "10"), [2, 1, 0, 0]),
+        ("1 0 -1", ("-1", "0", "1"), [2, 1, 0]),
+        ("None mild severe", ("None", "mild", "severe"), [0, 1, 2]),
+        (" ".join(map(str, [*range(26)] * 3)), tuple(map(str, range(26))), [*range(26)] * 3),
+    ],
+)
+def test_three_labels_or_more_are_classes(read, labels, names, y):
+    reading = read(labelled(labels))
+    assert (reading.dataset.labels, reading.dataset.y.tolist()) == (names, y)
+    assert reading.dataset.caveats == ()
+    assert f"has {len(names)} classes" in reading.account[-1]
+
+
+def test_numbers_declared_to_be_classes(read):
+    text = labelled(" ".join(map(str, list(range(18, 80)) * 2)))
+    assert len(read(text, categorical="label").dataset.labels) == 62
+
+
+def test_a_class_that_may_be_a_typing_mistake(read):
+    [caveat] = read(labelled("yes no " * 10 + "yse")).dataset.caveats
+    assert "'yse' (only row 22) for 'yes'" in caveat
+    assert read(labelled("type1 type2 " * 10 + "type3")).dataset.caveats == ()
+
+
+def test_a_leak_among_three_classes(read):
+    y, noise = np.arange(90) % 3, np.random.default_rng(0).normal(size=90)
+    leaks = {"amount": np.array([20, 0, 10])[y] + noise, "code": np.array([*"cab"])[y]}
+    frame = pd.DataFrame({"x": noise, "partial": 10 * (y == 0) + noise, **leaks, "label": y})
+    [caveat] = read(frame.to_csv(index=False)).dataset.caveats
+    assert "columns 'amount', 'code' looks like a leak" in caveat
 
 
 def test_rows_with_no_label_are_counted(read):

@@ -14,11 +14,12 @@ _FEWEST_ROWS = 20
 _GIVEAWAY = 0.98
 _MANY_DUPLICATES = 0.05
 _DATE_NAME = re.compile(r"(?i:(^|[\W_])date|timestamp|_(at|on)$)|[a-z]Date")
+_PERIOD = re.compile(r"(?i)(19|20)\d\d([-/][01]\d|[- ]?[qw]\d\d?)|(q\d[-/ ]|[01]\d/)(19|20)\d\d")
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|index)$|^id[\W_])|[a-z](Id|ID)$")
 
 
-def find_hazards(X: pd.DataFrame, y: Integers, has_groups: bool) -> list[str]:
-    identifiers, shared, dates, giveaways = [], [], [], []
+def find_hazards(X: pd.DataFrame, y: Integers, has_groups: bool, has_times: bool) -> list[str]:
+    identifiers, shared, dates, periods, giveaways = [], [], [], [], []
     for name, column in X.items():
         cells, is_number = column.to_numpy(), column.dtype == np.float64
         codes, values = pd.factorize(cells, sort=is_number)
@@ -29,6 +30,8 @@ def find_hazards(X: pd.DataFrame, y: Integers, has_groups: bool) -> list[str]:
             shared.append(name)
         if is_number and _counts_time(name, present):
             dates.append(name)
+        elif not is_number and len(values) > 1 and all(map(_PERIOD.fullmatch, values)):
+            periods.append(name)
         if len(y) >= _FEWEST_ROWS and _accuracy_alone(codes, y, ordered=is_number) >= _GIVEAWAY:
             giveaways.append(name)
 
@@ -43,10 +46,16 @@ def find_hazards(X: pd.DataFrame, y: Integers, has_groups: bool) -> list[str]:
             f"{_subject(shared)} like an id that several rows share. To keep those rows on one "
             f"side of every split, give {option('groups', shared[0])}."
         )
-    if dates:
+    if dates and not has_times:
         hazards.append(
             f"{_subject(dates)} like a date written as a number, and random folds mix earlier "
-            f"and later rows. To leave it out, give {option('drop', dates[0])}."
+            f"and later rows. {time_hint(dates[0])} To leave it out, give "
+            f"{option('drop', dates[0])}."
+        )
+    if periods and not has_times:
+        hazards.append(
+            f"{_subject(periods)} like periods of time, and random folds mix earlier and later "
+            f"rows. {time_hint(periods[0])}"
         )
     if giveaways:
         hazards.append(
@@ -57,6 +66,10 @@ def find_hazards(X: pd.DataFrame, y: Integers, has_groups: bool) -> list[str]:
     hashes = pd.util.hash_pandas_object(X, index=False).to_numpy()
     repeats = int(pd.DataFrame({"row": hashes, "y": y}).duplicated().sum())
     return hazards + duplicates_caveat(repeats, len(y))
+
+
+def time_hint(column: str) -> str:
+    return f"To train on the past and test on the future, give {option('time', column)}."
 
 
 def duplicates_caveat(repeats: int, rows: int) -> list[str]:
@@ -97,16 +110,32 @@ def _counts_time(name: str, numbers: Floats) -> bool:
 
 
 def _accuracy_alone(codes: Integers, y: Integers, ordered: bool) -> float:
-    """Balanced accuracy of the best rule on one column: a vote per value, or a threshold."""
-    # Row 0 counts the missing values; the other rows follow the values' order.
-    counts = np.bincount(2 * (codes + 1) + y, minlength=2 * (codes.max() + 2)).reshape(-1, 2)
-    totals = counts.sum(axis=0)
-    shares: Floats = counts / totals
+    """Balanced accuracy of the best rule on one column: a vote per value, or a range per class."""
+    classes = int(y.max()) + 1
+    totals = np.bincount(y)
+    # One entry for each value and class that occur together. Value 0 is the missing one.
+    pairs, counts = np.unique(classes * (codes + 1) + y, return_counts=True)
+    value, label = np.divmod(pairs, classes)
+    shares = counts / totals[label]
     # No row votes for itself, or a column of different values would always win.
-    wins = (counts - 1) / totals > shares[:, ::-1]
-    best = float((shares * wins).sum() / 2)
+    ranked = np.lexsort((-shares, value))
+    leads = np.diff(value[ranked], prepend=-1) > 0
+    runner_up = np.where(np.append(leads[1:], True), 0, np.roll(shares[ranked], -1))
+    wins = leads & (((counts - 1) / totals[label])[ranked] > runner_up)
+    best = float(shares[ranked][wins].sum())
     if ordered and totals.min() >= 3:
-        below = np.cumsum(shares[1:], axis=0)
-        right = below + (below[-1] - below)[:, ::-1]
-        best = max(best, float(right.max() + shares[0].max()) / 2)
-    return best
+        present = value > 0
+        in_ranges = _best_ranges(value[present], label[present], shares[present])
+        best = max(best, in_ranges + float(shares[~present].max(initial=0)))
+    return best / classes
+
+
+def _best_ranges(value: Integers, label: Integers, shares: Floats) -> float:
+    """The most recall in all that one range of values for each class can reach."""
+    middles = {int(k): np.median(value[label == k]) for k in np.unique(label)}
+    # reach[v] is the best sum for the classes so far, on the values up to v.
+    reach = np.zeros(value.max() + 1)
+    for k in sorted(middles, key=middles.__getitem__):
+        own = np.cumsum(np.bincount(value[label == k], shares[label == k], len(reach)))
+        reach = own + np.maximum.accumulate(reach - own)
+    return float(reach[-1])

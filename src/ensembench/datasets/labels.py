@@ -1,13 +1,16 @@
-"""Turns the target column into classes 0 and 1, and says how."""
+"""Turns the target column into numbered classes, and says how."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 import numpy as np
 
 from ensembench.core.errors import InputError, suggest
 from ensembench.core.types import Integers
+from ensembench.datasets import limits
 from ensembench.datasets.columns import Typist, check_range, usual_spellings
 from ensembench.datasets.numerals import is_number, parse_all
 from ensembench.datasets.wording import counted, listed, option, quoted, rows_named
@@ -19,6 +22,10 @@ _NO = {
 }
 _MOST_LISTED = 20
 _MOST_IN_A_NAME = 4
+# More different numbers than these are a quantity, not grades.
+_MOST_WHOLE_GRADES = 20
+_MOST_FRACTIONAL_GRADES = 10
+_SIGNS = {meaning(word) for word in ("-1", "0", "1", "-", "+")}
 
 
 @dataclass(frozen=True)
@@ -26,7 +33,7 @@ class Classes:
     # The positions of the rows that have a label, and their classes.
     labelled: Integers
     y: Integers
-    names: tuple[str, str]
+    names: tuple[str, ...]
     account: str
     caveats: tuple[str, ...]
 
@@ -78,43 +85,125 @@ def read_classes(
         shown = [f"{quoted(label)} ({size(label)})" for label in some[:_MOST_LISTED]]
         return listed([*shown, *some[_MOST_LISTED:]], _MOST_LISTED)
 
-    if positive:
-        wanted = {label for given in positive for label in _find(where, given, labels)}
-        why = "as asked"
-    elif len(labels) == 2:
-        choice, why = _choose(labels, sizes)
-        wanted = {choice}
-        caveats.append(
-            f"The positive class was not given: {quoted(choice)} is taken, {why}. "
-            f"To choose it, give {option('positive', 'LABEL')}."
-        )
+    if len(labels) > 2 and not positive:
+        _refuse_unless_classes(where, target, sizes, census(labels), as_written)
+        if not as_written:
+            caveats += _doubts(target, labels, sizes, census)
+        names, class_of = tuple(labels), {label: number for number, label in enumerate(labels)}
+        account = f"Target {quoted(target)} has {len(labels)} classes: {census(labels)}."
     else:
-        quantity = len(labels) > _MOST_LISTED and all(map(is_number, labels))
-        raise InputError(
-            f"{where} has {len(labels):,} labels: {census(labels)}. "
-            + ("It looks like a quantity, and ensembench compares classifiers. " * quantity)
-            + f"Name the positive ones with {option('positive', 'LABEL')}, which may name several; "
-            "the rest make the negative class."
+        if positive:
+            wanted = {label for given in positive for label in _find(where, given, labels)}
+            why = "as asked"
+        else:
+            choice, why = _choose(labels, sizes)
+            wanted = {choice}
+            caveats.append(
+                f"The positive class was not given: {quoted(choice)} is taken, {why}. "
+                f"To choose it, give {option('positive', 'LABEL')}."
+            )
+        positives = [label for label in labels if label in wanted]
+        negatives = [label for label in labels if label not in wanted]
+        if not negatives:
+            raise InputError(
+                f"{where}: `positive` (--positive) names every label, leaving one class."
+            )
+        if len(negatives) > 1:
+            caveats.append(f"The negative class joins several labels: {census(negatives)}.")
+        names = (_class_name(negatives), _class_name(positives))
+        class_of = {label: int(label in wanted) for label in labels}
+        account = (
+            f"Target {quoted(target)}: the positive class is {census(positives)}, {why}; "
+            f"the negative class is {census(negatives)}."
         )
-    positives = [label for label in labels if label in wanted]
-    negatives = [label for label in labels if label not in wanted]
-    if not negatives:
-        raise InputError(f"{where}: `positive` (--positive) names every label, leaving one class.")
-    if len(negatives) > 1:
-        caveats.append(f"The negative class joins several labels: {census(negatives)}.")
     if not has_label.all():
         unlabelled = table.rows[~has_label]
         caveats.append(
             f"Left out {counted(len(unlabelled), 'row')} with no label in column "
             f"{quoted(target)}: {rows_named(unlabelled)}."
         )
-    y = np.array([word in wanted for word in words], dtype=np.int64)[codes][has_label]
-    account = (
-        f"Target {quoted(target)}: the positive class is {census(positives)}, {why}; "
-        f"the negative class is {census(negatives)}."
-    )
-    names = (_class_name(negatives), _class_name(positives))
+    y = np.array([class_of.get(word or "", -1) for word in words], dtype=np.int64)[codes][has_label]
     return Classes(np.flatnonzero(has_label), y, names, account, tuple(caveats))
+
+
+def _refuse_unless_classes(
+    where: str, target: str, sizes: Counter[str], census: str, declared: bool
+) -> None:
+    """Of a target with three labels or more. `declared`: it is known to hold categories."""
+    has = f"{where} has {len(sizes):,} labels: {census}."
+    two = (
+        f"For two classes, name the positive labels with {option('positive', 'LABEL')}; "
+        "the rest make the negative class."
+    )
+    too_many = len(sizes) > limits.MOST_CLASSES
+    insist = "" if too_many else f" If each label is a class, give {option('categorical', target)}."
+    if not declared:
+        scattered = len(sizes) > max(5, sizes.total() / 2)
+        meanings = {meaning(label) for label in sizes}
+        if _is_quantity(sizes, scattered):
+            raise InputError(
+                f"{has} It looks like a quantity, and predicting one is regression: ensembench "
+                f"compares classifiers. Cut it into ranges first.{insist} {two}"
+            )
+        if scattered:
+            raise InputError(
+                f"{has} It looks like an id or free text and not like classes, since few rows "
+                f"share a label. Check `target` (--target).{insist}"
+            )
+        if meanings <= _YES | _NO and not meanings <= _SIGNS:
+            raise InputError(
+                f"{has} They look like yes and no, spelled in several ways. {two}{insist}"
+            )
+    if too_many:
+        raise InputError(
+            f"{has} The limit is {limits.MOST_CLASSES} classes: join the rare ones. {two}"
+        )
+
+
+def _is_quantity(sizes: Counter[str], scattered: bool) -> bool:
+    if sum(map(is_number, sizes)) < 0.8 * len(sizes):
+        return False
+    if scattered:
+        return True
+    if any(re.search(r"[.,]\d", label) for label in sizes):
+        return len(sizes) > _MOST_FRACTIONAL_GRADES
+    # Classes that are numbered from 0 or 1 leave no number out, and unlike a count have no tail.
+    numbered = any(
+        set(sizes) == {str(first + number) for number in range(len(sizes))} for first in (0, 1)
+    )
+    even = 4 * min(sizes.values()) >= sizes.total() / len(sizes)
+    return len(sizes) > _MOST_WHOLE_GRADES and not (numbered and even)
+
+
+def _doubts(
+    target: str, labels: list[str], sizes: Counter[str], census: Callable[[Sequence[str]], str]
+) -> list[str]:
+    """Reasons to think that these labels are not so many classes."""
+    if all(map(is_number, labels)) and any(re.search(r"[.,]\d", label) for label in labels):
+        return [
+            f"Column {quoted(target)} holds {len(labels)} different numbers, some with decimals. "
+            "Each is taken as a class, and their order is not used: this is not regression."
+        ]
+    doubts = []
+    for label in labels:
+        # "grade 1" is no misspelling of "grade 2".
+        common = {
+            fold(other): other
+            for other in labels
+            if sizes[other] >= 10 * sizes[label] and _letters(other) != _letters(label)
+        }
+        if nearest := get_close_matches(fold(label), common, n=1, cutoff=0.65):
+            doubts.append(f"{census([label])} for {quoted(common[nearest[0]])}")
+    if not doubts:
+        return []
+    return [
+        f"In column {quoted(target)}, a class may be a typing mistake: {listed(doubts)}. "
+        "If so, correct it: each spelling is taken as a class."
+    ]
+
+
+def _letters(label: str) -> str:
+    return re.sub(r"[\d.,]", "", fold(label))
 
 
 def _gaps(labels: set[str], positive: Sequence[str]) -> set[str]:

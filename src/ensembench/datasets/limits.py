@@ -9,6 +9,7 @@ MOST_BYTES = 2**30
 MOST_ROWS = 10_000_000
 MOST_COLUMNS = 100_000
 MOST_CELLS = 100_000_000
+MOST_CLASSES = 100
 # Tree models work in single precision.
 LARGEST_NUMBER = float(np.finfo(np.float32).max)
 

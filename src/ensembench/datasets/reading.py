@@ -11,10 +11,11 @@ from ensembench.core.dataset import Dataset
 from ensembench.core.errors import InputError
 from ensembench.core.types import Integers
 from ensembench.datasets.columns import Column, Typist, usual_spellings
-from ensembench.datasets.hazards import find_hazards
+from ensembench.datasets.hazards import find_hazards, time_hint
 from ensembench.datasets.labels import read_classes
 from ensembench.datasets.numerals import Mark
 from ensembench.datasets.raw import RawTable
+from ensembench.datasets.times import read_times
 from ensembench.datasets.wording import counted, listed, option, quoted
 from ensembench.datasets.words import fold, is_no_number, matching_names, natural_order
 
@@ -38,6 +39,7 @@ def read_task(
     drop: Sequence[str] = (),
     groups: str | None = None,
     folds: str | None = None,
+    time: str | None = None,
     categorical: Sequence[str] = (),
     missing: Sequence[str] = (),
     decimal: Mark | None = None,
@@ -46,9 +48,16 @@ def read_task(
     target = table.find(target, "target")
     groups = None if groups is None else table.find(groups, "groups")
     folds = None if folds is None else table.find(folds, "folds")
+    time = None if time is None else table.find(time, "time")
     dropped = _find_all(table, drop, "drop")
     as_written = {*_find_all(table, categorical, "categorical"), *table.nominal}
-    for key, names in (("drop", dropped), ("groups", [groups]), ("folds", [folds])):
+    roles: dict[str, Sequence[str | None]] = {
+        "drop": dropped,
+        "groups": [groups],
+        "folds": [folds],
+        "time": [time],
+    }
+    for key, names in roles.items():
         if target in names:
             raise InputError(
                 f"{table.where}: {quoted(target)} is both the target and in `{key}` (--{key})."
@@ -59,14 +68,13 @@ def read_task(
     if unlabelled:
         table = table.take(classes.labelled)
     typist = Typist(table, decimal, missing)
-    taken = {target, groups, folds, *dropped, *(table.unnamed - as_written)}
+    with_a_role = {target, groups, folds, time, *dropped}
+    taken = with_a_role | (table.unnamed - as_written)
     columns = typist.columns(
         [column for column in table.columns if column not in taken], as_written
     )
     features = {n: c.values for n, c in columns.items() if c.kind in ("number", "category")}
-    left_out = _left_out(
-        table, columns, table.unnamed - {target, groups, folds, *dropped, *columns}
-    )
+    left_out = _left_out(table, columns, table.unnamed - {*with_a_role, *columns}, time is not None)
     if not features:
         raise InputError(
             " ".join([f"{table.where} has no column left to predict from.", *left_out])
@@ -78,10 +86,12 @@ def read_task(
     if groups and group_codes is not None and fold_codes is not None:
         _refuse_split_groups(table, groups, group_codes, fold_codes)
 
+    times = None if time is None else read_times(typist, time)
+
     about_columns = [caveat for column in columns.values() for caveat in column.caveats]
     if (more := len(about_columns) - _MOST_CAVEATS) > 0:
         about_columns[_MOST_CAVEATS:] = [f"Stray words or spellings are in {more} more columns."]
-    hazards = find_hazards(X, classes.y, has_groups=groups is not None)
+    hazards = find_hazards(X, classes.y, has_groups=groups is not None, has_times=time is not None)
     dataset = Dataset(
         name,
         X,
@@ -92,6 +102,7 @@ def read_task(
         rows=classes.labelled if unlabelled else None,
         credit=credit,
         caveats=(*table.caveats, *classes.caveats, *left_out, *about_columns, *hazards),
+        times=times.ranks if times else None,
     )
     account = [
         f"Read {table.where}: {'; '.join([*table.account, *_marks(columns)])}.",
@@ -105,6 +116,7 @@ def read_task(
             for column, codes, noun in ((groups, group_codes, "group"), (folds, fold_codes, "fold"))
             if codes is not None
         ),
+        *([times.account] if times else []),
         classes.account,
     ]
     return Reading(dataset, tuple(account))
@@ -121,16 +133,20 @@ def _find_all(table: RawTable, given: Sequence[str], key: str) -> list[str]:
     return list(dict.fromkeys(table.find(part, key) for part in parts))
 
 
-def _left_out(table: RawTable, columns: dict[str, Column], unnamed: frozenset[str]) -> list[str]:
+def _left_out(
+    table: RawTable, columns: dict[str, Column], unnamed: frozenset[str], has_times: bool
+) -> list[str]:
     def of_kind(kind: str) -> list[str]:
         return [name for name, column in columns.items() if column.kind == kind]
 
     dates = of_kind("date")
+    first = dates[0] if dates else ""
+    hint = "." if has_times else f", which random folds would mix. {time_hint(first)}"
     reasons = (
         (
             dates,
-            "for holding dates, which random folds would mix. To use a date, turn it into numbers "
-            f"such as an age or a month, or give {option('categorical', (dates or [''])[0])}.",
+            f"for holding dates{hint} To use a date as a feature, turn it into numbers such as "
+            f"an age or a month, or give {option('categorical', first)}.",
         ),
         (of_kind("empty"), "for having no values."),
         (

@@ -72,8 +72,22 @@ class _TableSource(_Source):
     drop: Words | None = None
     groups: Word | None = None
     folds: Word | None = None
+    time: Word | None = None
     categorical: Words | None = None
     missing: Words | None = None
+
+    @model_validator(mode="after")
+    def _one_way_to_split(self) -> Self:
+        for key, why in (
+            ("groups", "a group's rows may lie both in the past and in the future"),
+            ("folds", "the folds are then cut from the order in time"),
+        ):
+            if self.time is not None and getattr(self, key) is not None:
+                raise InputError(
+                    f"`time` (--time) cannot be combined with `{key}` (--{key}): {why}. "
+                    "Give one of them."
+                )
+        return self
 
 
 class FileSource(_TableSource):
