@@ -4,7 +4,7 @@ import shutil
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from sklearn.datasets import load_breast_cancer, load_wine
+from sklearn.datasets import load_breast_cancer, load_digits, load_wine
 
 from ensembench.cli.datasets import command
 from ensembench.core.errors import InputError
@@ -20,7 +20,8 @@ BALANCED = {
     "mammographic": (830, 5, 403), "newthyroid": (215, 5, 65), "pima": (768, 8, 268),
     "saheart": (462, 9, 160), "sonar": (208, 60, 97), "spambase": (4597, 57, 1812),
     "splice": (3175, 60, 1527), "tic-tac-toe": (958, 9, 332), "wdbc": (569, 30, 212),
-    "wine": (178, 13, 59), "wisconsin": (683, 9, 239),
+    "wine": (178, 13, 59), "wisconsin": (683, 9, 239), "kr-vs-kp": (3196, 36, 1527),
+    "magic": (19020, 10, 6688),
 }  # fmt: skip
 IMBALANCED = {
     "abalone8": (4177, 8, 568), "abalone17": (4177, 8, 58), "abalone20": (4177, 8, 26),
@@ -29,7 +30,17 @@ IMBALANCED = {
     "libras": (360, 90, 24), "pageblocks": (5472, 10, 559), "pc1": (1109, 21, 77),
     "satimage": (6435, 36, 626), "segmentation": (2310, 19, 330), "spectfheart": (267, 44, 55),
     "vehicle": (846, 18, 199), "vowel0": (988, 10, 90), "wine4": (1599, 11, 53),
-    "yeast3": (1484, 8, 163), "yeast6": (1484, 8, 35),
+    "yeast3": (1484, 8, 163), "yeast6": (1484, 8, 35), "adult": (32561, 14, 7841),
+    "bankmarketing": (45211, 16, 5289), "blood": (748, 4, 178), "churn": (5000, 19, 707),
+    "coil2000": (9822, 85, 586), "credit_default": (30000, 23, 6636), "kc1": (2109, 21, 326),
+    "phoneme": (5404, 5, 1586),
+}  # fmt: skip
+# Rows, features, classes and the rows of the smallest.
+MULTICLASS = {
+    "car4": (1728, 6, 4, 65), "contraceptive": (1473, 9, 3, 333), "dermatology": (358, 34, 6, 20),
+    "hpc": (4331, 7, 4, 259), "optdigits": (5620, 64, 10, 554), "penbased": (10992, 16, 10, 1055),
+    "segment7": (2310, 19, 7, 330), "soybean": (683, 35, 19, 8), "splice3": (3190, 60, 3, 767),
+    "vehicle4": (846, 18, 4, 199), "white_wine": (4898, 11, 7, 5), "yeast10": (1484, 8, 10, 5),
 }  # fmt: skip
 
 
@@ -37,6 +48,7 @@ def test_the_groups():
     assert {name: entry.group for name, entry in catalogue().items()} == {
         **dict.fromkeys(BALANCED, "balanced"),
         **dict.fromkeys(IMBALANCED, "imbalanced"),
+        **dict.fromkeys(MULTICLASS, "multiclass"),
     }
 
 
@@ -47,8 +59,52 @@ def test_size_types_and_credit(name, size):
     assert (entry.rows, entry.features, entry.positives) == size
     assert set(dataset.y) == {0, 1}
     assert set(map(str, dataset.X.dtypes)) <= {"float64", "str"}
-    assert dataset.X.isna().any(axis=None) == (name == "hypothyroid")
+    assert dataset.X.isna().any(axis=None) == (name in ("hypothyroid", "adult"))
     assert entry.origin in dataset.credit
+
+
+@pytest.mark.parametrize(("name", "size"), MULTICLASS.items())
+def test_multiclass_sizes(name, size):
+    dataset = load_dataset(name)
+    assert (*dataset.X.shape, len(dataset.labels), np.bincount(dataset.y).min()) == size
+    assert dataset.y.max() == len(dataset.labels) - 1
+
+
+def test_codes_of_categories_stay_text():
+    soybean = load_dataset("soybean").X
+    assert set(map(str, soybean.dtypes)) == {"str"}
+    assert soybean.isna().any(axis="columns").sum() == 121
+    assert set(load_dataset("credit_default").X["MARRIAGE"]) == set("0123")
+
+
+@pytest.mark.parametrize(
+    ("two", "many", "label"),
+    [
+        ("car-good", "car4", "good"),
+        ("segmentation", "segment7", "window"),
+        ("vehicle", "vehicle4", "van"),
+        ("yeast6", "yeast10", "EXC"),
+    ],
+)
+def test_a_family_shares_its_rows(two, many, label):
+    def rows(X, y):
+        return sorted(zip(map(tuple, X.to_numpy()), map(bool, y), strict=True))
+
+    binary, whole = load_dataset(two), load_dataset(many)
+    assert rows(binary.X, binary.y) == rows(whole.X, whole.y == whole.labels.index(label))
+    assert catalogue()[two].family == catalogue()[many].family
+
+
+def test_tasks_that_share_no_rows_are_families_of_their_own():
+    assert len({entry.family for entry in catalogue().values()}) == 54
+    assert catalogue()["sonar"].family == "sonar"
+
+
+def test_terms_reach_the_credit():
+    assert "Licence: CC BY 4.0." in load_dataset("german").credit
+    assert "Licence: see the source." in load_dataset("sonar").credit
+    assert "Turing Institute" in load_dataset("vehicle4").credit.partition("Acknowledgement: ")[2]
+    assert "PROMISE" in load_dataset("pc1").credit.partition("Acknowledgement: ")[2]
 
 
 def test_against_scikit_learns_copies():
@@ -58,6 +114,10 @@ def test_against_scikit_learns_copies():
     X, y = load_breast_cancer(return_X_y=True)
     np.testing.assert_allclose(load_dataset("wdbc").X, X, atol=0.00051)
     np.testing.assert_array_equal(load_dataset("wdbc").y, y == 0)
+    X, y = load_digits(return_X_y=True)
+    digits = load_dataset("optdigits")
+    ours = set(map(tuple, np.column_stack([digits.X, digits.y])))
+    assert set(map(tuple, np.column_stack([X, y]))) <= ours
 
 
 def test_what_keel_damaged_is_restored():

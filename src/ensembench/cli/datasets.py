@@ -29,9 +29,9 @@ def command() -> None:
                 entry.group,
                 entry.rows,
                 entry.features,
-                entry.positives,
+                "" if entry.positives is None else entry.positives,
                 f"{entry.minority_share:7.2%}",
-                entry.labels[1],
+                f"({len(entry.labels)} classes)" if entry.positives is None else entry.labels[1],
                 entry.origin,
             ]
             for entry in entries

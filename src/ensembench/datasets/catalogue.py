@@ -26,27 +26,40 @@ _BALANCED_FROM = 0.3
 
 @dataclass(frozen=True)
 class Entry:
+    """What is known of a bundled dataset without loading it."""
+
     name: str
+    # Tasks that share their rows have the same family, and count once in a test across datasets.
+    family: str
     rows: int
     features: int
-    positives: int
+    class_rows: tuple[int, ...]
     categorical: tuple[str, ...]
-    # The words for class 0 and class 1.
-    labels: tuple[str, str]
+    # The words for the classes. Of two, the second is the positive one.
+    labels: tuple[str, ...]
     origin: str
     credit: str
+    # None where no licence was confirmed.
     licence: str | None
+    # The sentence that the source asks every publication to carry.
+    acknowledgement: str | None
     caveats: tuple[str, ...]
     # SHA-256 of the table's CSV text.
     checksum: str
     listed: bool
 
     @property
-    def minority_share(self) -> float:
-        return min(self.positives, self.rows - self.positives) / self.rows
+    def positives(self) -> int | None:
+        return self.class_rows[1] if len(self.labels) == 2 else None
 
     @property
-    def group(self) -> Literal["balanced", "imbalanced"]:
+    def minority_share(self) -> float:
+        return min(self.class_rows) / self.rows
+
+    @property
+    def group(self) -> Literal["balanced", "imbalanced", "multiclass"]:
+        if len(self.labels) > 2:
+            return "multiclass"
         return "balanced" if self.minority_share >= _BALANCED_FROM else "imbalanced"
 
 
@@ -63,7 +76,18 @@ def find_entry(name: str) -> Entry:
 
 
 def load_dataset(name: str) -> Dataset:
-    """A dataset of the catalogue: `.X` is a DataFrame, and `.y` holds 0 and 1."""
+    """Load a bundled dataset.
+
+    Parameters
+    ----------
+    name : str
+        As `ensembench datasets` lists it.
+
+    Returns
+    -------
+    Dataset
+        `.X` is a DataFrame, and `.y` holds each row's position in `.labels`.
+    """
     return load_bundled(find_entry(name).name)
 
 
@@ -81,8 +105,9 @@ def load_bundled(name: str) -> Dataset:
     table = pd.read_csv(io.BytesIO(content), dtype=object, keep_default_na=False, na_values=[""])
     y = table.pop("y").to_numpy().astype(np.int64)
     X = table.astype({name: "str" if name in entry.categorical else np.float64 for name in table})
-    licence = f" Licence: {entry.licence}." if entry.licence else ""
-    credit = f"{entry.origin}. {entry.credit}.{licence}"
+    credit = f"{entry.origin}. {entry.credit}. Licence: {entry.licence or 'see the source'}."
+    if entry.acknowledgement:
+        credit += f" Acknowledgement: {entry.acknowledgement}"
     return Dataset(name, X.copy(), y, entry.labels, credit=credit, caveats=entry.caveats)
 
 
@@ -93,24 +118,33 @@ def _entries() -> Mapping[str, Entry]:
     check_format(index.get("format"), folder / "index.json")
     described = yaml.safe_load((folder / "catalogue.yaml").read_bytes())
     return MappingProxyType(
-        {name: _entry(name, described[name], index["tables"][name]) for name in sorted(described)}
+        {name: _entry(name, described, index["tables"][name]) for name in sorted(described)}
     )
 
 
-def _entry(name: str, described: dict[str, Any], measured: dict[str, Any]) -> Entry:
+def _entry(name: str, everything: dict[str, Any], measured: dict[str, Any]) -> Entry:
+    described = everything[name]
+    family = described.get("family", name)
     caveats = list(described.get("caveats", []))
+    if kin := sorted(other for other in everything if everything[other].get("family") == family):
+        caveats.append(
+            f"The tasks {', '.join(kin[:-1])} and {kin[-1]} share their rows, "
+            "so they are not independent."
+        )
     caveats += duplicates_caveat(measured["duplicate_rows"], measured["rows"])
     caveats += [f"Column {column} is constant." for column in measured["constant"]]
     return Entry(
         name=name,
+        family=family,
         rows=measured["rows"],
         features=measured["features"],
-        positives=measured["positives"],
+        class_rows=tuple(measured["class_rows"]),
         categorical=tuple(measured["categorical"]),
         labels=tuple(described["labels"]),
         origin=described["origin"],
         credit=described["credit"],
         licence=described.get("licence"),
+        acknowledgement=described.get("acknowledgement"),
         caveats=tuple(caveats),
         checksum=measured["checksum"],
         listed=described.get("listed", True),
