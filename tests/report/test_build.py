@@ -1,5 +1,7 @@
 import json
 import shutil
+import subprocess
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -9,9 +11,7 @@ from ensembench.cli.report import command
 from ensembench.core.errors import InputError
 from ensembench.report import build, exhibit_files
 from ensembench.report.build import build_report, refresh_report
-from ensembench.report.document import Document
-from ensembench.report.experiment import Experiment, within
-from ensembench.report.folder import INDEX
+from ensembench.report.folder import INDEX, check_writable
 
 
 @pytest.fixture
@@ -82,25 +82,40 @@ def test_a_damaged_experiment_stops_a_build_but_not_anothers_refresh(results, re
     assert "leaves out bad" in capsys.readouterr().err
 
 
-def test_beside_the_paper_a_users_experiment_has_its_own_report(results, report, monkeypatch):
-    def paper(experiments, results_dir):
-        experiment = Experiment(experiments["balanced"])
-        blocks = [within.ranking_table(experiment), within.spread_figure(experiment)]
-        return Document("The paper", blocks, covers=frozenset({"balanced"}))
+@pytest.mark.parametrize("name", ["report.pdf", "report.html", "all.tex", "tables/one--scores.tex"])
+def test_a_file_that_is_not_ours_is_never_overwritten(results, report, name):
+    small(results, "one")
+    (report / name).parent.mkdir(parents=True)
+    (report / name).write_text("my thesis")
+    with pytest.raises(InputError, match=rf"{name} was not written by.*--report.*--replace"):
+        check_writable(report, "one")
+    check_writable(report, "one", replace=True)
+    assert contents(report) == {name: b"my thesis"}
 
-    monkeypatch.setattr(build, "paper", paper)
-    small(results, "balanced", "xgboost")
-    assert refresh_report(results, report, "balanced") == report / "report.pdf"
+
+@pytest.mark.slow
+def test_an_edited_file_is_replaced_only_with_consent(results, report):
+    small(results, "one")
+    refresh_report(results, report, "one")
+    check_writable(report, "one")
+    (report / "all.tex").write_text("edited")
     before = contents(report)
-    small(results, "mine")
-    assert refresh_report(results, report, "mine") == report / "experiments" / "mine.pdf"
-    after = contents(report)
-    assert {name for name in before if before[name] != after[name]} == {INDEX, "all.tex"}
-    assert b"xgboost" not in after["experiments/mine.html"]
-    assert b"tables/balanced--grids.tex" in after["all.tex"]
-    small(results, "balanced", "xgboost", 0.2)
-    refresh_report(results, report, "balanced")
-    assert (report / "report.html").read_bytes() != before["report.html"]
+    small(results, "one", score=0.6)
+    for attempt in (
+        lambda: check_writable(report, "one"),
+        lambda: refresh_report(results, report, "one"),
+        lambda: build_report(results, report),
+    ):
+        with pytest.raises(InputError, match=r"all\.tex was edited since"):
+            attempt()
+    assert contents(report) == before
+    refresh_report(results, report, "one", replace=True)
+    assert b"documentclass" in (report / "all.tex").read_bytes()
+
+
+def test_the_check_before_a_run_imports_no_plotting_library():
+    code = "import sys, ensembench.report.folder; sys.exit('matplotlib' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 def test_the_command(results, report):

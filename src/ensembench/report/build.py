@@ -18,8 +18,6 @@ from ensembench.report.chapter import Chapter, collection, open_chapter
 from ensembench.report.document import Document, exhibits
 from ensembench.report.exhibit_files import Files, drawing, exhibit_files, pictures_in
 from ensembench.report.folder import ReportFolder, digest, opened
-from ensembench.report.gradient import gradient_methods
-from ensembench.report.paper import paper
 from ensembench.report.render import latex, render
 
 # Parts of the report's folder. An experiment's part is named by its key, which has no slash.
@@ -27,14 +25,14 @@ _MAIN, _TEX = "/main", "/tex"
 _IS_PAPER = "paper"
 
 
-def build_report(results_dir: Path, report_dir: Path) -> None:
+def build_report(results_dir: Path, report_dir: Path, replace: bool = False) -> None:
     """Everything, from scratch."""
     chapters = {name: open_chapter(results_dir / name, name) for name in _names(results_dir)}
     if not chapters:
         inside = (results_dir / "manifest.json").is_file()
         hint = "Name the folder above it." if inside else "Run one first: ensembench run quick"
         raise InputError(f"There is no experiment under {results_dir}. {hint}")
-    with opened(report_dir) as folder:
+    with opened(report_dir, replace) as folder:
         with drawing(list(chapters.values())) as drawn:
             the_paper = _paper(chapters, results_dir)
             alone = _standing_alone(chapters, the_paper)
@@ -45,10 +43,10 @@ def build_report(results_dir: Path, report_dir: Path) -> None:
         _put_tex(folder)
 
 
-def refresh_report(results_dir: Path, report_dir: Path, name: str) -> Path:
+def refresh_report(results_dir: Path, report_dir: Path, name: str, replace: bool = False) -> Path:
     """One experiment's tables and figures, and the documents that hold it. Returns its PDF."""
     chapter = open_chapter(results_dir / name, name)
-    with opened(report_dir) as folder:
+    with opened(report_dir, replace) as folder:
         # The paper covers only shipped configs, so for any other no more need be read.
         shipped = (bundled("configs") / f"{name}.yaml").is_file()
         if folder.is_current(_MAIN, _IS_PAPER) and not shipped:
@@ -102,7 +100,7 @@ def _skipping(name: str) -> Iterator[None]:
 
 
 def _paper(chapters: dict[str, Chapter], results_dir: Path) -> Document | None:
-    return paper({name: chapter.results for name, chapter in chapters.items()}, results_dir)
+    return None
 
 
 def _standing_alone(chapters: dict[str, Chapter], the_paper: Document | None) -> set[str]:
@@ -127,10 +125,9 @@ def _put_main(
 ) -> None:
     """The main document, with the tables and figures that belong to no one experiment."""
     document = the_paper or collection(list(chapters.values()))
-    gradient = gradient_methods({name: chapter.experiment for name, chapter in chapters.items()})
     theirs = folder.files(map(names.key, chapters))
     taken = {Path(name).stem for name in theirs if name.endswith(".tex")}
-    shown = exhibits([*(gradient.blocks() if gradient else ()), *document.blocks])
+    shown = exhibits(document.blocks)
     files = exhibit_files(exhibit for exhibit in shown if exhibit.key not in taken)
     files |= _document_files(document, "report", theirs | files)
     folder.put(_MAIN, files, _IS_PAPER if the_paper else "")

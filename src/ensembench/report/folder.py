@@ -1,6 +1,7 @@
 """The report's folder, with an index of the files that ensembench wrote there.
 
-Only a file that is in the index, and unchanged since, is ever removed.
+Only a file that is in the index, and unchanged since, is replaced unasked or ever removed. This
+module imports no plotting library, so that a run can ask it before it fits anything.
 """
 
 import hashlib
@@ -15,8 +16,12 @@ from filelock import FileLock
 
 from ensembench.core.errors import InputError
 from ensembench.core.files import FORMAT, check_format, write_together
+from ensembench.report import names, wording
 
 INDEX = ".ensembench.json"
+# Parts of the folder. An experiment's part is named by its key, which has no slash.
+MAIN, TEX = "/main", "/tex"
+_WRITTEN = (".tex", ".pdf", ".svg", ".png")
 
 
 def digest(content: bytes) -> str:
@@ -26,18 +31,23 @@ def digest(content: bytes) -> str:
 class ReportFolder:
     """Files belong to parts, and a part is replaced as a whole. Nothing changes until `save`."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, replace: bool = False) -> None:
         if path.exists() and not path.is_dir():
             raise InputError(f"{path} is a file, so the report cannot be written into it.")
-        self.path = path
+        self.path, self._replace = path, replace
         self._before = _read_index(path / INDEX)
         self._parts = dict(self._before)
         self._new: dict[str, bytes] = {}
 
-    def put(self, part: str, files: Mapping[str, bytes], stamp: str = "") -> None:
-        """`stamp` stands for whatever the files were made from."""
-        self._parts[part] = {"stamp": stamp, "files": {p: digest(c) for p, c in files.items()}}
+    def put(self, part: str, files: Mapping[str, bytes], stamp: str = "", **notes: Any) -> None:
+        """`stamp` stands for whatever the files were made from; `notes` are kept with it."""
+        digests = {name: digest(content) for name, content in files.items()}
+        self._parts[part] = {"stamp": stamp, "files": digests, **notes}
         self._new |= files
+
+    def noted(self, part: str, note: str) -> Any:
+        """What the last build noted of a part, or None."""
+        return self._before.get(part, {}).get(note)
 
     def keep_only(self, parts: Collection[str]) -> None:
         self._parts = {name: part for name, part in self._parts.items() if name in parts}
@@ -60,12 +70,34 @@ class ReportFolder:
             if name in self._new or (self.path / name).is_file()
         }
 
+    def check(self, wanted: Iterable[str]) -> None:
+        """Refuse to go on if one of these files is there, and is not as we left it."""
+        if self._replace:
+            return
+        ours = {name: sha for part in self._before.values() for name, sha in part["files"].items()}
+        theirs = [
+            name
+            for name in sorted(wanted)
+            if (self.path / name).exists() and not self._on_disk(name, ours.get(name, ""))
+        ]
+        if theirs:
+            edited = [name for name in theirs if name in ours]
+            cause = "edited since ensembench wrote" if edited else "not written by ensembench, and"
+            files = [str(self.path / name) for name in edited or theirs]
+            was, it = wording.agree(files, "was", "were"), wording.agree(files, "it", "them")
+            loss = f"{it}, and the edits would be lost" if edited else "would be overwritten"
+            raise InputError(
+                f"{wording.listing(files, 3)} {was} {cause} {loss}. Name another folder with "
+                f"--report, move {it} away, or add --replace."
+            )
+
     def save(self) -> None:
+        changed = {n: c for n, c in self._new.items() if not self._on_disk(n, digest(c))}
+        self.check(changed)
         index = json.dumps({"format": FORMAT, "parts": self._parts}, indent=1, sort_keys=True)
-        files = {**self._new, INDEX: f"{index}\n".encode()}
-        write_together(
-            {self.path / n: c for n, c in files.items() if not self._on_disk(n, digest(c))}
-        )
+        if not self._on_disk(INDEX, digest(content := f"{index}\n".encode())):
+            changed[INDEX] = content
+        write_together({self.path / name: content for name, content in changed.items()})
         kept = {name for part in self._parts.values() for name in part["files"]}
         for part in self._before.values():
             for name, written in part["files"].items():
@@ -77,23 +109,53 @@ class ReportFolder:
         return file.is_file() and digest(file.read_bytes()) == expected
 
 
+def check_writable(report_dir: Path, name: str, replace: bool = False) -> None:
+    """Stop now if reporting on an experiment would later overwrite a file that is not ours.
+
+    Parameters
+    ----------
+    report_dir : Path
+        The report's folder, which need not exist.
+    name : str
+        The experiment's name.
+    replace : bool, default=False
+        The user's consent to overwrite such files.
+
+    Raises
+    ------
+    InputError
+        It names the files and the ways out.
+    """
+    folder, key = ReportFolder(report_dir, replace), names.key(name)
+    wanted = ["all.tex", f"experiments/{key}.pdf", f"experiments/{key}.html"]
+    for kind in ("tables", "figures"):
+        found = (report_dir / kind).glob(f"{key}{names.SEPARATOR}*")
+        wanted += [f"{kind}/{path.name}" for path in found if path.suffix in _WRITTEN]
+    if not folder.noted(MAIN, "paper"):
+        wanted += ["report.pdf", "report.html"]
+    elif name in (folder.noted(MAIN, "uses") or ()):
+        wanted += ["report.pdf", "report.html", "paper.tex"]
+    folder.check(wanted)
+
+
 @contextmanager
-def opened(path: Path) -> Iterator[ReportFolder]:
+def opened(path: Path, replace: bool = False) -> Iterator[ReportFolder]:
     """Saved if all goes well. Two runs take turns, so that neither loses the other's files."""
     lock = Path(tempfile.gettempdir()) / f"ensembench-report-{digest(bytes(path.resolve()))}.lock"
     with FileLock(lock, mode=0o666):
-        folder = ReportFolder(path)
+        folder = ReportFolder(path, replace)
         yield folder
         folder.save()
 
 
 def _read_index(path: Path) -> dict[str, dict[str, Any]]:
-    """A damaged index counts as none: then nothing is reused, and nothing removed."""
+    """A damaged index counts as none: then nothing is reused, replaced or removed."""
     try:
         index = json.loads(path.read_bytes())
         found = index["format"]
         parts = {
             name: {
+                **part,
                 "stamp": part["stamp"],
                 "files": {file: sha for file, sha in part["files"].items() if _is_inside(file)},
             }
