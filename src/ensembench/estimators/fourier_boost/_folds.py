@@ -1,0 +1,92 @@
+"""Merging copies of a row, and dealing the rest into the booster's own folds."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from ensembench.estimators.fourier_boost._types import Array
+
+N_FOLDS = 5
+NOT_HELD_OUT = -1
+
+
+class Folds(NamedTuple):
+    held_out: Array  # For each row, the fold model that is scored on it.
+    trains: Array  # Fold models × rows: whether the model sees the row's label.
+    shares: Array  # Each fold model's weight in the final model.
+
+
+def hash_rows(columns: list[Array], start: Array) -> Array:
+    """Mix the columns into `start`, 64 bits for each row."""
+    hashes = start.astype(np.uint64)
+    for column in columns:
+        # Adding zero turns −0 into 0; gaps have many bit patterns too.
+        values = np.add(column, 0.0, dtype=np.float64)
+        values[np.isnan(values)] = np.inf
+        hashes ^= values.view(np.uint64)
+        for _ in range(2):
+            hashes ^= hashes >> np.uint64(31)
+            hashes *= np.uint64(0x9E3779B97F4A7C15)
+    return hashes
+
+
+def merge_copies(keys: Array, weights: Array) -> tuple[Array, Array, Array]:
+    """One row of each key that has weight, its total weight, and each row's place among them.
+
+    They come in the keys' order, which is a shuffle that ignores the table's own. A row with no
+    weight has the place −1.
+    """
+    weighed = np.flatnonzero(weights)
+    _, first, inverse = np.unique(keys[weighed], return_index=True, return_inverse=True)
+    places = np.full(len(keys), -1)
+    places[weighed] = inverse
+    return weighed[first], np.bincount(inverse, weights[weighed]), places
+
+
+def stratified_folds(
+    hashes: Array, groups: Array | None, y: Array, rng: np.random.Generator
+) -> Folds:
+    """Folds that split neither a group nor rows with the same values."""
+    units = np.unique(hashes, return_inverse=True)[1]
+    if groups is not None:
+        units = _join(units, np.unique(groups, return_inverse=True)[1])
+    sizes = np.bincount(units)
+    rarest = np.full(len(sizes), len(y) * (y.max() + 2))
+    np.minimum.at(rarest, units, np.bincount(y)[y] * (y.max() + 1) + y)
+    # Dealt like cards: by the rarest class that a unit holds, then by size.
+    order = np.lexsort((rng.random(len(sizes)), -sizes, rarest))
+    fold = np.empty(len(sizes), dtype=np.int8)
+    fold[order] = np.arange(len(sizes)) % N_FOLDS
+    held_out = fold[units]
+    return Folds(held_out, held_out != np.arange(N_FOLDS)[:, None], np.full(N_FOLDS, 1 / N_FOLDS))
+
+
+def forward_folds(time: Array, groups: Array | None) -> Folds:
+    """Four models are each scored on the rows that follow their own; the fifth sees all."""
+    instants = np.unique(time)
+    if len(instants) < 2:
+        raise ValueError("time holds a single instant, so no row comes after another.")
+    cuts = np.quantile(time, [0.5, 0.625, 0.75, 0.875], method="higher")
+    cuts = np.append(np.maximum(cuts, instants[1]), instants[-1] + 1)
+    trains = time < cuts[:, None]
+    held_out = (np.searchsorted(cuts, time, side="right") - 1).astype(np.int8)
+    if groups is not None:
+        new = np.zeros(len(time), dtype=np.bool_)
+        for fold, past in enumerate(trains):
+            new |= (held_out == fold) & ~np.isin(groups, groups[past])
+        # Where the same groups run through all of time, their future is all there is to score.
+        if new.sum() >= (held_out != NOT_HELD_OUT).sum() / 5:
+            held_out[~new] = NOT_HELD_OUT
+    return Folds(held_out, trains, np.eye(N_FOLDS)[-1])
+
+
+def _join(copies: Array, groups: Array) -> Array:
+    """Join the groups that share a row's values, unless that chains most of them together."""
+    if groups.max() == 0:
+        raise ValueError("groups holds a single group, so none can be held out.")
+    size = groups.max() + copies.max() + 2
+    links = coo_array((np.ones(len(groups)), (groups, groups.max() + 1 + copies)), (size, size))
+    joined: Array = connected_components(links, directed=False)[1][groups]
+    return joined if np.bincount(joined).max() <= len(groups) / 2 else groups
