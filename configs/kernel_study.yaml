@@ -1,3 +1,5 @@
+# An axis was given one more step wherever its last value had won most of the choices. Rivals get as
+# many rounds as RFF boosting, and no default that holds them back.
 description: SVMs, the RVM and AdaBoost on two-dimensional data, after the EPFL practical's four tasks.
 seed: 0
 metric: accuracy
@@ -11,7 +13,7 @@ studies:
     section: "Task 1: the C-SVM"
     question: Which kernels are feasible on each dataset, which ranges of the parameters are admissible, and which values are best?
     datasets: &planes
-      - &circles {generator: circles, noise: 0.13}  # enough for the rings to touch
+      - &circles {generator: circles, noise: 0.13}  # enough for the circles to touch
       - &checkerboard {generator: checkerboard}
       - &very_nonlinear {generator: very_nonlinear}
       - &ripley {generator: ripley}
@@ -50,11 +52,11 @@ studies:
       homogeneous C-SVM:
         use: svm_poly
         params: {coef0: 0, gamma: 1/d, max_iter: 50000}
-        grid: &c_polynomial {degree: &degrees [1, 2, 3, 4, 6, 8, 10], C: [0.1, 10]}
+        grid: {degree: &degrees [1, 2, 3, 4, 6, 8, 10], C: [0.1, 10]}
       inhomogeneous C-SVM:
         use: svm_poly
         params: {coef0: 1, gamma: 1/d, max_iter: 50000}
-        grid: *c_polynomial
+        grid: {degree: *degrees, C: [0.1, 10, 1000]}
 
   nu_boundaries:
     kind: boundaries
@@ -83,11 +85,11 @@ studies:
       homogeneous ν-SVM:
         use: nu_svm
         params: {kernel: poly, coef0: 0, gamma: 1/d, max_iter: 50000}
-        grid: &nu_polynomial {degree: *degrees, nu: [0.1, 0.25, 0.5]}
+        grid: {degree: *degrees, nu: [0.1, 0.25, 0.5, 0.75]}
       inhomogeneous ν-SVM:
         use: nu_svm
         params: {kernel: poly, coef0: 1, gamma: 1/d, max_iter: 50000}
-        grid: *nu_polynomial
+        grid: {degree: *degrees, nu: [0.04, 0.1, 0.25, 0.5]}
 
   rvm_boundaries:
     kind: boundaries
@@ -126,31 +128,31 @@ studies:
     section: "Task 4, second part: which method suits which dataset"
     question: Which method is best suited to each dataset, by its scores, its training time and its size?
     datasets: *planes
-    models:
+    models: &methods
       C-SVM: {use: svm_rbf, grid: {C: [1, 20, 500], sigma: &few_widths [0.2, 0.4, 0.8, 1.6]}}
       ν-SVM: {use: nu_svm, grid: {nu: [0.05, 0.15, 0.4], sigma: *few_widths}}
       RVM: {use: rvm, grid: {sigma: *few_widths}}
-      AdaBoost: {use: adaboost, grid: {n_estimators: [10, 30, 100]}}
+      AdaBoost: {use: adaboost, grid: {n_estimators: &rounds [10, 30, 100, 300]}}
       RFF boosting:
         use: rff_boost
-        grid: {n_estimators: [10, 30, 100, 300], sigma: *few_widths, reg_lambda: [0, 0.03125]}
+        grid: {n_estimators: *rounds, sigma: *few_widths, reg_lambda: [0, 0.03125]}
 
-  # Jitter makes the rings overlap where they meet. The generator's own `overlap` swaps points
+  # Jitter makes the circles overlap where they meet. The generator's own `overlap` swaps points
   # anywhere, which for classes of equal size is label noise again.
   overlap_noise:
     kind: stress
     section: "Task 4, third part: overlap, label noise and imbalance"
     question: How do the methods compare as the classes overlap, as labels go wrong, and as one class becomes rare?
-    datasets: {generator: circles, name: rings}
+    datasets: *circles
     vary: {noise: [0.1, 0.2, 0.3, 0.4], label_noise: [0, 0.1, 0.2, 0.3]}
     models: &stressed
-      C-SVM: {use: svm_rbf, grid: {C: [1, 20, 500], sigma: &ring_widths [0.4, 0.8, 1.6]}}
-      ν-SVM: {use: nu_svm, grid: {nu: [0.05, 0.15, 0.4, 0.75], sigma: *ring_widths}}
-      RVM: {use: rvm, grid: {sigma: *ring_widths}}
-      AdaBoost: {use: adaboost, grid: {n_estimators: [10, 25, 50]}}
+      C-SVM: {use: svm_rbf, grid: {C: [0.05, 1, 20, 500], sigma: &wide [0.4, 0.8, 1.6, 3.2]}}
+      ν-SVM: {use: nu_svm, grid: {nu: [0.02, 0.05, 0.15, 0.4, 0.75, 0.9], sigma: *wide}}
+      RVM: {use: rvm, grid: {sigma: *wide}}
+      AdaBoost: {use: adaboost, grid: {n_estimators: *rounds}}
       RFF boosting:
         use: rff_boost
-        grid: {n_estimators: [10, 30, 100, 300], sigma: *ring_widths, reg_lambda: [0, 0.03125]}
+        grid: {n_estimators: *rounds, sigma: *wide, reg_lambda: [0, 0.03125]}
 
   imbalance:
     kind: stress
@@ -168,3 +170,20 @@ studies:
       - {generator: circles, label_noise: 0.2, name: mislabelled}
       - {<<: *circles, minority: 0.05, name: imbalanced}
     models: *stressed
+
+  drawn_boundaries:
+    kind: boundaries
+    section: "Task 4, last part: a drawn dataset"
+    question: >-
+      How do the methods compare on a dataset from the drawing page? A script painted this one with
+      the page's brush, not a person: a loop, a rarer class that crosses it, and a few stray dabs.
+    datasets: &drawn {path: drawing.csv, target: label, positive: 1, name: drawn}  # scripts/paint_drawing.py
+    metric: f1
+    models: *methods
+
+  drawn_methods:
+    kind: comparison
+    section: "Task 4, last part: a drawn dataset"
+    datasets: *drawn
+    metric: f1
+    models: *methods

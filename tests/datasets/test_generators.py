@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from pydantic import TypeAdapter, ValidationError
+from sklearn.datasets import make_moons, make_swiss_roll
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
@@ -42,6 +43,19 @@ def test_each_parameter_does_what_it_says():
     assert flipped.X.equals(clean.X)
     assert (flipped.y != clean.y).sum() == 100
     assert generate("checkerboard", minority=0.05, overlap=0.4).y.sum() == 20
+
+
+def test_scikit_learns_shapes_are_its_own_points():
+    X, y = make_moons(200, noise=0.1, random_state=7)
+    moons = generate("make_moons", n=200, noise=0.1, seed=7)
+    np.testing.assert_array_equal(moons.X, X)
+    np.testing.assert_array_equal(moons.y, y)
+    X, along = make_swiss_roll(200, noise=0.3, random_state=7)
+    roll = generate("make_swiss_roll", n=200, noise=0.3, seed=7)
+    np.testing.assert_array_equal(roll.X, X[:, [0, 2]])
+    np.testing.assert_array_equal(roll.y[along.argsort()], np.arange(200) // 25 % 2)
+    for kind in ("make_moons", "make_swiss_roll"):
+        assert generate(kind, n=203, minority=0.1, overlap=0.3).y.sum() == 20
 
 
 @pytest.mark.parametrize(
