@@ -1,12 +1,24 @@
 """Stored files: their format number, and writing them whole or not at all."""
 
 import os
+import re
+import socket
+import time
 import uuid
+import zlib
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 from ensembench.core.errors import InputError, NewerFormatError
 
 FORMAT = 1
+
+_MACHINE = f"{zlib.crc32(os.fsencode(socket.gethostname())):08x}"
+# A file being written. Format 1 named it without its writer.
+_STAGED = re.compile(r"\.[0-9a-f]{32}(?:-(?P<machine>[0-9a-f]{8})-(?P<pid>\d{1,9}))?\.tmp")
+_LONGEST_WRITE_SECONDS = 3600
 
 
 def check_format(found: object, where: Path) -> None:
@@ -27,7 +39,10 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 def write_together(contents: dict[Path, bytes]) -> None:
     """Replace none of the files until all of them are safely on disk."""
-    staged = {path: path.with_name(f".{uuid.uuid4().hex}.tmp") for path in contents}
+    for folder in {path.parent for path in contents}:
+        remove_leftovers(folder)
+    writer = f"{_MACHINE}-{os.getpid()}"
+    staged = {path: path.with_name(f".{uuid.uuid4().hex}-{writer}.tmp") for path in contents}
     try:
         for path, temporary in staged.items():
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -44,6 +59,16 @@ def write_together(contents: dict[Path, bytes]) -> None:
         for temporary in staged.values():
             if temporary.exists():
                 temporary.unlink()
+
+
+def remove_leftovers(folder: Path) -> None:
+    """Delete the files that a killed writer left half made, but none still being written."""
+    for path in folder.glob(".*.tmp"):
+        if found := _STAGED.fullmatch(path.name):
+            with suppress(OSError):
+                dead = found["machine"] == _MACHINE and not psutil.pid_exists(int(found["pid"]))
+                if dead or time.time() - path.stat().st_mtime > _LONGEST_WRITE_SECONDS:
+                    path.unlink()
 
 
 def relative_path(target: Path, start: Path) -> str:
