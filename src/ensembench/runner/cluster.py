@@ -143,7 +143,7 @@ class _Dispatcher:
     def _settle(self, position: int, result: Any) -> tuple[int, Any]:
         shared = id(self._jobs[position].shared)
         self._uses_left[shared] -= 1
-        if not self._uses_left[shared]:
+        if not self._uses_left[shared] and shared in self._shared:
             self._shared.pop(shared).release()
         return position, result
 
@@ -185,7 +185,7 @@ class _Dispatcher:
     def _submit(self, position: int, worker: str) -> None:
         job, name = self._jobs[position], uuid.uuid4().hex
         shared, models = id(job.shared), tuple(map(id, job.models))
-        if shared not in self._shared:
+        if job.shared is not None and shared not in self._shared:
             # Scattered data dies with its worker. As the argument of a task, it stays on the
             # scheduler, which can make it again. Dask warns of just that.
             with warnings.catch_warnings():
@@ -199,7 +199,7 @@ class _Dispatcher:
             work,
             _THIS_COMMAND,
             cloudpickle.dumps(order),
-            self._shared[shared],
+            self._shared.get(shared),
             key=f"ensembench-{name}",
             workers=[worker],
             allow_other_workers=True,

@@ -56,8 +56,8 @@ class Software:
             )
 
 
-def work(command: str, order: bytes, shared: bytes) -> Any:
-    """``command`` names the process that asks; ``shared`` is the job's dataset."""
+def work(command: str, order: bytes, shared: bytes | None) -> Any:
+    """``command`` names the process that asks; ``shared`` is the job's table, pickled."""
     job, wanted, mix_versions = pickle.loads(order)
     slot = _slot_for(command)
     # Asked for each job, since workers may join at any time.
@@ -65,7 +65,7 @@ def work(command: str, order: bytes, shared: bytes) -> Any:
     if isinstance(found, Lost):
         return found
     wanted.require_of(import_library("distributed").get_worker().address, found, mix_versions)
-    return _finish(slot, replace(job, shared=pickle.loads(shared)))
+    return _finish(slot, replace(job, shared=shared))
 
 
 def _slot_for(command: str) -> Slot:
@@ -89,7 +89,7 @@ def _close_all(slots: dict[str, Slot]) -> None:
 
 
 def _finish(slot: Slot, job: Job) -> Any:
-    slot.start(job)
+    slot.start(job, pickled=True)
     while not slot.poll():
         _leave_if_unwanted(slot)
         wait_for_any([slot])

@@ -4,36 +4,37 @@ Each slot is a joblib (loky) executor with a single worker: ``joblib.Parallel`` 
 per job, and one dead worker fails all of its pending jobs.
 """
 
-import ctypes
-import faulthandler
-import gc
 import math
 import multiprocessing.resource_tracker
 import os
 import re
 import signal
+import subprocess
 import sys
-import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import cloudpickle
 import psutil
 from joblib import cpu_count
-from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor, process_executor
+from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 from joblib.externals.loky.backend import resource_tracker
 
 from ensembench.models.notes import describe_failure
 from ensembench.models.reference import ModelReference
+from ensembench.models.user_imports import importer
+from ensembench.runner.worker_process import Preparation, Reply, become_worker, serve
 
 _THREAD_LIMITS = (
     "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS", "NUMBA_NUM_THREADS",
 )  # fmt: skip
-_PR_SET_PDEATHSIG = 1
+# Past this, a worker forgets the tables that it used longest ago, though never the last two.
+MOST_TABLE_BYTES = 256 * 2**20
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +45,7 @@ class Job:
     timeout: float | None = None
     # Imported and compiled before the clock starts.
     models: tuple[ModelReference, ...] = ()
-    # A large last argument that many jobs have in common, which a cluster is sent only once.
+    # A large last argument that many jobs have in common, which a worker is sent only once.
     shared: object = None
 
 
@@ -95,68 +96,138 @@ class Slot:
     """One worker process, replaced whenever it is lost."""
 
     def __init__(self) -> None:
-        self._executor: Any = None
-        self._warm: list[tuple[ModelReference, ...]] = []
+        self._worker: _Worker | None = None
         self._job: Job
-        self._warming = False
-        self.future: Future[Any]
+        self._pickled = False
+        self._preparing = False
+        self.future: Future[Reply]
         self.deadline = math.inf
         self.result: Any = None
 
-    def start(self, job: Job) -> None:
-        self._job = job
-        self._warming = job.models not in self._warm
+    def start(self, job: Job, pickled: bool = False) -> None:
+        """Begin a job. With ``pickled``, its ``shared`` is a pickle of the argument."""
+        self._job, self._pickled = job, pickled
+        worker = self._worker = self._worker or _Worker()
+        preparation = worker.preparation_for(job, pickled)
+        # Only a deadline needs to know when the preparation ends.
+        self._preparing = preparation is not None and job.timeout is not None
+        table = None if job.shared is None else id(job.shared)
         try:
-            self._submit()
+            self.future = worker.submit(preparation, None if self._preparing else job.call, table)
         except BrokenProcessPool:
             # The worker died while idle, which is not this job's fault.
             self.close()
-            self.start(job)
+            self.start(job, pickled)
+            return
+        timed = job.timeout is not None and not self._preparing
+        self.deadline = time.monotonic() + (job.timeout or 0) if timed else math.inf
 
     def poll(self) -> bool:
         """Whether the job has ended, leaving its ``result``."""
         if not self.future.done():
             if time.monotonic() < self.deadline:
+                if self._worker is not None:
+                    self._worker.notice_death()
                 return False
             self.result = Lost("timeout", f"stopped at the timeout of {self._job.timeout:g} s")
             self.close()
-        elif isinstance(error := self.future.exception(), BrokenProcessPool):
-            self.result = Lost("failed", _describe_death(error))
+        elif (error := self.future.exception()) is not None:
+            died = isinstance(error, BrokenProcessPool)
+            self.result = Lost(
+                "failed", _describe_death(error) if died else describe_failure(error)
+            )
             self.close()
-        elif error is not None:
-            self.result = Lost("failed", describe_failure(error))
-        elif self._warming:
-            self._warm.append(self._job.models)
-            self.start(self._job)
-            return False
         else:
-            self.result = self.future.result()
+            reply = self.future.result()
+            if self._preparing and reply.failure is None:
+                self.start(self._job, self._pickled)
+                return False
+            self.result = reply.result if reply.failure is None else Lost("failed", reply.failure)
+            # To end those processes alone would leave the next job a broken pool.
+            if reply.left_processes:
+                self.close()
+            elif reply.failure is not None and self._worker is not None:
+                self._worker.warm.clear()
         return True
 
     def close(self) -> None:
-        executor, self._executor, self._warm = self._executor, None, []
-        if executor is not None:
-            executor.shutdown(wait=True, kill_workers=True)
+        """End the worker, and every process that it started."""
+        worker, self._worker = self._worker, None
+        if worker is not None:
+            worker.end()
 
-    def _submit(self) -> None:
-        job = self._job
-        # Sending the function to the worker imports its module there.
+
+class _Worker:
+    """A process, and what it is known to hold."""
+
+    def __init__(self) -> None:
+        # The worker copies `sys.path`, and must not get what one user's code added to it.
+        importer.switch(None)
+        self.warm: list[object] = []
+        # By `id`: the table, held so that its `id` stays its own, and its size. Oldest use first.
+        self._tables: dict[int, tuple[object, int]] = {}
+        self._group = None if sys.platform == "win32" else _start_group()
+        with _interrupts_held():
+            self._executor = ProcessPoolExecutor(
+                1,
+                initializer=become_worker,
+                initargs=(os.getpid(), self._group and self._group.pid),
+                env={**dict.fromkeys(_THREAD_LIMITS, "1"), "PYTHONHASHSEED": "0"},
+            )
+            self._pid = self._executor.submit(os.getpid)
+
+    def preparation_for(self, job: Job, pickled: bool) -> Preparation | None:
+        """What the worker still lacks, which from now on it is taken to have."""
         function = getattr(job.call, "func", None)
-        call = (job.call,) if job.shared is None else (job.call, job.shared)
-        work = (_warm_up, function, job.models) if self._warming else call
-        if self._executor is None:
-            with _interrupts_held():
-                self._executor = ProcessPoolExecutor(
-                    1,
-                    initializer=_become_worker,
-                    initargs=(os.getpid(),),
-                    env={**dict.fromkeys(_THREAD_LIMITS, "1"), "PYTHONHASHSEED": "0"},
-                )
-                self.future = self._executor.submit(*work)
-        else:
-            self.future = self._executor.submit(*work)
-        timed = job.timeout is not None and not self._warming
-        self.deadline = time.monotonic() + (job.timeout or 0) if timed else math.inf
+        module = getattr(function, "__module__", None)
+        cold = [model for model in job.models if model not in self.warm]
+        new: dict[int, Any] = {}
+        old = []
+        if job.shared is not None:
+            if (key := id(job.shared)) not in self._tables:
+                new[key] = job.shared if pickled else cloudpickle.dumps(job.shared)
+            self._tables[key] = (job.shared, len(new[key])) if new else self._tables.pop(key)
+            while len(self._tables) > 2 and self._table_bytes() > MOST_TABLE_BYTES:
+                old.append(next(iter(self._tables)))
+                del self._tables[old[-1]]
+        if module in self.warm and not (cold or new or old):
+            return None
+        self.warm += cold if module in self.warm else [module, *cold]
+        return Preparation(function, [model.warm_up for model in cold], new, old)
+
+    def submit(self, *arguments: Any) -> Future[Reply]:
+        future: Future[Reply] = self._executor.submit(serve, *arguments)
+        return future
+
+    def notice_death(self) -> None:
+        """loky sees a death as a pipe that closes, and the worker's children hold that pipe too."""
+        if self._pid.done() and self._pid.exception() is None:
+            with suppress(psutil.NoSuchProcess):
+                if psutil.Process(self._pid.result()).status() == psutil.STATUS_ZOMBIE:
+                    self._end_group()
+
+    def end(self) -> None:
+        self._executor.shutdown(wait=True, kill_workers=True)
+        self._end_group()
+
+    def _end_group(self) -> None:
+        group, self._group = self._group, None
+        if sys.platform != "win32" and group is not None:
+            # macOS refuses to signal a group whose members have all exited.
+            with group, suppress(ProcessLookupError, PermissionError):
+                os.killpg(group.pid, signal.SIGKILL)
+
+    def _table_bytes(self) -> int:
+        return sum(size for _, size in self._tables.values())
+
+
+def _start_group() -> subprocess.Popen[bytes]:
+    """The leader of a new process group, which kills that group if this process is killed."""
+    command = ["/bin/sh", "-c", "trap '' HUP INT TERM; read never; kill -KILL 0"]
+    quiet = subprocess.DEVNULL
+    return subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, process_group=0
+    )
 
 
 @contextmanager
@@ -173,33 +244,6 @@ def _interrupts_held() -> Iterator[None]:
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-def _become_worker(parent: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # Whatever a model prints is not a result.
-    os.dup2(2, 1)
-    # loky would retire a worker that has grown by 300 MB, which one large table is enough for.
-    process_executor._MAX_MEMORY_LEAK_SIZE = math.inf
-    if sys.platform == "linux":
-        # The kernel's kill also reaches a worker that is stuck in C with the interpreter locked.
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
-
-
-def _exit_with(parent: int) -> None:
-    while psutil.pid_exists(parent) and (sys.platform == "win32" or os.getppid() == parent):
-        time.sleep(0.5)
-    os._exit(1)
-
-
-def _warm_up(_function: object, models: tuple[ModelReference, ...]) -> None:
-    # A crash is reported in the results, not as a traceback on the user's terminal.
-    faulthandler.disable()
-    for model in models:
-        model.warm_up()
-    # The libraries' objects live for ever; the collector need not walk them again and again.
-    gc.freeze()
 
 
 def _describe_death(error: BaseException) -> str:
