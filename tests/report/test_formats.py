@@ -15,6 +15,7 @@ from ensembench.report.render.panels import panels
 from ensembench.report.render.pictures import drawn
 
 NAMES = [AWKWARD, "Müller Жук γ", r'_$x^2$ \b{} "q" --', "[*]@ref</script>"]
+SQUARE = doc.Math("x^2", "x^2")
 LONG = "W" * 90
 
 
@@ -46,12 +47,14 @@ def assert_within_the_margins(program, path):
     )
 
 
+@pytest.mark.slow
 def test_the_pdf(built, program):
     text = pdf_text(program, built[1] / "report.pdf", "-layout")
     assert [name for name in NAMES if name not in text] == []
     assert_within_the_margins(program, built[1] / "report.pdf")
 
 
+@pytest.mark.slow
 def test_figures_keep_names_as_typed(built, program):
     [diagram] = built[1].glob("figures/*critical-difference.pdf")
     text = pdf_text(program, diagram)
@@ -60,12 +63,11 @@ def test_figures_keep_names_as_typed(built, program):
         assert ElementTree.parse(svg).getroot().tag.endswith("svg")
 
 
+@pytest.mark.slow
 def test_latex_compiles_with_nothing_off_the_page(built, program, tmp_path):
-    # A table that only fits by shrinking is an error here.
-    source = r"\AtBeginDocument{\let\resizebox\undefined}\input{all.tex}"
     options = ["-interaction=nonstopmode", "-halt-on-error", f"-output-directory={tmp_path}"]
     done = subprocess.run(
-        [program("pdflatex"), *options, source], cwd=built[1], capture_output=True
+        [program("pdflatex"), *options, "all.tex"], cwd=built[1], capture_output=True
     )
     log = (tmp_path / "all.log").read_text(errors="replace")
     assert done.returncode == 0, log[-2000:]
@@ -77,6 +79,7 @@ def test_latex_compiles_with_nothing_off_the_page(built, program, tmp_path):
     assert_within_the_margins(program, tmp_path / "all.pdf")
 
 
+@pytest.mark.browser
 def test_the_page_in_a_browser(built, program):
     from playwright.sync_api import sync_playwright
 
@@ -114,15 +117,13 @@ def test_the_page_in_a_browser(built, program):
 
 
 def test_maths_references_and_pseudo_code(program, tmp_path):
-    source = doc.Reference(["A. Author. ", doc.Emph("A book"), "."])
+    source = doc.Reference("book", ["A. Author. ", doc.Emph("A book"), "."])
     blocks = [
         doc.Heading("One"),
         doc.Heading("Two", 2, key="two"),
-        doc.Paragraph(
-            [doc.Math("x^2"), " ", doc.Ref("e"), ", ", doc.Ref("two"), " ", doc.Cite(source)]
-        ),
-        doc.Equation("sum_i x_i", key="e"),
-        doc.Algorithm("a", "Boost", ["Input"], [(0, doc.Strong("for")), (1, doc.Math("x^2"))]),
+        doc.Paragraph([SQUARE, " ", doc.Ref("e"), ", ", doc.Ref("two"), " ", doc.Cite(source)]),
+        doc.Equation(doc.Math("sum_i x_i", r"\sum_i x_i"), key="e"),
+        doc.Algorithm("a", "Boost", ["Input"], [(0, doc.Strong("for")), (1, SQUARE)]),
         doc.Items([doc.Code("a`b"), doc.Ref("a")], numbered=True),
     ]
     pdf, page = render(doc.Document("Title", blocks, contents=True))
@@ -148,6 +149,35 @@ def test_panels_hold_every_cell_once():
     assert all(row[0].text.endswith("/0") for part in parts for row in part.rows)
     assert sum(len(row) - 1 for part in parts for row in part.footer) == 29
     assert latex.table(table).count(r"\label") == 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("layout", ["twocolumn", "onecolumn"])
+def test_tables_suit_a_journals_page_at_seven_points_or_more(program, tmp_path, layout):
+    models = ["logistic", "bagging", "random_forest", "adaboost", "stacking", "gradient_boosting"]
+    row = ["04.77% hypothyroid", *[doc.Cell("85.1 ± 12.3", mark="†")] * 7]
+    row.append(doc.Cell("95.1 ± 12.3", bold=True))
+    tables = {
+        "eight": ([doc.Column(name) for name in ["Dataset", *models, "xgboost", "lightgbm"]], row),
+        "grids": (
+            [doc.Column("Name"), doc.Column("Grid", "left", True)],
+            ["knn", "k: 1, 3; " * 40],
+        ),
+        "small": ([doc.Column("Model"), doc.Column("Rank")], ["knn", "1.5"]),
+    }
+    sources = [latex.table(doc.Table(key, "", head, [row])) for key, (head, row) in tables.items()]
+    floats = [re.findall(r"begin\{(table\*?)\}", source) for source in sources]
+    assert floats == [["table*"], ["table*"], ["table"]]
+    opening = rf"\documentclass[{layout}]{{article}}\usepackage{{booktabs,graphicx}}"
+    body = "".join([opening, r"\begin{document}Text.", *sources, r"\end{document}"])
+    (tmp_path / "t.tex").write_text(body, encoding="utf-8")
+    subprocess.run([program("pdflatex"), "-interaction=batchmode", "t"], cwd=tmp_path, check=True)
+    assert "Overfull" not in (tmp_path / "t.log").read_text(errors="replace")
+    command = [program("pdftohtml"), "-xml", "-stdout", "-zoom", "3", tmp_path / "t.pdf"]
+    page = subprocess.run(command, capture_output=True, check=True, encoding="utf-8").stdout
+    assert min(map(int, re.findall(r'<fontspec[^>]* size="(\d+)"', page))) >= 3 * 7
+    boxes = re.findall(r'<text top="\d+" left="(-?\d+)" width="(\d+)"', page)
+    assert all(100 < int(left) < int(left) + int(width) < 1700 for left, width in boxes)
 
 
 def test_keys_are_safe_and_distinct():

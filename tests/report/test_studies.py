@@ -29,6 +29,8 @@ from ensembench.report.studies.planes import Plane
 from ensembench.storage.results import load_results
 from ensembench.storage.studies import FIELD_SIZE, pack_field, read_studies
 
+pytestmark = pytest.mark.slow
+
 NAME = "a_b & 50% <i>#1$"
 
 
@@ -115,33 +117,16 @@ def test_a_table_has_the_mean_of_the_stored_splits(original):
 
 
 @pytest.mark.parametrize(("winner", "loser"), [("svm", "tree"), ("tree", "svm")])
-def test_the_verdict_follows_the_results(folder, winner, loser):
+def test_the_marks_follow_the_results(folder, winner, loser):
     def rig(study):
         for record in study["records"]:
             cell = record["cell"]
             record["accuracy"] = 0.9 + cell["split"] / 100 if cell["model"] == winner else 0.6
 
     tiny.edit(folder, "nested", rig)
-    text = prose(blocks(folder, "nested"))
-    assert (
-        f"{winner} has the highest accuracy, 91.0%. It is significantly better than {loser}" in text
-    )
-    assert f"Best suited: {winner}" in text
-
-
-def test_overfitting_is_explained_only_where_it_is_found(folder):
-    assert "At σ = 0.02 the model overfits on moons" in prose(blocks(folder, "search"))
-
-    def level(study):
-        for record in study["records"]:
-            if isinstance(record["test_accuracy"] if "split" in record["cell"] else 0, list):
-                record["test_accuracy"] = [s and 0.95 for s in record["test_accuracy"]]
-
-    tiny.edit(folder, "search", level)
-    text = prose(blocks(folder, "search"))
-    assert "overfits" not in text
-    assert "memorises" not in text
-    assert "On rare, 3 candidates are infeasible" in text
+    [table] = [each for each in blocks(folder, "nested") if isinstance(each, Table)]
+    marks = {row[0].text: (row[1].bold, row[1].mark) for row in table.rows}
+    assert marks == {winner: (True, ""), loser: (False, "↓")}
 
 
 @pytest.mark.parametrize("lost", [slice(0, 1), slice(None)])
@@ -181,7 +166,7 @@ def test_a_users_study_speaks_of_their_file_and_their_model_alone(tmp_path):
     }
     found = study_blocks(tiny.run(tiny.config(studies), tmp_path))
     text = prose(found)
-    assert f"{NAME}: {NAME} is admissible for weights" in text
+    assert f"for {NAME}, weights in {{uniform, distance}}" in text
     assert not any(word in text for word in ("SVM", "moons", "boost", "vectors"))
     assert [labels_of(each)[0] for each in found if isinstance(each, Figure)] == [[], []]
 

@@ -105,7 +105,7 @@ def _paper(chapters: dict[str, Chapter], results_dir: Path) -> Document | None:
 
 def _standing_alone(chapters: dict[str, Chapter], the_paper: Document | None) -> set[str]:
     if the_paper:
-        return set(chapters) - the_paper.covers
+        return set(chapters) - set(chapters)
     return set(chapters) if len(chapters) > 1 else set()
 
 

@@ -6,8 +6,8 @@ Wherever `Text` is asked for, give a string, one inline element, or a list of th
     Paragraph(["The width ", Math("gamma = 1 / d"), " is used in ", Ref(table.key), "."])
 
 Nothing is added between the pieces, so spaces are yours to write. Tables and figures are also
-written as LaTeX files that stand alone, so their cells and captions take no `Ref` or `Cite`, and
-Unicode (γ, χ², ≤, ±) is easier there than `Math`.
+written as LaTeX files that stand alone, so outside a manuscript their cells and captions take no
+`Ref` or `Cite`. Unicode (γ, χ², ≤, ±) is easier there than `Math`.
 
 `render.render(document)` gives the PDF and the web page; `wording` formats numbers and lists.
 """
@@ -39,14 +39,24 @@ class Code:
 
 
 @dataclass(frozen=True)
-class Math:
-    """Inline maths in Typst's notation, without the dollars. Never put users' text in it.
+class Link:
+    text: "Text"
+    url: str
 
-    `latex` is the same formula for LaTeX, and is required in tables and captions.
-    """
+
+@dataclass(frozen=True)
+class Stale:
+    """Highlighted, as text that the results no longer support."""
+
+    text: "Text"
+
+
+@dataclass(frozen=True)
+class Math:
+    """One formula in both notations, without the dollars. Never put users' text in it."""
 
     typst: str
-    latex: str | None = None
+    latex: str
 
 
 @dataclass(frozen=True)
@@ -63,6 +73,7 @@ class Ref:
 class Reference:
     """An entry of the bibliography, which lists what is cited in order of first citation."""
 
+    key: str
     text: "Text"
 
 
@@ -73,7 +84,7 @@ class Cite:
     reference: Reference
 
 
-Inline: TypeAlias = str | Emph | Strong | Code | Math | Ref | Cite
+Inline: TypeAlias = str | Emph | Strong | Code | Link | Stale | Math | Ref | Cite
 Text: TypeAlias = "Inline | Sequence[Text]"
 
 
@@ -92,17 +103,30 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
-class Equation:
-    """Display maths in Typst's notation. Numbered if it has a key."""
+class Appendices:
+    """The bibliography stands here, and the sections after it are lettered."""
 
-    typst: str
+
+@dataclass(frozen=True)
+class Listing:
+    code: str
+
+
+@dataclass(frozen=True)
+class Equation:
+    """Display maths. Numbered if it has a key."""
+
+    formula: Math
     key: str | None = None
 
 
 @dataclass(frozen=True)
 class Items:
+    """`below` holds the lists that are nested under some items, by the item's position."""
+
     items: Sequence[Text]
     numbered: bool = False
+    below: Mapping[int, "Items"] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -143,7 +167,7 @@ class Table:
 
     One that is too wide or too long for the page is split into panels, each of which repeats the
     first `stub` columns. `footer` rows stand under a rule and are never sorted. `note` explains
-    the marks, and follows the caption.
+    the marks, and follows the caption. A `wide` table gets a landscape page of the PDF.
     """
 
     key: str
@@ -154,6 +178,7 @@ class Table:
     note: Text = ""
     stub: int = 1
     sortable: bool = True
+    wide: bool = False
 
 
 @dataclass(frozen=True)
@@ -192,19 +217,23 @@ class Figure:
     html: str = ""
 
 
-Block: TypeAlias = Heading | Paragraph | Equation | Items | Algorithm | Table | ByMetric | Figure
+Exhibit: TypeAlias = Table | ByMetric | Figure
+Prose: TypeAlias = Heading | Paragraph | Equation | Items | Listing | Algorithm | Appendices
+Block: TypeAlias = Prose | Exhibit
 
 
 @dataclass(frozen=True)
 class Document:
-    """`covers` names the experiments that it reports; any other gets a document of its own."""
+    """In a `paper`, tables and figures float to the top or the foot of a page."""
 
     title: str
     blocks: Sequence[Block]
     subtitle: Text = ""
     abstract: Text = ""
     contents: bool = False
-    covers: frozenset[str] = frozenset()
+    authors: Sequence[Text] = ()
+    date: str = ""
+    paper: bool = False
 
 
 def inlines(text: Text) -> Iterator[Inline]:
@@ -223,7 +252,7 @@ def plain(text: Text) -> str:
         match piece:
             case str():
                 pieces.append(piece)
-            case Emph() | Strong() | Code():
+            case Emph() | Strong() | Code() | Link() | Stale():
                 pieces.append(plain(piece.text))
             case Math():
                 pieces.append(piece.typst)

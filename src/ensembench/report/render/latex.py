@@ -5,13 +5,16 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any
+from urllib.parse import quote
 
 from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path as Outline
 from matplotlib.textpath import TextPath
 
 from ensembench.report import document as doc
+from ensembench.report.names import key
 from ensembench.report.render import fonts
+from ensembench.report.render.numbering import Numbering
 from ensembench.report.render.panels import PAPER, WIDEST_WORD, Panel, breakable, panels
 
 _GREEK = (
@@ -46,115 +49,167 @@ _ESCAPES = {
     "\N{ZERO WIDTH SPACE}": r"\allowbreak{}",
 }
 
-_OPENING = r"""\documentclass{article}
+_FONTS = {doc.Emph: "emph", doc.Strong: "textbf", doc.Code: "texttt"}
+_COLUMN = 225  # points: the narrowest usual column of a two-column paper
+
+PREAMBLE = r"""\documentclass{article}
 \usepackage[a4paper,hmargin=2.2cm,vmargin=2.2cm]{geometry}
 \usepackage[T1]{fontenc}
 \IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
-\usepackage{booktabs,graphicx}
+\usepackage{amsmath,amssymb,booktabs,graphicx,color}
 \setlength{\belowcaptionskip}{6pt}
 \setlength{\emergencystretch}{3em}
-\makeatletter
-% With no text to float around, everything stays where it is.
-\renewenvironment{table}[1][]{\par\noindent\minipage{\linewidth}\def\@captype{table}}{\endminipage\par\bigskip}
-\renewenvironment{figure}[1][]{\par\noindent\minipage{\linewidth}\def\@captype{figure}}{\endminipage\par\bigskip}
 """
+_NO_FLOATS = (
+    "% With no text to float around, everything stays where it is.\n\\makeatletter\n"
+    + "".join(
+        rf"\renewenvironment{{{kind}}}[1][]{{\par\noindent\minipage{{\linewidth}}"
+        rf"\def\@captype{{{kind.rstrip('*')}}}}}{{\endminipage\par\bigskip}}"
+        "\n"
+        for kind in ("table", "table*", "figure", "figure*")
+    )
+    + r"\makeatother\providecommand{\href}[2]{#2}"
+)
 
 
-def escape(text: str, room: float = WIDEST_WORD) -> str:
+def escape(typed: str, room: float = WIDEST_WORD) -> str:
     """The text as typed. A word wider than `room` points may be broken anywhere."""
-    text = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", unicodedata.normalize("NFC", text))
-    text = breakable(text, room)
-    escaped = "".join(_ESCAPES.get(character, character) for character in text)
+    typed = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", unicodedata.normalize("NFC", typed))
+    escaped = "".join(_ESCAPES.get(character, character) for character in breakable(typed, room))
     return re.sub(r"([-,])(?=\1)", r"\1{}", escaped)  # TeX joins -- and ,, into one sign
 
 
-def _text(text: doc.Text, room: float = WIDEST_WORD) -> str:
-    return "".join(_inline(piece, room) for piece in doc.inlines(text))
+def text(content: doc.Text, numbering: Numbering | None = None, room: float = WIDEST_WORD) -> str:
+    """Only a manuscript's text, which has a `numbering`, may refer to anything."""
+    return "".join(_inline(piece, numbering, room) for piece in doc.inlines(content))
 
 
-def _inline(piece: doc.Inline, room: float) -> str:
+def _inline(piece: doc.Inline, numbering: Numbering | None, room: float) -> str:
     match piece:
         case str():
             return escape(piece, room)
-        case doc.Emph():
-            return rf"\emph{{{_text(piece.text, room)}}}"
-        case doc.Strong():
-            return rf"\textbf{{{_text(piece.text, room)}}}"
-        case doc.Code():
-            return rf"\texttt{{{_text(piece.text, room)}}}"
-        case doc.Math(latex=str()):
-            return f"${piece.latex}$"
+        case doc.Emph() | doc.Strong() | doc.Code():
+            return rf"\{_FONTS[type(piece)]}{{{text(piece.text, numbering, room)}}}"
+        case doc.Stale():
+            return rf"\textcolor{{red}}{{{text(piece.text, numbering, room)}}}"
+        case doc.Link():
+            url = re.sub("[%#]", r"\\\g<0>", quote(piece.url, safe=":/?#@!&=+,;%"))
+            return rf"\href{{{url}}}{{{text(piece.text, numbering, room)}}}"
+        case doc.Math():
+            return rf"\({piece.latex}\)"
+        case doc.Ref() if numbering:
+            return rf"{numbering.kind(piece.key)}~\ref{{{label(piece.key, numbering)}}}"
+        case doc.Cite() if numbering:
+            numbering.cite(piece.reference)
+            return rf"\cite{{{citation_key(piece.reference)}}}"
     raise ValueError(f"{piece!r} cannot stand in a table or caption, which must also stand alone.")
 
 
-def table(table: doc.Table) -> str:
-    caption = _text([table.caption, " ", table.note]).strip()
-    first = rf"\caption{{{caption}}}\label{{tab:{table.key}}}"
-    later = r"\addtocounter{table}{-1}\caption{Continued.}"
-    return "\n".join(
-        _panel(panel, later if index else first) for index, panel in enumerate(panels(table))
+def label(name: str, numbering: Numbering) -> str:
+    return f"{numbering.kind(name)[:3].lower()}:{name}"
+
+
+def citation_key(reference: doc.Reference) -> str:
+    return (
+        reference.key if re.fullmatch(r"[\w:.-]+", reference.key, re.ASCII) else key(reference.key)
     )
 
 
-def _panel(panel: Panel, caption: str) -> str:
-    def line(row: Iterable[doc.Cell]) -> str:
-        return " & ".join(map(_cell, row, panel.columns, panel.widths)) + r" \\"
+def table(table: doc.Table, numbering: Numbering | None = None) -> str:
+    caption = text([table.caption, " ", table.note], numbering).strip()
+    first = rf"\caption{{{caption}}}\label{{tab:{table.key}}}"
+    later = r"\addtocounter{table}{-1}\caption{Continued.}"
+    parts = panels(table)
+    kind = "table*" if max(part.width for part in parts) > _COLUMN else "table"
+    return "\n".join(
+        f"\\begin{{{kind}}}[htbp]\n{later if index else first}\n"
+        f"{_panel(panel, numbering)}\n\\end{{{kind}}}\n"
+        for index, panel in enumerate(parts)
+    )
 
+
+def _panel(panel: Panel, numbering: Numbering | None) -> str:
+    # Where the text is narrower than the table, columns of prose give way first.
+    spare = [max(0, (width or 0) - PAPER.narrowest) for width in panel.widths]
+
+    def cell(cell: doc.Cell, place: int) -> str:
+        width = panel.widths[place]
+        shown = text(
+            doc.Strong(cell.text) if cell.bold else cell.text, numbering, width or math.inf
+        )
+        if cell.mark:
+            shown += rf"\rlap{{\raisebox{{0.2ex}}{{{escape(cell.mark)}}}}}"
+        if width is None:
+            # After a rule, booktabs may read an opening parenthesis as an option.
+            return "{}" + shown if shown.startswith("(") else shown
+        size = f"{width:.1f}pt"
+        if spare[place]:
+            size = rf"\dimexpr{size}-{spare[place] / sum(spare):.3f}\dimen8\relax"
+        ragged = r"\raggedright" if panel.columns[place].align == "left" else r"\raggedleft"
+        return rf"\parbox[t]{{{size}}}{{{ragged}\strut {shown}\strut}}"
+
+    def line(row: Iterable[doc.Cell]) -> str:
+        return " & ".join(cell(each, place) for place, each in enumerate(row)) + r" \\"
+
+    header = (
+        rf"\rotatebox{{90}}{{{text(column.header, numbering)}}}"
+        if panel.turned[place]
+        else cell(doc.Cell(column.header), place)
+        for place, column in enumerate(panel.columns)
+    )
+    excess = (
+        rf"\dimen8=\dimexpr{panel.width:.1f}pt-\linewidth\relax\ifdim\dimen8<0pt\dimen8=0pt\fi"
+        rf"\ifdim\dimen8>{sum(spare):.1f}pt\dimen8={sum(spare):.1f}pt\fi"
+    )
     lines = [
-        r"\begin{table}[htbp]",
-        caption,
-        rf"\centering\footnotesize\setlength{{\tabcolsep}}{{{PAPER.gap / 2}pt}}",
+        r"\centering\fontsize{8}{9.5}\selectfont",
+        rf"\setlength{{\tabcolsep}}{{{panel.gap / 2:.2f}pt}}",
+        *([excess] if any(spare) else []),
         r"\setbox0=\hbox{\begin{tabular}{@{}" + "".join(c.align[0] for c in panel.columns) + "@{}}",
         r"\toprule",
-        line(doc.Cell(column.header) for column in panel.columns),
+        " & ".join(header) + r" \\",
         r"\midrule",
         *map(line, panel.rows),
         *([r"\midrule", *map(line, panel.footer)] if panel.footer else []),
         r"\bottomrule",
-        r"\end{tabular}}% shrunk only where the text is narrower than 16.5 cm",
-        r"\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi",
-        r"\end{table}",
+        r"\end{tabular}}% shrunk to fit, but not below 7 pt: then it reaches into the margins",
+        rf"\dimen2=\ifdim{PAPER.smallest}\wd0>\linewidth{PAPER.smallest}\wd0\else\linewidth\fi\relax",
+        r"\makebox[\linewidth]{\ifdim\wd0>\linewidth\resizebox{\dimen2}{!}{\usebox0}\else\usebox0\fi}",
     ]
-    return "\n".join(lines) + "\n"
+    return "\n".join(lines)
 
 
-def _cell(cell: doc.Cell, column: doc.Column, width: float | None) -> str:
-    text = _text(doc.Strong(cell.text) if cell.bold else cell.text, width or math.inf)
-    if cell.mark:
-        text += rf"\rlap{{\textsuperscript{{{escape(cell.mark)}}}}}"
-    if width is None:
-        # After a rule, booktabs may read an opening parenthesis as an option.
-        return "{}" + text if text.startswith("(") else text
-    ragged = r"\raggedright" if column.align == "left" else r"\raggedleft"
-    return rf"\parbox[t]{{{width:.1f}pt}}{{{ragged}\strut {text}\strut}}"
-
-
-def figure(figure: doc.Figure) -> str:
+def figure(figure: doc.Figure, numbering: Numbering | None = None) -> str:
     width = f"{min(figure.size[0], doc.FULL_WIDTH):g}in"
+    kind = "figure*" if figure.size[0] > doc.HALF_WIDTH else "figure"
     lines = [
-        r"\begin{figure}[htbp]",
+        rf"\begin{{{kind}}}[htbp]",
         r"\centering",
         rf"\includegraphics[width=\ifdim{width}>\linewidth\linewidth\else{width}\fi]"
         rf"{{figures/{figure.key}.pdf}}",
-        rf"\caption{{{_text(figure.caption)}}}\label{{fig:{figure.key}}}",
-        r"\end{figure}",
+        rf"\caption{{{text(figure.caption, numbering)}}}\label{{fig:{figure.key}}}",
+        rf"\end{{{kind}}}",
     ]
     return "\n".join(lines) + "\n"
 
 
 def everything(sources: Mapping[str, str]) -> str:
     """A document that includes the sources, which are given by their path."""
-    characters = sorted({c for source in sources.values() for c in source if not c.isascii()})
     lines = [
-        _OPENING.rstrip(),
-        *map(_declare, characters),
-        r"\makeatother",
+        PREAMBLE + _NO_FLOATS,
+        *declarations(sources.values()),
         r"\begin{document}",
         *(rf"\input{{{path}}}" for path in sources),
         r"\mbox{}",
         r"\end{document}",
     ]
     return "\n".join(lines) + "\n"
+
+
+def declarations(sources: Iterable[str]) -> list[str]:
+    """The lines of a preamble that let pdflatex set every character of the sources."""
+    characters = sorted({c for source in sources for c in source if not c.isascii()})
+    return [r"\makeatletter", *map(_declare, characters), r"\makeatother"] if characters else []
 
 
 def _declare(character: str) -> str:

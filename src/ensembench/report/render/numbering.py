@@ -5,6 +5,7 @@ from collections import Counter
 
 from ensembench.report.document import (
     Algorithm,
+    Appendices,
     ByMetric,
     Document,
     Equation,
@@ -12,7 +13,6 @@ from ensembench.report.document import (
     Heading,
     Reference,
     Table,
-    plain,
 )
 
 _KINDS = {
@@ -31,15 +31,19 @@ class Numbering:
         self._labels: dict[str, tuple[str, str]] = {}
         counts: Counter[str] = Counter()
         section = subsection = 0
+        lettered = False
         for position, block in enumerate(document.blocks):
-            if isinstance(block, Heading):
+            if isinstance(block, Appendices):
+                section, subsection, lettered = 0, 0, True
+            elif isinstance(block, Heading):
                 if block.level == 1:
                     section, subsection = section + 1, 0
                 subsection += block.level == 2
-                number = f"{section}.{subsection}" if subsection else str(section)
+                number = chr(ord("@") + section) if lettered else str(section)
+                number += f".{subsection}" if subsection else ""
                 self.sections[position] = number if block.level <= 2 else ""
                 if block.key:
-                    self._add(block.key, "Section", number)
+                    self._add(block.key, "Appendix" if lettered else "Section", number)
             elif (kind := _KINDS.get(type(block))) and (key := getattr(block, "key", None)):
                 counts[kind] += 1
                 self._add(key, kind, str(counts[kind]))
@@ -51,6 +55,9 @@ class Numbering:
             raise ValueError(f"Two blocks of one document have the key {key!r}.")
         self._labels[key] = kind, number
 
+    def kind(self, key: str) -> str:
+        return self._labels[key][0]
+
     def number(self, key: str) -> str:
         return self._labels[key][1]
 
@@ -60,5 +67,11 @@ class Numbering:
         return "\N{NO-BREAK SPACE}".join(self._labels[key])
 
     def cite(self, reference: Reference) -> int:
-        self.references.setdefault(plain(reference.text), reference)
-        return list(self.references).index(plain(reference.text)) + 1
+        self.references.setdefault(reference.key, reference)
+        return list(self.references).index(reference.key) + 1
+
+
+def before_appendices(document: Document) -> int:
+    """How many blocks precede the bibliography."""
+    places = (at for at, block in enumerate(document.blocks) if isinstance(block, Appendices))
+    return next(places, len(document.blocks))

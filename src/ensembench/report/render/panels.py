@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from ensembench.report.document import Cell, Column, Table, cells, plain
@@ -20,16 +20,24 @@ class Page:
     widest: float  # a name that is wider is wrapped
     narrowest: float  # prose is not wrapped tighter
     measure: Callable[[Cell], float]
+    smallest: float = 1  # the scale at which its type is 7 points; 1 where nothing can shrink
 
 
 @dataclass(frozen=True)
 class Panel:
-    """`widths` has a number for each column that must wrap, and None for the others."""
+    """`widths` has a number for each column that must wrap, and None for the others.
+
+    They, `gap` and `width` are at full size, before `scale`. A `turned` heading reads upwards.
+    """
 
     columns: list[Column]
     widths: list[float | None]
     rows: list[list[Cell]]
     footer: list[list[Cell]]
+    turned: list[bool]
+    gap: float
+    width: float
+    scale: float
 
 
 def points(cell: Cell) -> float:
@@ -43,37 +51,52 @@ def _width(text: str) -> float:
 
 
 WIDEST_WORD = 200  # in prose, a wider word may be broken anywhere
-PAPER = Page(width=468, lines=52, gap=9, widest=125, narrowest=110, measure=points)
+PAPER = Page(width=468, lines=52, gap=9, widest=125, narrowest=110, measure=points, smallest=0.88)
+_DENSE = 0.55  # of the usual gap between columns
+_TURNED_LINES = 6
 
 
 def panels(table: Table, page: Page = PAPER) -> list[Panel]:
+    """The fewest panels, and among those the most comfortable.
+
+    To save one, headings are wrapped; then the type shrinks, to 7 points at the least; then the
+    columns close up; and at last the headings are turned.
+    """
     header = [Cell(column.header) for column in table.columns]
     rows, footer = [cells(row) for row in table.rows], [cells(row) for row in table.footer]
-    natural = [max(map(page.measure, col)) for col in zip(header, *rows, *footer, strict=True)]
-    least = [
-        min(width, page.narrowest if column.wrap else page.widest)
-        for column, width in zip(table.columns, natural, strict=True)
-    ]
-    groups = _column_groups(least, table.stub, page)
-    if len(groups) > 1:  # headers on two lines may save a panel
-        tight = least[: table.stub] + [
-            min(
-                least[i],
-                1.05 * max(map(page.measure, [*_words(header[i]), *(r[i] for r in rows + footer)])),
-            )
-            for i in range(table.stub, len(header))
-        ]
-        if len(fewer := _column_groups(tight, table.stub, page)) < len(groups):
-            least, groups = tight, fewer
+    body = [max((page.measure(r[i]) for r in rows + footer), default=0) for i in range(len(header))]
+    natural = [max(page.measure(cell), width) for cell, width in zip(header, body, strict=True)]
+    loose, wrapped, upright = [], [], []
+    for i, column in enumerate(table.columns):
+        loose.append(min(natural[i], page.narrowest if column.wrap else page.widest))
+        words = 1.05 * max(body[i], *map(page.measure, _words(header[i])))
+        wrapped.append(loose[i] if i < table.stub else min(loose[i], words))
+        turns = i >= table.stub and max(body[i], page.gap) < natural[i] <= page.widest
+        upright.append(max(body[i], page.gap) if turns else wrapped[i])
+    layouts = [(loose, page), (wrapped, page)]
+    if page.smallest < 1:
+        small = replace(page, width=page.width / page.smallest)
+        dense = replace(small, gap=_DENSE * page.gap)
+        layouts += [(wrapped, small), (wrapped, dense), (upright, page), (upright, dense)]
+    least, room = min(layouts, key=lambda way: len(_column_groups(way[0], table.stub, way[1])))
+    turned = [least is upright and width < wrapped[i] for i, width in enumerate(least)]
+    if any(turned):
+        natural = [least[i] if turned[i] else width for i, width in enumerate(natural)]
+        room = replace(room, lines=room.lines - _TURNED_LINES)
+    room, groups = replace(room, width=page.width), _column_groups(least, table.stub, room)
+    given = [_share([least[i] for i in g], [natural[i] for i in g], room) for g in groups]
+    spans = [sum(widths) + room.gap * (len(widths) - 1) for widths in given]
+    scale = min(1, max(page.smallest, page.width / max(*spans, 1)))
     found = []
-    for group in groups:
-        given = _share([least[i] for i in group], [natural[i] for i in group], page)
-        widths = [w if w < natural[i] else None for i, w in zip(group, given, strict=True)]
-        body = [[row[i] for i in group] for row in rows]
+    for group, shares, span in zip(groups, given, spans, strict=True):
+        widths = [w if w < natural[i] else None for i, w in zip(group, shares, strict=True)]
         foot = [[row[i] for i in group] for row in footer]
-        runs = _row_groups(body, given, page)
-        columns = [table.columns[i] for i in group]
-        found += [Panel(columns, widths, run, foot if run is runs[-1] else []) for run in runs]
+        runs = _row_groups([[row[i] for i in group] for row in rows], shares, room)
+        columns, look = [table.columns[i] for i in group], [turned[i] for i in group]
+        found += [
+            Panel(columns, widths, run, foot * (run is runs[-1]), look, room.gap, span, scale)
+            for run in runs
+        ]
     return found
 
 

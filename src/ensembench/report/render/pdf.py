@@ -13,7 +13,7 @@ import typst
 
 from ensembench.report import document as doc
 from ensembench.report.render import fonts
-from ensembench.report.render.numbering import Numbering
+from ensembench.report.render.numbering import Numbering, before_appendices
 from ensembench.report.render.panels import PAPER, WIDEST_WORD, Panel, breakable, panels
 from ensembench.report.render.pictures import Pictures
 
@@ -27,7 +27,8 @@ def _points(cell: doc.Cell) -> float:
     return 8.5 * ems * (1.1 if cell.bold else 1)
 
 
-_PAGE = replace(PAPER, measure=_points)
+_PAGE = replace(PAPER, measure=_points, smallest=7 / 8.5)
+_LANDSCAPE = replace(_PAGE, width=705, lines=33)
 
 
 def to_pdf(document: doc.Document, pictures: Pictures) -> bytes:
@@ -67,31 +68,34 @@ class _Writer:
     def __init__(self, document: doc.Document) -> None:
         self.document = document
         self.numbering = Numbering(document)
+        self.floating = document.paper
 
     def source(self) -> str:
         document = self.document
         parts = [
             files(__package__).joinpath("preamble.typ").read_text(encoding="utf-8"),
-            f"#set document(title: {_string(document.title)}, date: none)",
+            f"#set document(title: {_string(document.title)}, date: none, "
+            f"author: {_array(_string(doc.plain(author)) for author in document.authors)})",
             "#align(center, par(justify: false, "
             f"text(size: 18pt, weight: 700, {self.text(document.title)})))",
         ]
-        if document.subtitle:
-            parts.append(f"#align(center, par(justify: false, {self.text(document.subtitle)}))")
+        for line in filter(None, [document.subtitle, *document.authors, document.date]):
+            parts.append(f"#align(center, par(justify: false, {self.text(line)}))")
         if document.abstract:
-            abstract = self.text([doc.Strong("Summary. "), document.abstract])
+            lead = doc.Strong("Abstract. " if document.paper else "Summary. ")
+            abstract = self.text([lead, document.abstract])
             parts.append(f"#pad(x: 1.2cm, y: 0.6em, text(size: 10pt, {abstract}))")
         if document.contents:
-            parts.append("#outline()\n#pagebreak(weak: true)")
-        parts += [self.block(block, position) for position, block in enumerate(document.blocks)]
+            parts.append("#contents" if document.paper else "#outline()\n#pagebreak(weak: true)")
+        blocks = [self.block(block, position) for position, block in enumerate(document.blocks)]
+        parts += [*blocks[: before_appendices(document)], "#place.flush()"]
         if self.numbering.references:
             entries = [
                 f"[{_anchor(f'reference:{n}')}\\[{n}\\]], {self.text(reference.text)}"
                 for n, reference in enumerate(self.numbering.references.values(), 1)
             ]
-            parts.append("#heading[References]\n#set text(size: 9.5pt)")
-            parts.append(f"#grid(columns: 2, gutter: 0.8em, ..{_array(entries)})")
-        return "\n\n".join(parts)
+            parts.append(f"#references({_array(entries)})")
+        return "\n\n".join([*parts, *blocks[before_appendices(document) :]])
 
     def text(self, text: doc.Text, room: float = WIDEST_WORD) -> str:
         """Typst content. A word wider than `room` points may be broken anywhere."""
@@ -107,6 +111,10 @@ class _Writer:
                 return f"#strong({self.text(piece.text, room)});"
             case doc.Code():
                 return f"#raw({_string(piece.text)});"
+            case doc.Link():
+                return f"#link({_string(piece.url)}, {self.text(piece.text, room)});"
+            case doc.Stale():
+                return f"#stale({self.text(piece.text, room)});"
             case doc.Math():
                 return f"${piece.typst.strip()}$"
             case doc.Ref():
@@ -131,21 +139,26 @@ class _Writer:
                 is_lead = isinstance(block.text, doc.Strong)
                 return f"#block(sticky: true, {paragraph})" if is_lead else f"#{paragraph}"
             case doc.Equation():
+                formula = f"$ {block.formula.typst} $"
                 if not block.key:
-                    return f"$ {block.typst} $"
+                    return formula
                 number = f'(..) => "({self.numbering.number(block.key)})"'
-                equation = (
-                    f"#math.equation(block: true, numbering: {number}, $ {block.typst} $.body)"
-                )
+                equation = f"#math.equation(block: true, numbering: {number}, {formula}.body)"
                 return f"{equation}#label({_string(block.key)})"
             case doc.Items():
-                kind = "enum" if block.numbered else "list"
-                return f"#{kind}(..{_array(map(self.text, block.items))})"
+                return f"#{self.items(block)}"
+            case doc.Listing():
+                lines = _array(map(_string, block.code.expandtabs(4).splitlines() or [""]))
+                return f'#raw(block: true, {lines}.join("\\n"))'
+            case doc.Appendices():
+                self.floating = False
+                return "#pagebreak(weak: true)"
             case doc.Algorithm():
                 label = doc.Strong(f"{self.numbering.label(block.key)}. ")
                 title = f"[{_anchor(block.key)}#{self.text([label, block.caption])}]"
                 steps = _array(f"({indent}, {self.text(step)})" for indent, step in block.steps)
-                return f"#algorithm({title}, {_array(map(self.text, block.header))}, {steps})"
+                header = _array(map(self.text, block.header))
+                return self.exhibit(f"#algorithm({title}, {header}, {steps})")
             case doc.ByMetric():
                 return self.table(block.first)
             case doc.Table():
@@ -154,7 +167,15 @@ class _Writer:
                 width = min(block.size[0], doc.FULL_WIDTH)
                 image = f"#align(center, image({_string(block.key + '.pdf')}, width: {width}in))"
                 caption = self.caption(block.key, ".", block.caption)
-                return f"#exhibit[{_anchor(block.key)}{image}#v(-0.4em){caption}]"
+                return self.exhibit(f"{_anchor(block.key)}{image}#v(-0.4em){caption}")
+
+    def exhibit(self, content: str) -> str:
+        return f"#{'floating' if self.floating else 'exhibit'}[{content}]"
+
+    def items(self, block: doc.Items) -> str:
+        below = {place: f"+{self.items(nested)}" for place, nested in block.below.items()}
+        items = (self.text(item) + below.get(place, "") for place, item in enumerate(block.items))
+        return f"{'enum' if block.numbered else 'list'}(..{_array(items)})"
 
     def caption(self, key: str, suffix: str, text: doc.Text) -> str:
         return f"#caption({_string(self.numbering.label(key) + suffix)}, {self.text(text)})"
@@ -162,23 +183,29 @@ class _Writer:
     def table(self, table: doc.Table) -> str:
         first = _anchor(table.key) + self.caption(table.key, ".", [table.caption, " ", table.note])
         later = self.caption(table.key, ", continued.", "")
-        parts = panels(table, _PAGE)
+        parts = panels(table, _LANDSCAPE if table.wide else _PAGE)
         # Panels of one table are spread to the same width.
         spread = min(len(part.columns) for part in parts) in range(4, len(table.columns))
-        return "\n".join(
-            f"#exhibit[{later if index else first}{self.panel(panel, spread)}]"
-            for index, panel in enumerate(parts)
-        )
+        shown = [(later if i else first) + self.panel(part, spread) for i, part in enumerate(parts)]
+        if table.wide:
+            return f"#page(flipped: true)[{''.join(f'#exhibit[{each}]' for each in shown)}]"
+        return "\n".join(map(self.exhibit, shown))
 
     def panel(self, panel: Panel, spread: bool) -> str:
         def content(rows: list[list[doc.Cell]]) -> str:
             return _array(c for row in rows for c in map(self.cell, row, panel.widths))
 
-        widths = _array("auto" if w is None else f"{w + 4.5:.1f}pt" for w in panel.widths)
+        # In ems, so that they shrink with the type.
+        half = panel.gap / 2 / 8.5
+        widths = _array("auto" if w is None else f"{w / 8.5 + half:.2f}em" for w in panel.widths)
         aligns = _array(column.align for column in panel.columns)
-        header = content([[doc.Cell(column.header) for column in panel.columns]])
+        header = _array(
+            ("turned" if turned else "") + self.cell(doc.Cell(column.header), width)
+            for column, width, turned in zip(panel.columns, panel.widths, panel.turned, strict=True)
+        )
         rows = f"{header}, {content(panel.rows)}, {content(panel.footer)}"
-        return f"#panel({widths}, {'1fr' if spread else '0pt'}, {aligns}, {rows})"
+        look = f"{8.5 * panel.scale:.2f}pt, {half:.3f}em, {'1fr' if spread else '0pt'}"
+        return f"#panel({look}, {widths}, {aligns}, {rows})"
 
     def cell(self, cell: doc.Cell, width: float | None) -> str:
         text = self.text(doc.Strong(cell.text) if cell.bold else cell.text, width or math.inf)

@@ -19,8 +19,25 @@
 
 #let exhibit(body) = block(width: 100%, breakable: false, above: 1.4em, below: 1.4em, body)
 
-#let panel(columns, gutter, aligns, header, rows, footer) = align(center, {
-  set text(size: 8.5pt, number-width: "tabular", ligatures: false)
+#let floating(body) = place(auto, float: true, clearance: 1.4em, block(width: 100%, body))
+
+#let stale(body) = highlight(fill: rgb("#ffe14d"), text(fill: rgb("#9b0000"), body))
+
+#let contents = block(above: 1em, below: 1.5em, {
+  show outline.entry: set block(above: 0.45em)
+  outline(title: none, depth: 1)
+})
+
+#let references(entries) = {
+  heading[References]
+  set text(size: 9pt)
+  grid(columns: 2, gutter: 0.65em, ..entries)
+}
+
+#let turned(body) = rotate(-90deg, reflow: true, box(body))
+
+#let panel(size, half, gutter, columns, aligns, header, rows, footer) = align(center, {
+  set text(size: size, number-width: "tabular", ligatures: false)
   set par(justify: false, leading: 0.4em)
   let last = columns.len() - 1
   table(
@@ -29,9 +46,9 @@
     align: (x, y) => aligns.at(x) + if y == 0 { bottom } else { top },
     stroke: none,
     inset: (x, y) => (
-      left: if x == 0 { 0pt } else { 4.5pt },
-      right: if x == last { 0pt } else { 4.5pt },
-      y: if y == 0 { 4pt } else { 2.7pt },
+      left: if x == 0 { 0pt } else { half },
+      right: if x == last { 0pt } else { half },
+      y: if y == 0 { 0.47em } else { 0.31em },
     ),
     table.hline(stroke: 0.8pt),
     table.header(..header),
@@ -43,9 +60,9 @@
 })
 
 // A mark takes no room, so that the digits of a column stay in line.
-#let mark(body) = box(width: 0pt, align(left, super(typographic: false, size: 0.75em, body)))
+#let mark(body) = box(width: 0pt, align(left, move(dy: -0.15em, text(size: 7pt, body))))
 
-#let algorithm(title, header, steps) = exhibit({
+#let algorithm(title, header, steps) = align(left, {
   set par(justify: false)
   set block(spacing: 0.6em)
   line(length: 100%, stroke: 0.8pt)

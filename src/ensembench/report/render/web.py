@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from ensembench.report import document as doc
 from ensembench.report.render.formulas import to_svg
-from ensembench.report.render.numbering import Numbering
+from ensembench.report.render.numbering import Numbering, before_appendices
 from ensembench.report.render.pictures import Pictures
 
 
@@ -33,17 +33,22 @@ class _Writer:
         parts = [f"<h1>{escape(document.title)}</h1>"]
         if document.subtitle:
             parts.append(f'<p class="subtitle">{self.text(document.subtitle)}</p>')
+        for line in filter(None, [*document.authors, document.date]):
+            parts.append(f'<p class="subtitle">{self.text(line)}</p>')
         if document.abstract:
-            parts.append(f'<p class="abstract"><b>Summary.</b> {self.text(document.abstract)}</p>')
+            lead = "Abstract" if document.paper else "Summary"
+            parts.append(f'<p class="abstract"><b>{lead}.</b> {self.text(document.abstract)}</p>')
         if document.contents:
             parts.append(self.contents())
-        parts += [self.block(block, position) for position, block in enumerate(document.blocks)]
+        blocks = [self.block(block, position) for position, block in enumerate(document.blocks)]
+        parts += blocks[: before_appendices(document)]
         if self.numbering.references:
             entries = "".join(
                 f'<li id="reference:{number}">{self.text(reference.text)}</li>'
                 for number, reference in enumerate(self.numbering.references.values(), 1)
             )
             parts.append(f'<h2>References</h2><ol class="references">{entries}</ol>')
+        parts += blocks[before_appendices(document) :]
         formulas, glyphs = to_svg(list(self.formulas))
         body = re.sub(r"<formula (\d+)>", lambda found: formulas[int(found[1])], "\n".join(parts))
         return (
@@ -80,6 +85,10 @@ class _Writer:
                 return f"<strong>{self.text(piece.text)}</strong>"
             case doc.Code():
                 return f"<code>{self.text(piece.text)}</code>"
+            case doc.Link():
+                return f'<a href="{escape(piece.url)}">{self.text(piece.text)}</a>'
+            case doc.Stale():
+                return f'<mark class="stale">{self.text(piece.text)}</mark>'
             case doc.Math():
                 return self.formula(piece.typst, False)
             case doc.Ref():
@@ -97,14 +106,17 @@ class _Writer:
             case doc.Paragraph():
                 return f"<p>{self.text(block.text)}</p>"
             case doc.Equation():
-                formula = self.formula(block.typst, True)
+                formula = self.formula(block.formula.typst, True)
                 if not block.key:
                     return f'<div class="equation">{formula}</div>'
                 number = f"<span>({self.numbering.number(block.key)})</span>"
                 return f'<div class="equation" id="{block.key}">{formula}{number}</div>'
             case doc.Items():
-                tag = "ol" if block.numbered else "ul"
-                return f"<{tag}>{''.join(f'<li>{self.text(i)}</li>' for i in block.items)}</{tag}>"
+                return self.items(block)
+            case doc.Listing():
+                return f"<pre><code>{escape(block.code)}</code></pre>"
+            case doc.Appendices():
+                return ""
             case doc.Algorithm():
                 return self.algorithm(block)
             case doc.ByMetric():
@@ -113,6 +125,12 @@ class _Writer:
                 return f'<figure id="{block.key}">{self.table(block, block.key)}</figure>'
             case doc.Figure():
                 return self.figure(block)
+
+    def items(self, block: doc.Items) -> str:
+        tag = "ol" if block.numbered else "ul"
+        below = {place: self.items(nested) for place, nested in block.below.items()}
+        items = (f"<li>{self.text(i)}{below.get(at, '')}</li>" for at, i in enumerate(block.items))
+        return f"<{tag}>{''.join(items)}</{tag}>"
 
     def caption(self, key: str, text: doc.Text) -> str:
         return f"<figcaption><b>{self.numbering.label(key)}.</b> {self.text(text)}</figcaption>"
@@ -134,7 +152,8 @@ class _Writer:
             source = "image/png;base64," + base64.b64encode(picture.web).decode()
         width = min(100, 100 * figure.size[0] / doc.FULL_WIDTH)
         alt = escape(doc.plain(figure.caption))
-        image = f'<img style="width:{width:.0f}%" alt="{alt}" src=\'data:{source}\'>'
+        look = f"width:{width:.0f}%;min-width:{figure.size[0]:.2f}in"
+        image = f'<div class="picture"><img style="{look}" alt="{alt}" src=\'data:{source}\'></div>'
         caption = self.caption(figure.key, figure.caption)
         return f'<figure id="{figure.key}">{image}{figure.html}{caption}</figure>'
 

@@ -1,40 +1,35 @@
-"""The figures, tables and prose of an experiment's studies."""
+"""The figures and tables of an experiment's studies. What they mean is for a manuscript to say."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import groupby
 
 from ensembench.core.errors import InputError
 from ensembench.report import wording as w
-from ensembench.report.document import Block, Emph, Heading, Items, Paragraph, Strong
+from ensembench.report.document import Block, Emph, Figure, Heading, Paragraph, Ref, Table, Text
 from ensembench.report.studies import boundaries, comparison, curves, grid, rounds, stress
-from ensembench.report.studies.view import Part, Study
+from ensembench.report.studies.view import StudyView
 from ensembench.storage.results import Results
 from ensembench.storage.studies import read_studies
 
-_KINDS: dict[str, Callable[[Study], Part]] = {
-    "boundaries": boundaries.part,
-    "rounds": rounds.part,
-    "grid": grid.part,
-    "curves": curves.part,
-    "comparison": comparison.part,
-    "stress": stress.part,
+KINDS: dict[str, Callable[[StudyView], Sequence[Table | Figure]]] = {
+    "boundaries": boundaries.exhibits,
+    "rounds": rounds.exhibits,
+    "grid": grid.exhibits,
+    "curves": curves.exhibits,
+    "comparison": comparison.exhibits,
+    "stress": stress.exhibits,
 }
 
 
 def study_blocks(results: Results) -> list[Block]:
     """Called for an experiment whose config has studies. Headings start at level 2."""
     wanted, stored = results.manifest["config"].get("studies", {}), read_studies(results.folder)
-    said: set[str] = set()
     blocks: list[Block] = []
-    try:
-        studies = [Study(results.name, stored[label], said) for label in stored if label in wanted]
+    with _whole(results):
+        studies = [StudyView(results.name, stored[label]) for label in stored if label in wanted]
         for heading, together in groupby(studies, lambda study: study.section):
             blocks += _section(heading, list(together))
-    except KeyError as error:
-        raise InputError(
-            f"{results.folder / 'studies'} is damaged: {error} is missing. "
-            "Run the experiment again to rewrite it."
-        ) from error
     if absent := [label for label in wanted if label not in stored]:
         text = (
             f"There are no results yet for {w.listing(absent)}: studies run only with the whole "
@@ -44,22 +39,24 @@ def study_blocks(results: Results) -> list[Block]:
     return blocks
 
 
-def _section(heading: str, studies: list[Study]) -> Iterator[Block]:
+@contextmanager
+def _whole(results: Results) -> Iterator[None]:
+    try:
+        yield
+    except KeyError as error:
+        raise InputError(
+            f"{results.folder / 'studies'} is damaged: {error} is missing. "
+            "Run the experiment again to rewrite it."
+        ) from error
+
+
+def _section(heading: str, studies: list[StudyView]) -> Iterator[Block]:
     yield Heading(heading, 2)
-    questions = [question for study in studies if (question := study.settings["question"])]
-    if questions:
+    if questions := [question for study in studies if (question := study.settings["question"])]:
         yield Paragraph(Emph(" ".join(questions)))
-    answers = []
     for study in studies:
-        if introduction := study.introduction():
-            yield Paragraph(introduction)
-        part = _KINDS[study.kind](study)
-        yield from part.blocks
-        if problems := study.problems():
-            yield Paragraph(problems)
-        answers += [answer for answer in part.answers if answer]
-    lead = Strong("Answer." if questions else "In short.")
-    if len(answers) == 1:
-        yield Paragraph([lead, " ", answers[0]])
-    elif answers:
-        yield from (Paragraph(lead), Items(answers))
+        shown = KINDS[study.kind](study)
+        refs: Text = [[", " * bool(place), Ref(each.key)] for place, each in enumerate(shown)]
+        see: Text = [" See ", refs, "."] if shown else " There is nothing to show."
+        yield Paragraph([w.sentences(study.protocol(), study.problems()), see])
+        yield from shown

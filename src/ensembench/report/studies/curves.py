@@ -11,38 +11,22 @@ from matplotlib.figure import Figure as Canvas
 from ensembench.report import wording as w
 from ensembench.report.document import (
     FULL_WIDTH,
-    Block,
     Cell,
     Column,
     Figure,
-    Paragraph,
-    Ref,
-    Strong,
     Table,
-    Text,
 )
-from ensembench.report.studies import lines, standings, words
-from ensembench.report.studies.view import TESTS, Part, Study, cells, chunks, gap, page_key, refs
+from ensembench.report.studies import lines
+from ensembench.report.studies.view import StudyView, cells, chunks, gap, page_key
 
 _MOST_ACROSS = 4
 _SIZES = ("n_estimators", "n_landmarks")
-_LEARNED = (
-    "A random landmark says only how close a row is to one arbitrary point, whereas a round of RFF "
-    "boosting chooses its direction and its phase to fit what the earlier rounds left. So the "
-    "comparison credits the learning of ω as well as that of the landmark."
-)
-_CHEAP_ROUNDS = (
-    "A round of RFF boosting is a few passes over the rows for one cosine of a linear projection, "
-    "whereas a tree splits on several features in turn, so rounds are not equal units of work or "
-    "of capacity: the times are the fairer measure. Boosted trees also scale each step by a "
-    "learning rate, which slows their start, whereas RFF boosting takes the whole step."
-)
 
 
 class _Curves:
     """A contestant is a model at one value, or a baseline, which varies nothing."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: StudyView) -> None:
         self.study = study
         self.varied = {m: next(iter(a["vary"])) for m, a in study.models.items() if a["vary"]}
         self.values = {m: sorted(study.models[m]["vary"][name]) for m, name in self.varied.items()}
@@ -52,11 +36,11 @@ class _Curves:
         self.scores = cells(self.records, study.metric)
         self.times = cells(self.records, "fit_seconds")
         names = list(dict.fromkeys(self.varied.values()))
-        self.sizes = all(name in _SIZES for name in names)
-        self.symbol = " or ".join(map(words.symbol, names))
-        self.title = words.axis_title(names[0]) if len(names) == 1 else self.symbol
-        if self.sizes and len(names) > 1:
-            self.symbol, self.title = "size", "number of landmarks"
+        self.title = " or ".join(map(w.symbol, names))
+        if len(names) == 1:
+            self.title = w.axis_title(names[0])
+        elif all(name in _SIZES for name in names):
+            self.title = "number of landmarks"
 
     def name(self, model: str, value: Any) -> str:
         return model if model in self.baselines else f"{model} at {value!r}"
@@ -81,36 +65,9 @@ class _Curves:
             yield model, self.study.find(dataset=dataset, model=model)
 
 
-def part(study: Study) -> Part:
+def exhibits(study: StudyView) -> list[Table | Figure]:
     curves = _Curves(study)
-    figures, table = _figures(curves), _table(curves)
-    varied = w.listing(f"{words.axis_title(name)} of {m}" for m, name in curves.varied.items())
-    if len(set(curves.varied.values())) == 1:
-        varied = f"{curves.title} of {w.listing(curves.varied)}"
-    baselines = ""
-    if curves.baselines:
-        baselines = (
-            f", with {w.listing(curves.baselines)} as "
-            f"{w.agree(curves.baselines, 'a baseline', 'baselines')}"
-        )
-    opening: Text = [
-        (
-            f"The study varies the {varied}{baselines}, over {study.splits_text} ("
-        ), refs(figures), ", ",
-        Ref(table.key), "). ",
-        w.sentences(
-            "Each point is a model of its own, tuned and fitted at that value.",
-            study.tuning(),
-            study.once(
-                "Times are CPU times of that final fit on one thread, preprocessing included and "
-                f"compilation apart. Differences are judged by {TESTS}."
-            ),
-        ),
-    ]  # fmt: skip
-    blocks: list[Block] = [Paragraph(opening), *figures, table]
-    if findings := w.sentences(*_findings(curves)):
-        blocks.append(Paragraph(findings))
-    return Part(blocks, [_answer(curves, dataset) for dataset in study.datasets])
+    return [*_figures(curves), _table(curves)]
 
 
 def _figures(curves: _Curves) -> list[Figure]:
@@ -160,8 +117,8 @@ def _draw_many(curves: _Curves, datasets: Sequence[str], canvas: Canvas) -> None
     panels = canvas.subplots(2, len(datasets), sharex="col", squeeze=False, height_ratios=[3, 2])
     for (scores, times), dataset in zip(panels.T, datasets, strict=True):
         handles = _plot(curves, dataset, scores, times)
-        scores.set_title(words.fitted(dataset, 95, 8, 2))
-        times.set_xlabel(words.fitted(curves.title, 100, 7.5))
+        scores.set_title(w.fitted(dataset, 95, 8, 2))
+        times.set_xlabel(w.fitted(curves.title, 100, 7.5))
     panels[0, 0].set_ylabel(f"test {curves.study.metric_title} (%)")
     panels[1, 0].set_ylabel("fit time (ms)")
     canvas.align_ylabels(panels[:, 0])
@@ -201,87 +158,7 @@ def _table(curves: _Curves) -> Table:
     return Table(
         study.key("scores"),
         f"Mean test {study.metric_title} (%) over {study.splits_text}, by {curves.title}.",
-        [Column("Model", "left", wrap=True), *(Column(words.value(value)) for value in curves.x)],
+        [Column("Model", "left", wrap=True), *(Column(w.value(value)) for value in curves.x)],
         rows,
         sortable=False,
     )
-
-
-def _findings(curves: _Curves) -> Iterator[str]:
-    study, (first, *others) = curves.study, curves.varied
-    for other in others:
-        shared = [value for value in curves.values[first] if value in curves.values[other]]
-        pairs = [(curves.at(value)[first], curves.at(value)[other]) for value in shared]
-        tests = [
-            (dataset, value, test)
-            for dataset in study.datasets
-            for value, test in zip(shared, curves.scores.within(dataset, pairs), strict=True)
-            if test.n
-        ]
-        if tests:
-            yield (
-                f"At equal {curves.symbol}, {first} has a higher mean than {other} in "
-                f"{sum(test.mean > 0 for *_, test in tests)} of {w.count(len(tests), 'case')}."
-            )
-            for word, side in (("better", "better"), ("worse", "worse")):
-                cases: dict[str, list[str]] = {}
-                for dataset, value, test in tests:
-                    if getattr(test, side):
-                        cases.setdefault(dataset, []).append(words.value(value))
-                where = "; ".join(
-                    f"on {name} at {w.listing(values)}" for name, values in cases.items()
-                )
-                yield f"It is significantly {word} {where}." if cases else ""
-            if not any(test.significant for *_, test in tests):
-                yield "No difference is shown to be significant."
-    uses = {study.use(model) for model in curves.varied}
-    if curves.sizes and {"rff_boost", "landmarks"} <= uses:
-        yield study.once(_LEARNED)
-    if curves.sizes and "rff_boost" in uses and uses & {"xgboost", "lightgbm", "gradient_boosting"}:
-        yield study.once(_CHEAP_ROUNDS)
-
-
-def _answer(curves: _Curves, dataset: str) -> Text:
-    study, means, times = (
-        curves.study,
-        curves.scores.mean.loc[dataset],
-        curves.times.mean.loc[dataset],
-    )
-    last = {m: curves.line(m)[-1] if m in curves.varied else m for m in study.models}
-    known = {model: name for model, name in last.items() if not math.isnan(means[name])}
-    if not known:
-        return [Strong(f"{dataset}: "), "no model has a score at its largest value."]
-    final = cells(
-        {dataset: {m: curves.records[dataset][name] for m, name in last.items()}}, study.metric
-    )
-    ends = {values[-1] for values in curves.values.values()}
-    where = (
-        f"at {curves.symbol}\xa0=\xa0{words.value(*ends)}"
-        if len(ends) == 1
-        else "at their largest values"
-    )
-    texts = [f"{where}, {standings.sentence(final, dataset, study.metric_title)}"]
-    if len(study.datasets) == 1:
-        texts.append(
-            "A fit then takes "
-            f"{w.listing(f'{w.duration(times[n])} for {m}' for m, n in known.items())}."
-        )
-    # With no baseline, the mark to reach is the best that the last model does.
-    rival = (curves.baselines or list(curves.varied))[-1]
-    goal = means[curves.line(rival) if rival in curves.varied else [rival]].max()
-    chasing = [model for model in curves.varied if model != rival]
-    if chasing and curves.sizes and not math.isnan(goal):
-        reached = [_reaches(curves, dataset, model, goal) for model in chasing]
-        whose = f"The {'highest ' if rival in curves.varied else ''}mean of {rival}"
-        texts.append(f"{whose}, {words.share(goal)}, is {w.listing(reached)}.")
-    return [Strong(f"{dataset}: "), w.sentences(*texts)]
-
-
-def _reaches(curves: _Curves, dataset: str, model: str, goal: float) -> str:
-    for value, name in zip(curves.values[model], curves.line(model), strict=True):
-        if curves.scores.mean.at[dataset, name] >= goal - 1e-9:
-            time = w.duration(curves.times.mean.at[dataset, name])
-            return (
-                f"first reached by {model} at {words.setting(curves.varied[model], value)} ({time})"
-            )
-    return f"never reached by {model}"

@@ -1,67 +1,32 @@
 """A study of kind `grid`: every candidate cross-validated, and what to choose."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import partial
+from collections.abc import Sequence
 
-import pandas as pd
-
-from ensembench.analysis import paired
-from ensembench.report import verdicts
 from ensembench.report import wording as w
 from ensembench.report.document import (
-    Block,
     Cell,
     Column,
     Figure,
-    Paragraph,
-    Ref,
-    Strong,
     Table,
-    Text,
 )
-from ensembench.report.studies import boundaries, grid_findings, reasons, words
+from ensembench.report.studies import boundaries
 from ensembench.report.studies.heatmaps import heatmaps
 from ensembench.report.studies.planes import Band, sheets
 from ensembench.report.studies.profiles import profiles
 from ensembench.report.studies.search import ADMISSIBLE, Search
-from ensembench.report.studies.view import TESTS, Part, Study, refs, test_to_train
+from ensembench.report.studies.view import StudyView
 
 Searches = dict[str, list[Search]]  # by model, one for each dataset
 
-_DEFINITIONS = (
-    f"The best candidate has the highest mean test score, and one within {100 * ADMISSIBLE:g} "
-    "points of it is called admissible. The simplest is the smallest model within one standard "
-    "error of the best. These scores chose the candidates, so they flatter them a little."
-)
 
-
-def part(study: Study) -> Part:
+def exhibits(study: StudyView) -> list[Table | Figure]:
     searches = {m: [Search(study, dataset, m) for dataset in study.datasets] for m in study.models}
-    figures, table = _figures(study, searches), _table(study, searches)
-    grids = "; ".join(f"for {m}, {words.grid(about['grid'])}" for m, about in study.models.items())
-    opening: Text = [
-        f"Each candidate is cross-validated over {study.splits_text}: {grids}. ",
-        w.sentences(study.fixed(), study.once(_DEFINITIONS), "The scores are in "),
-        refs(figures), ", and the choices in ", Ref(table.key), ".",
-    ]  # fmt: skip
-    main, *others = searches.values()
-    paragraphs = [
-        w.sentences(*grid_findings.ranges(main)),
-        w.sentences(*grid_findings.choices(main)),
-        w.sentences(*_rivals(study, searches), *grid_findings.mishaps([main, *others])),
-    ]
-    chosen = [
-        figure for model in study.settings["boundaries"] for figure in _chosen(searches[model])
-    ]
-    blocks: list[Block] = [Paragraph(opening), *figures, table]
-    blocks += [Paragraph(text) for text in paragraphs if text]
-    if chosen:
-        blocks += [Paragraph(["The chosen models are drawn in ", refs(chosen), "."]), *chosen]
-    return Part(blocks, [_answer(row) for row in zip(*searches.values(), strict=True)])
+    drawn = [searches[model] for model in study.settings["boundaries"] if model in searches]
+    chosen = [figure for row in drawn for figure in _chosen(row)]
+    return [*_figures(study, searches), _table(study, searches), *chosen]
 
 
-def _figures(study: Study, searches: Searches) -> list[Figure]:
+def _figures(study: StudyView, searches: Searches) -> list[Figure]:
     figures: list[Figure] = []
     curves: dict[str, list[list[Search]]] = {}
     for row in searches.values():
@@ -77,7 +42,7 @@ def _figures(study: Study, searches: Searches) -> list[Figure]:
     return figures
 
 
-def _table(study: Study, searches: Searches) -> Table:
+def _table(study: StudyView, searches: Searches) -> Table:
     several = len(searches) > 1
     sized = any("simplest" in search.chosen for row in searches.values() for search in row)
     roles = ["best", "simplest"] if sized else ["best"]
@@ -95,7 +60,7 @@ def _table(study: Study, searches: Searches) -> Table:
                 continue
             score, size = search.test[position], search.sizes[position]
             row += [Cell(search.settings(position)), Cell(w.percent(score), sort=score)]
-            row += [Cell(words.amount(size), sort=size)] * sized
+            row += [Cell(w.amount(size), sort=size)] * sized
         rows.append(row)
     columns = [Column("Dataset", "left", wrap=True), Column("Admissible", "left", wrap=True)]
     for role in roles:
@@ -110,6 +75,8 @@ def _table(study: Study, searches: Searches) -> Table:
         columns,
         rows,
         note=(
+            "The simplest is the smallest model within one standard error of the best. These "
+            "scores chose the candidates, so they flatter them a little. "
             f"A range spans the candidates within {100 * ADMISSIBLE:g} points of that model’s "
             "best; where it ends with the grid, it may go on. None: the model is not shown to beat "
             "always predicting the larger class, or gave no score."
@@ -134,69 +101,3 @@ def _chosen(searches: Sequence[Search]) -> list[Figure]:
     )
     legend = boundaries.vector_legend(study, records)
     return sheets(study.key(model, "chosen"), caption, bands, legend)
-
-
-def _against_first(row: Sequence[Search]) -> list[paired.Difference]:
-    """On one dataset, the first model's best candidate against each other model's."""
-    scored = {
-        s.model: s.by_fold(f"test_{s.study.metric}")[:, s.best] for s in row if s.best is not None
-    }
-    if row[0].model not in scored:
-        return []
-    test = partial(paired.corrected_t_test, test_to_train=test_to_train(row[0].folds))
-    first, *others = scored
-    return paired.compare(pd.DataFrame(scored), [(first, other) for other in others], test)
-
-
-def _rivals(study: Study, searches: Searches) -> Iterator[str]:
-    first, *others = searches
-    rows = list(zip(*searches.values(), strict=True))
-    tests = {row[0].dataset: _against_first(row) for row in rows}
-    if others:
-        yield f"Each model’s best candidate is compared with that of {first} by {TESTS}."
-    for model in others:
-        found = {name: d for name, some in tests.items() for d in some if d.second == model}
-        behind = [name for name, d in found.items() if d.better]
-        clauses = {
-            "significantly worse": behind,
-            "significantly better": [name for name, d in found.items() if d.worse],
-            "not significantly different": [n for n, d in found.items() if d.p_holm >= 0.05],
-        }
-        told = [
-            f"{verdict} on {w.listing(f'{name} ({w.points(-found[name].mean)})' for name in names)}"
-            for verdict, names in clauses.items()
-            if names
-        ]
-        if told:
-            yield f"In points, {model} is {', and '.join(told)}."
-        if behind and reasons.is_homogeneous(study.models[model]):
-            yield study.once(reasons.HOMOGENEOUS)
-
-
-def _answer(row: Sequence[Search]) -> Text:
-    search, study = row[0], row[0].study
-    lead = Strong(f"{search.dataset}: ")
-    if search.best is None:
-        return [lead, f"{search.model} has no candidate with a score ({search.gap})."]
-
-    def described(position: int) -> str:
-        unit = study.unit(search.model) if "simplest" in search.chosen else ""
-        size = f", {words.size(search.sizes[position], unit)}" if unit else ""
-        return f"{search.settings(position)} ({words.share(search.test[position])}{size})"
-
-    if search.learns:
-        text = f"{search.model} is admissible for {w.listing(search.ranges())}. The best is "
-        text += described(search.best)
-        simplest = search.chosen.get("simplest")
-        if simplest == search.best:
-            text += ", which is also the simplest"
-        elif simplest is not None:
-            text += f", and the simplest {described(simplest)}"
-    else:
-        text = (
-            f"no candidate of {search.model} is shown to beat always predicting the larger class; "
-            f"the highest score is at {described(search.best)}"
-        )
-    scores = {s.model: words.share(s.test[s.best]) for s in row if s.best is not None}
-    tests = [replace(d, second=f"{d.second} ({scores[d.second]})") for d in _against_first(row)]
-    return [lead, w.sentences(f"{text}.", verdicts.against_others("It", tests))]

@@ -14,17 +14,17 @@ from ensembench.core.types import Floats
 from ensembench.report import style
 from ensembench.report import wording as w
 from ensembench.report.document import Figure
-from ensembench.report.studies import words
 from ensembench.report.studies.page import FONT, LEGEND, POINTS, SMALL_FONT, WIDTH, Page, mark
 from ensembench.report.studies.search import Search
-from ensembench.report.studies.view import chunks, page_key
+from ensembench.report.studies.view import chunks, metric_title, page_key
 
 CHOSEN: dict[str, dict[str, Any]] = {
     "best": {"marker": "*", "markersize": 7.5, "color": "white", "mec": "black", "mew": 0.6},
     "simplest": {"marker": "o", "markersize": 6, "mfc": "none", "mec": style.VERMILION, "mew": 1.2},
 }
 
-_LEFT, _TOP, _BOTTOM, _GAP, _BAR = 56.0, 22.0, 33.0, 5.0, 25.0
+_LEFT, _TOP, _BOTTOM, _GAP, _BAR = 56.0, 22.0, 33.0, 4.0, 20.0
+_TALLEST = 56.0
 _MOST_ROWS, _MOST_TICKS = 6, 6
 _EMPTY = "#EEEEEE"
 _SIZES = "Purples"
@@ -34,18 +34,18 @@ _VOID = {"infeasible": ("x", 3.0), "failed": ("_", 3.0)}
 def heatmaps(searches: Sequence[Search]) -> list[Figure]:
     """For one model's searches, each over the same two parameters."""
     study, model = searches[0].study, searches[0].model
-    columns = [f"{side}_{metric}" for metric in study.metrics for side in ("train", "test")]
+    columns = [f"{side}_{metric}" for side in ("train", "test") for metric in study.metrics]
     sized = any("simplest" in search.chosen for search in searches)
     count = len(columns) + sized
-    side = float(int((WIDTH - _LEFT - _BAR * (1 + sized)) / count - _GAP))
+    side = float(int((WIDTH - _LEFT - _BAR * (2 + sized)) / count - _GAP))
     caption = (
         f"Mean scores (%) of {model} over {study.splits_text}, on the training and on the test rows"
-        f"{f', and its mean number of {study.unit(model)}' if sized else ''}. Each dataset has its "
-        "own colour scales; scores below a scale have its darkest colour."
+        f"{f', and its mean number of {study.unit(model)}' if sized else ''}. Each bar is the "
+        "scale of the panels to its left; scores below a scale have its darkest colour."
     )
     figures = []
     for number, some in enumerate(chunks(searches, _MOST_ROWS)):
-        height = _TOP + len(some) * (min(side, 72) + _GAP) + _BOTTOM + LEGEND
+        height = _TOP + len(some) * (min(side, _TALLEST) + _GAP) + _BOTTOM + LEGEND
         key, draw = page_key(study.key(model), number), partial(_draw, some, columns, sized, side)
         figures.append(Figure(key, caption, draw, (WIDTH / POINTS, height / POINTS)))
     return figures
@@ -105,9 +105,9 @@ class _Map:
             self.page.text(left - 2, y, text, ha="right", size=SMALL_FONT)
         middle = self.top + self.height / 2
         self.page.text(
-            left - 31, middle, words.fitted(words.symbol(self.up), self.height, FONT), rotation=90
+            left - 31, middle, w.fitted(w.symbol(self.up), self.height, FONT), rotation=90
         )
-        name = words.fitted(self.search.dataset, self.height, FONT, 2)
+        name = w.fitted(self.search.dataset, self.height, FONT, 2)
         self.page.text(left - 46, middle, name, rotation=90, ma="center")
 
     def label_columns(self, left: float) -> None:
@@ -115,7 +115,7 @@ class _Map:
         for place, text in _ticks(self.columns):
             x = left + (place + 0.5) * self.step[0]
             self.page.text(x, bottom + 2, text, va="top", rotation=90, size=SMALL_FONT)
-        name = words.fitted(words.symbol(self.across), self.width, FONT)
+        name = w.fitted(w.symbol(self.across), self.width, FONT)
         longest = max(len(text) for _, text in _ticks(self.columns))
         self.page.text(left + self.width / 2, bottom + 9 + 3.7 * longest, name)
 
@@ -130,16 +130,16 @@ class _Map:
 def _draw(
     searches: Sequence[Search], columns: list[str], sized: bool, side: float, canvas: Canvas
 ) -> None:
-    page, study, height = Page(canvas), searches[0].study, min(side, 72)
-    lefts = [_LEFT + place * (side + _GAP) for place in range(len(columns) + 1)]
+    page, study, height = Page(canvas), searches[0].study, min(side, _TALLEST)
+    half = len(columns) // 2
+    lefts = [_LEFT + at * (side + _GAP) + at // half * _BAR for at in range(len(columns) + 1)]
     titles = [
-        f"{words.metric(name.partition('_')[2])}\n{name.partition('_')[0]}" for name in columns
+        f"{metric_title(name.partition('_')[2])}\n{name.partition('_')[0]}" for name in columns
     ]
     if sized:
-        lefts[-1] += _BAR
         titles.append(study.unit(searches[0].model))
     for left, title in zip(lefts, titles, strict=False):
-        page.text(left + side / 2, _TOP - 3, words.fitted(title, side, FONT, 2), va="bottom")
+        page.text(left + side / 2, _TOP - 3, w.fitted(title, side, FONT, 2), va="bottom")
     for row, search in enumerate(searches):
         panel = _Map(page, search, _TOP + row * (height + _GAP), side, height)
         _draw_row(panel, columns, lefts, sized)
@@ -157,21 +157,24 @@ def _draw(
 
 def _draw_row(panel: _Map, columns: list[str], lefts: list[float], sized: bool) -> None:
     search = panel.search
-    scores = {column: 100 * search.mean(column) for column in columns}
-    known = np.concatenate([values[~np.isnan(values)] for values in scores.values()])
-    # The differences that matter are near the top, so the worst cells do not set the scale.
-    low, high = (
-        (np.floor(np.quantile(known, 0.08)), np.ceil(known.max())) if len(known) else (0, 100)
-    )
-    low = min(low - (high - low) % 2, high - 2)
-    for left, (column, values) in zip(lefts, scores.items(), strict=False):
-        panel.colour(left, values, norm=Normalize(low, high))
-        if column == f"test_{search.study.metric}":
-            panel.outline(left)
-            panel.choices(left)
+    half = len(columns) // 2
+    # Training scores reach 100, and on their scale the test scores would all look alike.
+    for side in (slice(0, half), slice(half, 2 * half)):
+        scores = {column: 100 * search.mean(column) for column in columns[side]}
+        known = np.concatenate([values[~np.isnan(values)] for values in scores.values()])
+        # The differences that matter are near the top, so the worst cells do not set the scale.
+        low, high = (
+            (np.floor(np.quantile(known, 0.15)), np.ceil(known.max())) if len(known) else (0, 100)
+        )
+        low = min(low - (high - low) % 2, high - 2)
+        for left, (column, values) in zip(lefts[side], scores.items(), strict=True):
+            panel.colour(left, values, norm=Normalize(low, high))
+            if column == f"test_{search.study.metric}":
+                panel.outline(left)
+                panel.choices(left)
+        ends = [w.fixed(end, 0) for end in (low, (low + high) / 2, high)]
+        panel.bar(lefts[side][-1] + panel.width + 3, style.SEQUENTIAL, ends)
     panel.label_rows(lefts[0])
-    ends = [w.fixed(end, 0) for end in (low, (low + high) / 2, high)]
-    panel.bar(lefts[len(columns) - 1] + panel.width + 3, style.SEQUENTIAL, ends)
     if sized:
         sizes = search.sizes[~np.isnan(search.sizes)]
         least, most = (sizes.min(), sizes.max()) if len(sizes) else (0.0, 1.0)
@@ -181,7 +184,7 @@ def _draw_row(panel: _Map, columns: list[str], lefts: list[float], sized: bool) 
         panel.bar(
             lefts[-1] + panel.width + 3,
             _SIZES,
-            [words.amount(float(norm.inverse(at))) for at in (0, 0.5, 1)],
+            [w.amount(float(norm.inverse(at))) for at in (0, 0.5, 1)],
         )
 
 
@@ -190,7 +193,5 @@ def _ticks(values: Sequence[Any]) -> list[tuple[int, str]]:
     last = len(values) - 1
     stride = -(-last // (_MOST_TICKS - 1))
     stride = next((each for each in (stride, stride + 1) if last % each == 0), stride)
-    texts = (words.value(value, 2) for value in values)
-    return [
-        (i, words.fitted(text, 26, SMALL_FONT)) for i, text in enumerate(texts) if i % stride == 0
-    ]
+    texts = (w.value(value, 2) for value in values)
+    return [(i, w.fitted(text, 26, SMALL_FONT)) for i, text in enumerate(texts) if i % stride == 0]

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from ensembench.core.types import Floats
-from ensembench.report.studies import words
+from ensembench.report import wording as w
 
 _MOST_TICKS = 4
 _LEGEND_COLUMNS = 5
@@ -26,7 +26,7 @@ def band(
 
 def place(axes: Axes, values: Sequence[Any], ordered: bool = True) -> list[float]:
     """Set the x axis up for a parameter's values, and return where each lies."""
-    numbers = [words.number(value) for value in values]
+    numbers = [w.magnitude(value) for value in values]
     x = [number for number in numbers if number is not None]
     if not ordered or len(x) < len(values) or (min(x) <= 0 and _is_geometric([v for v in x if v])):
         x = list(map(float, range(len(values))))
@@ -37,7 +37,7 @@ def place(axes: Axes, values: Sequence[Any], ordered: bool = True) -> list[float
     for position in np.argsort(spots)[::-1]:
         if not shown or spots[shown[-1]] - spots[position] >= np.ptp(spots) / (_MOST_TICKS - 0.4):
             shown.append(int(position))
-    labels = [words.fitted(words.value(values[i], 2), 30, 7) for i in shown]
+    labels = [w.fitted(w.value(values[i], 2), 30, 7) for i in shown]
     axes.set_xticks([x[i] for i in shown], labels)
     axes.xaxis.set_minor_locator(NullLocator())
     return x
@@ -64,7 +64,7 @@ def size_axis(axes: Axes) -> None:
 
 
 def legend(canvas: Canvas, handles: Mapping[str, Any]) -> None:
-    labels = [words.fitted(label, 135, 7, 2) for label in handles]
+    labels = [w.fitted(label, 135, 7, 2) for label in handles]
     longest = max((len(line) for label in labels for line in label.splitlines()), default=1)
     fitting = int(canvas.get_figwidth() * 72 // (4.0 * longest + 28))
     columns = max(1, min(_LEGEND_COLUMNS, fitting))

@@ -9,12 +9,13 @@ import numpy as np
 from matplotlib import rcParams
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure as Canvas
+from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
 from ensembench.core.types import Floats
 from ensembench.report import style
+from ensembench.report import wording as w
 from ensembench.report.document import Figure
-from ensembench.report.studies import words
 from ensembench.report.studies.page import (
     FONT,
     LEGEND,
@@ -31,12 +32,15 @@ from ensembench.storage.studies import FIELD_SIZE, POINT_STEPS, Record, unpack_f
 
 CLASS_COLOURS = (style.NEGATIVE, style.POSITIVE)
 SHADES = LinearSegmentedColormap.from_list("classes", ["#4C9CC9", "#FFFFFF", "#EFB23F"])
-RING = {"marker": "o", "markeredgecolor": "black", "markeredgewidth": 0.45}
+VECTOR = {"marker": "o", "color": "#555555"}
 CROSS = {"marker": "x", "color": "black", "markeredgewidth": 0.4}
 STAR = {"marker": "*", "color": "black", "markeredgecolor": "white", "markeredgewidth": 0.5}
 FAR_STAR = {**STAR, "color": "white", "markeredgecolor": "black"}
 
-_TINTS = ("#DCECF6", "#FCEFD2")
+_RING = {"marker": "o", "markeredgecolor": "black", "markeredgewidth": 0.45}
+_TINTS = ("#E4F0F8", "#FDF3DC")
+_PALE, _DARK = ("#9CCBE6", "#F3CD78"), ("#0066A2", "#CE7600")
+_MOST_RINGS = 20
 _MOST_ACROSS = 6
 _MOST_FOOTERS = 4
 _LARGEST_SIDE = 130.0
@@ -70,22 +74,32 @@ class Plane:
         if boundary:
             self._positive_region(field, "none")
 
-    def points(self, ringed: Sequence[int] = (), weights: Sequence[float] | None = None) -> None:
-        """A point's area follows its weight, of which 1 is the mean."""
+    def points(
+        self,
+        vectors: Sequence[int] | None = None,
+        weights: Sequence[float] | None = None,
+        outlined: bool = False,
+    ) -> None:
+        """A point's area follows its weight, of which 1 is the mean.
+
+        `vectors` are dark, and the other points pale. Only a few vectors get a ring too, since
+        hundreds of rings would bury the boundary.
+        """
         places = self._places(self.about["points"])
         classes = np.array(list(self.about["classes"]), dtype=int)
-        rings = np.isin(np.arange(len(places)), ringed)
+        kept = np.isin(np.arange(len(places)), vectors or ())
         scales = np.sqrt(np.clip(np.ones(len(places)) if weights is None else weights, 0.12, 16))
         scales = 2 ** (np.rint(_WEIGHT_STEPS * np.log2(scales)) / _WEIGHT_STEPS)
-        emphasis = 1.4 if rings.mean() < 0.1 else 0.7
-        for ring, scale, label in sorted(set(zip(rings, scales, classes, strict=True))):
-            look = RING if ring else {"marker": "o", "markeredgewidth": 0}
+        few = kept.sum() <= _MOST_RINGS
+        for vector, scale, label in sorted(set(zip(kept, scales, classes, strict=True))):
+            ring = vector and few
+            colours = CLASS_COLOURS if not vectors else _DARK if vector else _PALE
             self.page.marks(
-                places[(rings == ring) & (scales == scale) & (classes == label)],
-                color=CLASS_COLOURS[label],
-                markersize=round(self._dot * scale + (emphasis if ring else 0), 1),
-                zorder=2.3 if ring else 2.2,
-                **look,
+                places[(kept == vector) & (scales == scale) & (classes == label)],
+                color=colours[label],
+                markersize=round(self._dot * scale + 1.4 * ring + 0.7 * outlined, 1),
+                zorder=2.6 if ring else 2.3 if vector else 2.2,
+                **(_RING if ring or outlined else {"marker": "o", "markeredgewidth": 0}),
             )
 
     def crosses(self, rows: Sequence[int]) -> None:
@@ -103,7 +117,7 @@ class Plane:
 
     @property
     def _dot(self) -> float:
-        return float(np.clip(0.43 * self.side / np.sqrt(len(self.about["points"])), 1.5, 5.0))
+        return float(np.clip(0.43 * self.side / np.sqrt(len(self.about["points"])), 1.3, 5.0))
 
     def _places(self, steps: Any) -> Floats:
         x, y = self.side * np.array(steps).T / POINT_STEPS
@@ -114,8 +128,10 @@ class Plane:
         if values.max() > 0:
             # An output of exactly 0 is a vote for the negative class.
             levels = [values[values > 0].min() / 100, 2 * values.max()]
-            filled = self._fill(values, levels, colors=[colour])
-            filled.set(edgecolor=style.BLACK, linewidth=0.5, antialiased=True, joinstyle="round")
+            [outline] = self._fill(values, levels, colors=[colour]).get_paths()
+            # Above the points, which would hide it.
+            line = PathPatch(outline, fill=False, ec="black", lw=0.6, joinstyle="round", zorder=2.4)
+            self.page.axes.add_artist(line)
 
     def _fill(self, values: Floats, levels: Any, **look: Any) -> Any:
         steps = np.linspace(0, self.side, FIELD_SIZE)
@@ -198,20 +214,20 @@ class _Layout:
         for place, row in enumerate(rows):
             titled = _has_new_titles(rows, place)
             top += titled * (self.titles * LINE + 2)
-            label = words.fitted(row.label, side, FONT, self.labels)
+            label = w.fitted(row.label, side, FONT, self.labels)
             page.text(self.left - 3, top + side / 2, label, rotation=90, ha="right", ma="center")
             for column, panel in enumerate(row.panels):
                 left = self.left + column * (side + _GAP)
                 middle = left + side / 2
                 if titled:
-                    title = words.fitted(panel.title, side, FONT, self.titles)
+                    title = w.fitted(panel.title, side, FONT, self.titles)
                     page.text(middle, top - 2, title, va="bottom")
                 if panel.paint is None:
                     page.text(middle, top + side / 2, panel.message)
                 else:
                     panel.paint(Plane(page, left, top, side, panel.about))
                 page.box(left, top, side, side, zorder=3)
-                footer = words.fitted(panel.footer, side, SMALL_FONT, _MOST_FOOTERS)
+                footer = w.fitted(panel.footer, side, SMALL_FONT, _MOST_FOOTERS)
                 page.text(middle, top + side + 2, footer, va="top", size=SMALL_FONT)
             top += self._row_height(row)
         classes = zip(CLASS_COLOURS, ("negative class", "positive class"), strict=True)
@@ -223,7 +239,7 @@ class _Layout:
         return self.side + footers * LINE + _GAP
 
     def _lines(self, texts: Sequence[str], font: float, most: int) -> int:
-        return max(words.fitted(text, self.side, font, most).count("\n") + 1 for text in texts)
+        return max(w.fitted(text, self.side, font, most).count("\n") + 1 for text in texts)
 
 
 def _has_new_titles(rows: Sequence[Band], place: int) -> bool:

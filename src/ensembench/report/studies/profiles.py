@@ -11,10 +11,10 @@ from matplotlib.figure import Figure as Canvas
 from ensembench.report import style
 from ensembench.report import wording as w
 from ensembench.report.document import FULL_WIDTH, Figure
-from ensembench.report.studies import lines, words
+from ensembench.report.studies import lines
 from ensembench.report.studies.heatmaps import CHOSEN
 from ensembench.report.studies.search import Search
-from ensembench.report.studies.view import chunks, page_key
+from ensembench.report.studies.view import chunks, metric_title, page_key
 
 _MOST_ACROSS = 5
 
@@ -29,7 +29,7 @@ def profiles(by_dataset: Sequence[Sequence[Search]], name: str) -> list[Figure]:
     )
     rows = [*(study.metrics if len(first) == 1 else [study.metric]), *["complexity"] * sized]
     caption = (
-        f"Scores of {w.listing(models)} against {words.axis_title(name)}: mean ± standard "
+        f"Scores of {w.listing(models)} against {w.axis_title(name)}: mean ± standard "
         f"deviation over {study.splits_text}."
     )
     if any(len(search.axes) > 1 for search in first):
@@ -66,15 +66,15 @@ def _draw(
                 places = [x[repr(value)] for value in search.ordered(name)]
                 handles |= _curves(axes, search, name, places, row, look, len(searches) == 1)
             (lines.size_axis if row == "complexity" else lines.score_axis)(axes)
-        column[0].set_title(words.fitted(searches[0].dataset, 85, 8, 2))
+        column[0].set_title(w.fitted(searches[0].dataset, 85, 8, 2))
     first = by_dataset[0]
     units = {search.study.unit(search.model) for search in first}
     for axes, row in zip(panels[:, 0], rows, strict=True):
         size = units.pop() if len(units) == 1 and row == "complexity" else "size"
-        title = size if row == "complexity" else f"{words.metric(row)} (%)"
-        axes.set_ylabel(words.fitted(title, 68, 7.5, 2))
+        title = size if row == "complexity" else f"{metric_title(row)} (%)"
+        axes.set_ylabel(w.fitted(title, 68, 7.5, 2))
     for axes in panels[-1]:
-        axes.set_xlabel(words.fitted(words.axis_title(name), 90, 7.5))
+        axes.set_xlabel(w.fitted(w.axis_title(name), 90, 7.5))
     canvas.align_ylabels(panels[:, 0])
     lines.legend(canvas, dict(sorted(handles.items(), key=lambda item: item[0] in CHOSEN)))
 

@@ -1,7 +1,6 @@
 """One model's cross-validated grid on one dataset."""
 
 import itertools
-from collections import Counter
 from functools import cached_property
 from typing import Any
 
@@ -11,8 +10,7 @@ from numpy.typing import NDArray
 from ensembench.analysis.paired import corrected_margin
 from ensembench.core.types import Floats, Params
 from ensembench.report import wording as w
-from ensembench.report.studies import words
-from ensembench.report.studies.view import CAPPED, Study, gap, test_to_train
+from ensembench.report.studies.view import CAPPED, StudyView, gap, test_to_train
 
 # A candidate whose mean test score is this close to the best is admissible.
 ADMISSIBLE = 0.03
@@ -21,7 +19,7 @@ ADMISSIBLE = 0.03
 class Search:
     """Arrays have one entry for each candidate, and NaN where a fold gave no model."""
 
-    def __init__(self, study: Study, dataset: str, model: str) -> None:
+    def __init__(self, study: StudyView, dataset: str, model: str) -> None:
         self.study, self.dataset, self.model = study, dataset, model
         self.grid: dict[str, list[Any]] = study.models[model]["grid"]
         self.axes = study.tuned(model)
@@ -31,10 +29,7 @@ class Search:
         self.folds = [r for r in study.find(dataset=dataset, model=model) if "split" in r["cell"]]
         self.chosen: dict[str, int] = study.choices[dataset][model]
         self.best = self.chosen.get("best")
-        self.test, self.train = (
-            self.mean(f"test_{study.metric}"),
-            self.mean(f"train_{study.metric}"),
-        )
+        self.test = self.mean(f"test_{study.metric}")
         self.sizes = self.mean("complexity")
 
     def by_fold(self, column: str) -> Floats:
@@ -53,12 +48,12 @@ class Search:
         """A parameter's values, ascending if they are numbers."""
         values = self.grid[name]
         return (
-            sorted(values, key=lambda v: words.number(v) or 0) if self.is_numeric(name) else values
+            sorted(values, key=lambda v: w.magnitude(v) or 0) if self.is_numeric(name) else values
         )
 
     def is_numeric(self, name: str) -> bool:
         kinds = {isinstance(value, str) for value in self.grid[name]}
-        return len(kinds) == 1 and None not in map(words.number, self.grid[name])
+        return len(kinds) == 1 and None not in map(w.magnitude, self.grid[name])
 
     def where(self, name: str, value: Any) -> NDArray[np.bool_]:
         matches: NDArray[np.bool_] = self._written[name] == repr(value)
@@ -101,17 +96,15 @@ class Search:
         for name in self.axes if self.learns else ():
             values = self.admissible_values(name)
             if len(values) == 1:
-                texts.append(words.setting(name, values[0]))
+                texts.append(w.setting(name, values[0]))
             elif self.is_numeric(name):
-                texts.append(f"{words.symbol(name)} from {words.span(values[0], values[-1])}")
+                texts.append(f"{w.symbol(name)} from {w.span(values[0], values[-1])}")
             else:
-                texts.append(
-                    f"{words.symbol(name)} {w.listing(map(words.value, values), word='or')}"
-                )
+                texts.append(f"{w.symbol(name)} {w.listing(map(w.value, values), word='or')}")
         return texts
 
     def settings(self, position: int) -> str:
-        return words.settings(self.candidates[position], self.axes)
+        return w.settings(self.candidates[position], self.axes)
 
     @cached_property
     def infeasible(self) -> NDArray[np.bool_]:
@@ -140,13 +133,3 @@ class Search:
     def capped_fits(self) -> int:
         remarks = (each for fold in self.folds for each in fold.get("remarks", {}).items())
         return sum(len(positions) for text, positions in remarks if CAPPED in text)
-
-    def failures(self) -> Counter[str]:
-        """The causes of the fits that failed though their parameters were feasible."""
-        return Counter(
-            text
-            for fold in self.folds
-            for text, positions in fold.get("remarks", {}).items()
-            for position in positions
-            if fold["test_accuracy"][position] is None and not text.startswith("infeasible")
-        )

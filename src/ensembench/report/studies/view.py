@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -10,16 +9,14 @@ import numpy as np
 import pandas as pd
 
 from ensembench.analysis.cells import Cells
+from ensembench.core.metrics import METRICS
 from ensembench.report import names, style
 from ensembench.report import wording as w
-from ensembench.report.document import Block, Figure, Ref, Table, Text
-from ensembench.report.studies import words
 from ensembench.storage.studies import Record, StudyResults
 
 T = TypeVar("T")
 
 CAPPED = "iteration cap"
-TESTS = "corrected resampled t-tests with Holm’s correction"
 _MOST_PROBLEMS = 3
 _SCALES = {
     "standard": "Features are standardised on the training rows of each fit, so distances are in "
@@ -30,44 +27,39 @@ _SCALES = {
 }
 
 
-@dataclass(frozen=True)
-class Part:
-    """What a study adds to its section: the evidence, and its share of the closing answer."""
+class StudyView:
+    """`datasets` and `models` narrow it to some of its own, in that order."""
 
-    blocks: Sequence[Block]
-    answers: Sequence[Text] = field(default_factory=list)
-
-
-class Study:
-    """`said` is shared by the studies of one report, so that each thing is explained once."""
-
-    def __init__(self, experiment: str, stored: StudyResults, said: set[str]) -> None:
+    def __init__(
+        self,
+        experiment: str,
+        stored: StudyResults,
+        datasets: Sequence[str] | None = None,
+        models: Sequence[str] | None = None,
+    ) -> None:
         heading = stored.heading
         self.label: str = heading["label"]
         self.settings: dict[str, Any] = heading["settings"]
-        self.models: dict[str, dict[str, Any]] = heading["models"]
+        self.models: dict[str, dict[str, Any]] = {
+            label: heading["models"][label] for label in models or heading["models"]
+        }
         self.samples: list[dict[str, Any]] = heading["datasets"]
         self.choices: dict[str, dict[str, dict[str, int]]] = heading["choices"]
         self.kind: str = self.settings["kind"]
         self.section: str = self.settings["section"] or self.label
         self.metric: str = self.settings["metric"]
-        self.metric_title = words.metric(self.metric)
+        self.metric_title = metric_title(self.metric)
         self.about = {sample["dataset"]: sample for sample in reversed(self.samples)}
-        self.datasets = list(dict.fromkeys(sample["dataset"] for sample in self.samples))
+        self.datasets = list(dict.fromkeys(datasets or (each["dataset"] for each in self.samples)))
         self.records = [
             {**record, **{f"{phase}_seconds": value for phase, value in seconds.items()}}
             for record, seconds in zip(stored.records, stored.seconds, strict=True)
+            if record["cell"]["dataset"] in self.datasets and record["cell"]["model"] in self.models
         ]
-        self._experiment, self._said = experiment, said
+        self._experiment = experiment
 
     def key(self, *parts: str) -> str:
         return names.key(self._experiment, "study", self.label, *parts)
-
-    def once(self, text: str) -> str:
-        """The text, unless the report has said it already."""
-        new = text not in self._said
-        self._said.add(text)
-        return text if new else ""
 
     def find(self, **wanted: Any) -> list[Record]:
         return [
@@ -109,48 +101,40 @@ class Study:
             return "the folds given with the data"
         return f"{text} (for {w.listing(own)}, the folds given with the data)" if own else text
 
-    def tuning(self) -> str:
-        """How the models were tuned, and what was fixed."""
+    def protocol(self) -> str:
+        """The data, their scaling and the grids."""
+        data = []
+        for name in self.datasets if self.kind != "stress" else ():
+            about = self.about[name]
+            features = "" if about["features"] == 2 else f", {about['features']} features"
+            positive = f"{100 * about['positives'] / about['rows']:.3g}% positive"
+            data.append(f"{name} ({about['rows']:,} rows{features}, {positive})")
+        caveats = [f"On {d}: {text}" for d in self.datasets for text in self.about[d]["caveats"]]
         by_grid: dict[str, list[str]] = {}
-        for label, about in self.models.items():
-            if about["grid"]:
-                by_grid.setdefault(words.grid(about["grid"]), []).append(label)
+        for label in filter(self.tuned, self.models):
+            by_grid.setdefault(w.grid(self.models[label]["grid"]), []).append(label)
         grids = "; ".join(f"for {w.listing(labels)}, {grid}" for grid, labels in by_grid.items())
         how = (
-            f"Parameters are chosen for {self.metric_title} by {self.settings['inner_folds']}-fold "
-            "cross-validation on the training rows alone"
+            f"Each candidate is cross-validated over {self.splits_text}"
+            if self.kind == "grid"
+            else f"Parameters are chosen for {self.metric_title} by "
+            f"{self.settings['inner_folds']}-fold cross-validation on the training rows alone"
         )
-        tuned = f"{how}: {grids}." if self.once(grids) else f"{how}, from grids given above."
-        return w.sentences(tuned if grids else "", self.fixed())
+        return w.sentences(
+            f"The data: {w.listing(data)}." if data else "",
+            *caveats,
+            _SCALES[self.settings["scale"]],
+            f"{how}: {grids}." if grids else "",
+            self.fixed(),
+        )
 
     def fixed(self) -> str:
         fixed = [
-            f"{words.settings(about['params'])} for {label}"
+            f"{w.settings(about['params'])} for {label}"
             for label, about in self.models.items()
             if about["params"]
         ]
         return f"Fixed: {'; '.join(fixed)}." if fixed else ""
-
-    def introduction(self) -> str:
-        """The datasets that the report has not met yet."""
-        new = []
-        for name in self.datasets if self.kind != "stress" else ():
-            about = self.about[name]
-            if self.once(f"{name} {about['checksum']}"):
-                features = "" if about["features"] == 2 else f", {about['features']} features"
-                positive = f"{100 * about['positives'] / about['rows']:.3g}% positive"
-                new.append(f"{name} ({about['rows']:,} rows{features}, {positive})")
-        caveats = [
-            self.once(f"On {name}: {caveat}")
-            for name in self.datasets
-            for caveat in self.about[name]["caveats"]
-        ]
-        data = f"The {w.agree(new, 'dataset is', 'datasets are')} {w.listing(new)}."
-        if len(new) < len(self.datasets):
-            data = f"The datasets also include {w.listing(new)}."
-        return w.sentences(
-            data if new else "", *caveats, self.once(_SCALES[self.settings["scale"]])
-        )
 
     def problems(self) -> str:
         """The tasks that gave no model, and the final fits that stopped early."""
@@ -178,6 +162,10 @@ class Study:
         return w.sentences(lost if causes else "", stopped if capped else "")
 
 
+def metric_title(name: str) -> str:
+    return METRICS[name].title
+
+
 def cells(groups: Mapping[str, Mapping[str, Sequence[Record]]], column: str) -> Cells:
     """From each row's contestants, with their records by split. One lost split voids a cell."""
     splits, ratios = {}, {}
@@ -203,12 +191,6 @@ def test_to_train(records: Sequence[Record]) -> float:
 def gap(records: Sequence[Record]) -> str:
     """What stands where these records leave no number."""
     return next((each["status"] for each in records if each["status"] != "ok"), w.MISSING)
-
-
-def refs(exhibits: Sequence[Figure | Table]) -> Text:
-    """Such as "Figure 1 to Figure 3"."""
-    first, last = Ref(exhibits[0].key), Ref(exhibits[-1].key)
-    return first if len(exhibits) == 1 else [first, " and " if len(exhibits) == 2 else " to ", last]
 
 
 def chunks(items: Sequence[T], most: int) -> Iterator[Sequence[T]]:
