@@ -13,11 +13,11 @@ import numpy as np
 from benchmarks._rff_data import holdout, synthetic
 from benchmarks.harness import Case, Row, Target, race
 from ensembench import RFFBoostClassifier
-from ensembench.estimators import _rff_numba, _rff_rounds, _rff_sweeps
-from ensembench.estimators._rff_lanes import WIDE, filled, fma, load, total
-from ensembench.estimators._rff_problem import Rounds
-from ensembench.estimators._rff_sweeps import EDGE, GRADIENT, PHASE, REWEIGH, sweep
-from ensembench.estimators._rff_table import aligned_zeros, make_table
+from ensembench.estimators.rff_boost import _numba_solver, _rounds, _sweeps
+from ensembench.estimators.rff_boost._lanes import WIDE, filled, fma, load, total
+from ensembench.estimators.rff_boost._problem import Rounds
+from ensembench.estimators.rff_boost._sweeps import EDGE, GRADIENT, PHASE, REWEIGH, sweep
+from ensembench.estimators.rff_boost._table import aligned_zeros, make_table
 
 SIZES = ((2_000, 20), (30_000, 50), (100_000, 20), (1_000_000, 20))
 SWEEPS = {"gradient": GRADIENT, "phase": PHASE, "reweigh": REWEIGH, "step α": EDGE}
@@ -33,7 +33,7 @@ ARITHMETIC = {
 
 
 @numba.njit
-def _sweeps(table: Any, worker: Any, kind: int, repeats: int) -> None:
+def _repeat_sweeps(table: Any, worker: Any, kind: int, repeats: int) -> None:
     for _ in range(repeats):
         sweep(table, worker, kind, 0.1, 0.0)
 
@@ -59,13 +59,13 @@ def _read(memory: Any, repeats: int) -> Any:
 
 def _prepare(X: Any, y: Any) -> tuple[Any, Any, Any]:
     table = make_table(RFFBoostClassifier()._problem(X, y, None)[1])
-    sums = _rff_numba.make_block_sums(table)
-    return table, *_rff_numba.make_worker(table, sums, np.zeros(2, np.int64))
+    sums = _numba_solver.make_block_sums(table)
+    return table, *_numba_solver.make_worker(table, sums, np.zeros(2, np.int64))
 
 
 def _assembly() -> Row:
     # Code loaded from the cache cannot be inspected, so the same source is compiled again.
-    gradient = numba.njit(_nrt=False, error_model="numpy")(_rff_sweeps._gradient.py_func)
+    gradient = numba.njit(_nrt=False, error_model="numpy")(_sweeps._gradient.py_func)
     gradient(*_prepare(np.eye(2), [0, 1])[:2], 0, WIDE, 0.0)
     listing = gradient.inspect_asm(gradient.signatures[0])
     body = re.search(r"^_*ZN10ensembench\w*_gradient\w*:(.*?)^\S*func_end", listing, re.M | re.S)
@@ -101,7 +101,7 @@ def _measure(n_rows: int, n_features: int) -> tuple[Case, Case]:
     table, worker, vectors = _prepare(X, y)
     draws = np.random.default_rng(0).normal(scale=(2 / n_features) ** 0.5, size=(100, n_features))
     rounds = Rounds(draws.copy(), np.zeros(100), np.zeros(100))
-    _rff_rounds.boost(table, worker, vectors, draws, rounds, 1 / 32, 0.0)
+    _rounds.boost(table, worker, vectors, draws, rounds, 1 / 32, 0.0)
     counts = {name: int(worker.sweeps[kind]) for name, kind in SWEEPS.items()}
 
     tiles = table.coarse_tiles if len(table.coarse_tiles) else table.tiles
@@ -110,7 +110,9 @@ def _measure(n_rows: int, n_features: int) -> tuple[Case, Case]:
     memory[:] = 0  # Pages never written all map to the same one, which stays in the cache.
     repeats = 200_000_000 // X.size
     multiplies = (2 * n_features + MULTIPLIES_PER_ROW) * len(table.signs)
-    work = {name: partial(_sweeps, table, worker, kind, repeats) for name, kind in SWEEPS.items()}
+    work = {
+        name: partial(_repeat_sweeps, table, worker, kind, repeats) for name, kind in SWEEPS.items()
+    }
     work["arithmetic"] = partial(_multiply_adds, memory, repeats * multiplies // (3 * WIDE))
     work["memory"] = partial(_read, memory, repeats)
     seconds = {name: timing.seconds / repeats for name, timing in race(work).items()}

@@ -16,10 +16,11 @@ from ensembench import RFFBoostClassifier
 HELP = "from ensembench.cli import main; main()"
 WARM_UP = """
 import time
-from ensembench.estimators import _rff_rounds, rff_boost
+from ensembench.estimators import rff_boost
+from ensembench.estimators.rff_boost import _rounds
 start = time.process_time()
 rff_boost.warm_up()
-print(time.process_time() - start, len(_rff_rounds.boost.stats.cache_misses))
+print(time.process_time() - start, len(_rounds.boost.stats.cache_misses))
 """
 REPEATS = 100
 

@@ -4,10 +4,13 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
+from ensembench import RFFBoostClassifier, RVMClassifier
 from ensembench.estimators._compile import fingerprint
 
+pytestmark = pytest.mark.slow
 HELPER = """
 from ensembench.estimators._compile import inlined
 
@@ -25,11 +28,24 @@ def toy(x):
 
 print(toy(10), "compiled" if toy.stats.cache_misses else "loaded")
 """
+UNCOMPILED = """
+import warnings
+import numpy as np
+from ensembench import RFFBoostClassifier, RVMClassifier
+
+X = np.random.default_rng(0).normal(size=(30, 2))
+y = X[:, 0] * X[:, 1] > 0
+print(RFFBoostClassifier(3, solver="scipy", random_state=0).fit(X, y).decision_function(X)[0])
+print(RVMClassifier().fit(X, y).decision_function(X)[0])
+with warnings.catch_warnings(record=True, action="always") as caught:
+    print(RFFBoostClassifier(3, random_state=0).fit(X, y).decision_function(X)[0])
+assert "NUMBA_DISABLE_JIT" in str(caught[0].message)
+"""
 FIT = """
 import hashlib
 import numpy as np
 from ensembench import RFFBoostClassifier
-from ensembench.estimators._rff_rounds import boost
+from ensembench.estimators.rff_boost._rounds import boost
 
 X = np.random.default_rng(0).normal(size=(300, 6))
 scores = RFFBoostClassifier(random_state=0).fit(X, X[:, 0] * X[:, 1] > 0).decision_function(X)
@@ -98,6 +114,10 @@ def test_the_fingerprint_follows_imports_and_nothing_else(tmp_path):
     assert fingerprint(tmp_path / "a.py") == before
     (tmp_path / "c.py").write_text("X = 2")
     assert fingerprint(tmp_path / "a.py") != before
+    (tmp_path / "inner").mkdir()
+    before = fingerprint(inner := (tmp_path / "a.py").rename(tmp_path / "inner/a.py"))
+    (tmp_path / "c.py").write_text("X = 3")
+    assert fingerprint(inner) != before
 
 
 def test_fresh_and_cached_kernels_give_the_same_bits(package):
@@ -105,3 +125,12 @@ def test_fresh_and_cached_kernels_give_the_same_bits(package):
     fresh, cached = (output(start(package)).split() for _ in range(2))
     assert (fresh[1], cached[1]) == ("compiled", "loaded")
     assert fresh[0] == cached[0]
+
+
+def test_with_the_compiler_switched_off(package):
+    (package / "main.py").write_text(UNCOMPILED)
+    found = list(map(float, output(start(package, NUMBA_DISABLE_JIT="1")).split()))
+    X = np.random.default_rng(0).normal(size=(30, 2))
+    models = RFFBoostClassifier(3, solver="scipy", random_state=0), RVMClassifier()
+    plain, rvm = (m.fit(X, X[:, 0] * X[:, 1] > 0).decision_function(X)[0] for m in models)
+    assert found == pytest.approx([plain, rvm, plain], rel=1e-9)

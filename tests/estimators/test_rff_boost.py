@@ -138,7 +138,7 @@ def test_whole_weights_are_repeated_rows_in_any_order(solver):
 def test_rows_that_share_a_hash_are_not_merged(monkeypatch):
     expected = fit(n_estimators=1)
     monkeypatch.setattr(
-        "ensembench.estimators._rff_problem._hashes", lambda X: np.zeros(len(X), np.uint64)
+        "ensembench.estimators.rff_boost._problem._hashes", lambda X: np.zeros(len(X), np.uint64)
     )
     np.testing.assert_allclose(fit(n_estimators=1).omegas_, expected.omegas_, atol=1e-3)
 

@@ -9,12 +9,12 @@ from scipy.optimize import approx_fprime
 from sklearn.datasets import make_classification
 
 from ensembench import RFFBoostClassifier
-from ensembench.estimators import _rff_numba, _rff_rounds, _rff_threads
-from ensembench.estimators._rff_lanes import WIDE, load, store
-from ensembench.estimators._rff_math import cos_sin, exp2, precise_cos
-from ensembench.estimators._rff_problem import Problem
-from ensembench.estimators._rff_scipy import frequency_loss, phase_loss
-from ensembench.estimators._rff_table import make_table
+from ensembench.estimators.rff_boost import _numba_solver, _rounds, _threads
+from ensembench.estimators.rff_boost._lanes import WIDE, load, store
+from ensembench.estimators.rff_boost._math import cos_sin, exp2, precise_cos
+from ensembench.estimators.rff_boost._problem import Problem
+from ensembench.estimators.rff_boost._scipy_solver import frequency_loss, phase_loss
+from ensembench.estimators.rff_boost._table import make_table
 
 
 def on_arrays(function):
@@ -70,7 +70,7 @@ def test_the_reference_gradient_against_finite_differences():
 
 @pytest.fixture(scope="module")
 def evaluate():
-    return numba.njit(_nrt=False)(_rff_rounds.evaluate.py_func)
+    return numba.njit(_nrt=False)(_rounds.evaluate.py_func)
 
 
 @pytest.mark.parametrize(
@@ -91,16 +91,16 @@ def test_the_compiled_gradient(evaluate, n_rows, n_features, outlier, storage, t
     table = make_table(Problem(X, np.arange(n_rows), np.sign(residuals), shares, 0, 0.1, 0.1))
     assert len(getattr(table, storage))
     table.residuals[:n_rows] = -residuals / np.log(2)
-    sums = _rff_numba.make_block_sums(table)
-    worker, vectors = _rff_numba.make_worker(table, sums, np.zeros(2, np.int64))
-    vectors[_rff_rounds.TRIAL, :n_features] = omega
+    sums = _numba_solver.make_block_sums(table)
+    worker, vectors = _numba_solver.make_worker(table, sums, np.zeros(2, np.int64))
+    vectors[_rounds.TRIAL, :n_features] = omega
 
     def objective(omega):
         return 0.1 * omega @ omega + shares @ np.exp(-residuals * np.cos(X @ omega - 0.7))
 
     loss = 1 + evaluate(table, worker, vectors, 0.7, 0.1)
     assert loss == pytest.approx(objective(omega), abs=tolerance)
-    gradient = vectors[_rff_rounds.TRIAL_SLOPE, :n_features]
+    gradient = vectors[_rounds.TRIAL_SLOPE, :n_features]
     np.testing.assert_allclose(gradient, approx_fprime(omega, objective), atol=tolerance)
 
 
@@ -146,14 +146,14 @@ def test_the_solvers_agree_on_held_out_rows():
 def test_returning_to_python_between_rounds_changes_no_bit(monkeypatch):
     X, y = make_classification(200, 4, random_state=0)
     expected = RFFBoostClassifier(9, random_state=0).fit(X, y)
-    monkeypatch.setattr(_rff_numba, "_CELLS_PER_CALL", 1)
+    monkeypatch.setattr(_numba_solver, "_CELLS_PER_CALL", 1)
     model = RFFBoostClassifier(9, random_state=0).fit(X, y)
     np.testing.assert_array_equal(model.decision_function(X), expected.decision_function(X))
 
 
 @pytest.mark.parametrize("failing", [0, 1])
 def test_a_thread_that_fails_leaves_none_waiting(failing):
-    wait = numba.njit(nogil=True)(_rff_threads.meet.py_func)
+    wait = numba.njit(nogil=True)(_threads.meet.py_func)
 
     def work(rank, barrier):
         if rank == failing:
@@ -162,5 +162,5 @@ def test_a_thread_that_fails_leaves_none_waiting(failing):
 
     threads = threading.active_count()
     with pytest.raises(KeyboardInterrupt):
-        _rff_threads.run_together(work, 2)
+        _threads.run_together(work, 2)
     assert threading.active_count() == threads

@@ -16,7 +16,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from ensembench import RVMClassifier
 from ensembench.datasets.generators import ripley
-from ensembench.estimators import _kernel_model, _rvm_steps, rvm
+from ensembench.estimators import _kernel_model, rvm
+from ensembench.estimators.rvm import _steps
 
 
 @pytest.fixture
@@ -162,7 +163,7 @@ def test_warm_up_covers_every_later_fit(moons):
     rvm.warm_up()
     X, y = moons
     RVMClassifier(gamma=900, fit_intercept=False).fit(np.asfortranarray(X, np.float32), y)
-    assert len(_rvm_steps.take_steps.signatures) == len(_rvm_steps.column_sums.signatures) == 1
+    assert len(_steps.take_steps.signatures) == len(_steps.column_sums.signatures) == 1
 
 
 SCRIPT = """

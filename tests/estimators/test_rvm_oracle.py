@@ -9,7 +9,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import scale
 
 from ensembench import RVMClassifier
-from ensembench.estimators import _rvm_training
+from ensembench.estimators.rvm import _training
 
 FLAT = 1e-8  # The bias's prior precision.
 
@@ -128,7 +128,7 @@ def test_agrees_with_the_original_algorithm():
 
 @pytest.mark.parametrize("name", ["moons", "narrow", "cancer"])
 def test_rank_one_updates_equal_a_full_recomputation(name, monkeypatch):
-    take_steps, kinds = _rvm_training.take_steps, set()
+    take_steps, kinds = _training.take_steps, set()
 
     def checked_steps(basis, state, used, thresholds, max_steps):
         def columns():
@@ -162,6 +162,6 @@ def test_rank_one_updates_equal_a_full_recomputation(name, monkeypatch):
 
     X, y, gamma = problem(name)
     labels, bias = y[np.argsort(np.unique(X, axis=0, return_inverse=True)[1])], 2 / len(y) ** 0.5
-    monkeypatch.setattr(_rvm_training, "take_steps", checked_steps)
+    monkeypatch.setattr(_training, "take_steps", checked_steps)
     RVMClassifier(gamma=gamma).fit(X, y)
     assert kinds == {(False, True), (True, True), (True, False)}  # Added, re-estimated, deleted.

@@ -31,7 +31,7 @@ _LOCK_SECONDS = 1200
 
 
 def fingerprint(source: Path) -> str:
-    """Hash a file with every neighbouring module that it imports, directly or not."""
+    """Hash a file with every module in or above its folder that it imports, directly or not."""
     texts: dict[str, bytes] = {}
     pending = [source]
     while pending:
@@ -40,7 +40,8 @@ def fingerprint(source: Path) -> str:
             text = texts[path.name] = path.read_bytes()
             imports = re.findall(rb"^(?:from|import) [^(\n]*(?:\([^)]*\))?", text, re.MULTILINE)
             names = set(re.findall(rb"\w+", b" ".join(imports)))
-            pending += [source.with_name(f"{name.decode()}.py") for name in names]
+            folders = source.parents[:2]
+            pending += [folder / f"{name.decode()}.py" for name in names for folder in folders]
     return hashlib.sha256(repr(sorted(texts.items())).encode()).hexdigest()[:16]
 
 

@@ -1,7 +1,6 @@
 """What the RVM and the landmark model share: a weighted sum of Gaussian kernels, plus a bias."""
 
-from contextlib import AbstractContextManager, suppress
-from functools import cache
+from contextlib import suppress
 from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,7 +14,6 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
-from threadpoolctl import ThreadpoolController
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -38,17 +36,6 @@ def gaussian_kernel(rows: Floats, centres: Floats, gamma: float) -> Floats:
     np.exp(kernel, out=kernel)
     kernel *= near
     return kernel
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
-
-
-def one_blas_thread() -> AbstractContextManager[Any]:
-    """BLAS adds in an order that depends on its thread count, and so would our bits."""
-    limit: AbstractContextManager[Any] = _thread_pools().limit(limits=1, user_api="blas")
-    return limit
 
 
 def _available_memory() -> int:
@@ -121,7 +108,17 @@ class KernelClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return _merge_duplicates(rows, labels, weights)
 
     def decision_function(self, X: ArrayLike) -> Floats:
-        """The log-odds of `classes_[1]`."""
+        """Sum the kernels.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            The log-odds of `classes_[1]`.
+        """
         check_is_fitted(self, "dual_coef_")
         rows = validate_data(self, X, dtype=np.float64, reset=False)
         centres = self._centres()
@@ -135,12 +132,32 @@ class KernelClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return scores
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """The probability of each class, in the order of `classes_`."""
+        """Predict probabilities.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples, 2)
+            A column for each class, in the order of `classes_`.
+        """
         scores = self.decision_function(X)
         return np.column_stack([expit(-scores), expit(scores)])
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """The more probable class."""
+        """Predict labels.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            The more probable class.
+        """
         positive = self.decision_function(X) > 0
         labels: NDArray[Any] = self.classes_[positive.astype(np.intp)]
         return labels

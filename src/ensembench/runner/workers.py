@@ -33,6 +33,11 @@ _THREAD_LIMITS = (
     "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS", "NUMBA_NUM_THREADS",
 )  # fmt: skip
+# The bits of a result depend on each of these.
+_ENVIRONMENT = dict.fromkeys(_THREAD_LIMITS, "1") | {
+    "PYTHONHASHSEED": "0",
+    "NUMBA_DISABLE_JIT": "0",
+}
 # Past this, a worker forgets the tables that it used longest ago, though never the last two.
 MOST_TABLE_BYTES = 256 * 2**20
 
@@ -172,7 +177,7 @@ class _Worker:
                 1,
                 initializer=become_worker,
                 initargs=(os.getpid(), self._group and self._group.pid),
-                env={**dict.fromkeys(_THREAD_LIMITS, "1"), "PYTHONHASHSEED": "0"},
+                env=_ENVIRONMENT,
             )
             self._pid = self._executor.submit(os.getpid)
 

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from joblib import effective_n_jobs
+from numba import config
 from numpy.typing import ArrayLike
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin, _fit_context
@@ -18,9 +19,9 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
-from ensembench.estimators import _rff_numba, _rff_scipy
-from ensembench.estimators._rff_predict import add_rounds
-from ensembench.estimators._rff_problem import Array, Problem, Rounds, distinct_rows
+from ensembench.estimators.rff_boost import _numba_solver, _scipy_solver
+from ensembench.estimators.rff_boost._predict import add_rounds
+from ensembench.estimators.rff_boost._problem import Array, Problem, Rounds, distinct_rows
 
 # Raised whenever the fitted numbers change, so that stored results are computed again.
 REVISION = 2
@@ -72,6 +73,13 @@ class RFFBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         Number of features seen in ``fit``.
     feature_names_in_ : ndarray of shape (n_features,)
         Their names, if X had names that are all strings.
+
+    Examples
+    --------
+    >>> from ensembench import RFFBoostClassifier
+    >>> X, y = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
+    >>> RFFBoostClassifier(random_state=0).fit(X, y).predict(X)
+    array([0, 1, 1, 0])
     """
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
@@ -104,16 +112,34 @@ class RFFBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     @_fit_context(prefer_skip_nested_validation=True)  # type: ignore[untyped-decorator]
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Run the rounds. A row's weight multiplies its term in every sum."""
+        """Run the rounds.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+            Labels of two classes.
+        sample_weight : array-like of shape (n_samples,), default=None
+            A row's weight multiplies its term in every sum.
+
+        Returns
+        -------
+        self
+        """
         classes, problem = self._problem(X, y, sample_weight)
         n_threads = self._n_threads()
         draws = check_random_state(self.random_state).normal(
             scale=math.sqrt(2 * problem.gamma), size=(self.n_estimators, self.n_features_in_)
         )
-        if self.solver == "scipy":
-            omegas, phases, alphas = _rff_scipy.solve(problem, draws)
+        if config.DISABLE_JIT and self.solver == "numba":
+            message = (
+                'NUMBA_DISABLE_JIT is set, so solver="scipy" is used; its fits differ a little.'
+            )
+            warnings.warn(message, stacklevel=3)
+        if self.solver == "scipy" or config.DISABLE_JIT:
+            omegas, phases, alphas = _scipy_solver.solve(problem, draws)
         else:
-            omegas, phases, alphas = _rff_numba.solve(problem, draws, n_threads)
+            omegas, phases, alphas = _numba_solver.solve(problem, draws, n_threads)
 
         # With ω = 0 no landmark gives the phase, so the round's constant moves into α.
         squares = (omegas * omegas).sum(axis=1)
@@ -127,31 +153,91 @@ class RFFBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def decision_function(self, X: ArrayLike) -> Array:
-        """H(x), which is positive for ``classes_[1]``."""
+        """Sum the rounds.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            H(x), which is positive for ``classes_[1]``.
+        """
         rows = self._rows_to_score(X)
         return self._add_rounds(np.full(len(rows), self.intercept_), rows, slice(None))
 
     def staged_decision_function(self, X: ArrayLike) -> Iterator[Array]:
-        """H(x) after each round: the k-th has the bits of a fit with k rounds."""
+        """Sum the rounds one by one.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Yields
+        ------
+        ndarray of shape (n_samples,)
+            H(x) after each round: the k-th has the bits of a fit with k rounds.
+        """
         rows = self._rows_to_score(X)
         scores = np.full(len(rows), self.intercept_)
         for t in range(len(self.alphas_)):
             yield self._add_rounds(scores, rows, slice(t, t + 1)).copy()
 
     def predict(self, X: ArrayLike) -> Array:
-        """The label on the side of H(x)."""
+        """Predict labels.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            The label on the side of H(x).
+        """
         return self._labels(self.decision_function(X))
 
     def staged_predict(self, X: ArrayLike) -> Iterator[Array]:
-        """The labels after each round."""
+        """Predict labels round by round.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Yields
+        ------
+        ndarray of shape (n_samples,)
+            The labels after each round.
+        """
         yield from map(self._labels, self.staged_decision_function(X))
 
     def predict_proba(self, X: ArrayLike) -> Array:
-        """A column for each class; the second is 1 / (1 + e^(−2H))."""
+        """Predict probabilities.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples, 2)
+            A column for each class; the second is 1 / (1 + e^(−2H)).
+        """
         return _probabilities(self.decision_function(X))
 
     def staged_predict_proba(self, X: ArrayLike) -> Iterator[Array]:
-        """The probabilities after each round."""
+        """Predict probabilities round by round.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Yields
+        ------
+        ndarray of shape (n_samples, 2)
+            The probabilities after each round.
+        """
         yield from map(_probabilities, self.staged_decision_function(X))
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -230,7 +316,8 @@ def first_rounds(model: RFFBoostClassifier, k: int) -> RFFBoostClassifier:
 
 def warm_up() -> None:
     """Compile the kernels or load them from disk, so that no later fit's time includes that."""
-    RFFBoostClassifier(n_estimators=1, random_state=0).fit(np.eye(2), [0, 1]).predict(np.eye(2))
+    if not config.DISABLE_JIT:
+        RFFBoostClassifier(1, random_state=0).fit(np.eye(2), [0, 1]).predict(np.eye(2))
 
 
 def _check_magnitude(X: Array, gamma: float) -> None:

@@ -16,7 +16,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from ensembench.estimators._compile import helper
-from ensembench.estimators._rff_problem import Array
+from ensembench.estimators.rff_boost._problem import Array
 
 if sys.platform == "win32":
     _system_yield = ctypes.windll.kernel32.SwitchToThread

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ensembench.estimators._compile import kernel
-from ensembench.estimators._rff_lanes import WIDE
-from ensembench.estimators._rff_problem import Array, Problem, chunks, plain
-from ensembench.estimators._rff_threads import run_together
+from ensembench.estimators.rff_boost._lanes import WIDE
+from ensembench.estimators.rff_boost._problem import Array, Problem, chunks, plain
+from ensembench.estimators.rff_boost._threads import run_together
 
 COARSE_STEP = 256
 _TOP_LEVEL = 127 * COARSE_STEP

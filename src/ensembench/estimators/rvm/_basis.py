@@ -12,7 +12,7 @@ from ensembench.estimators._kernel_model import (
     TrainingSet,
     gaussian_kernel,
 )
-from ensembench.estimators._rvm_steps import Band
+from ensembench.estimators.rvm._steps import Band
 
 # A kernel that varies less than this over the data is the bias plus rounding error.
 _LEAST_VARIATION = 1e-10

@@ -8,7 +8,7 @@ import math
 from typing import Any, TypeAlias
 
 from ensembench.estimators._compile import inlined
-from ensembench.estimators._rff_lanes import fma, nearest_integer, polynomial, power_of_two
+from ensembench.estimators.rff_boost._lanes import fma, nearest_integer, polynomial, power_of_two
 
 Lanes: TypeAlias = Any
 

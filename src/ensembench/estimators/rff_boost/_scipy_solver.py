@@ -1,12 +1,10 @@
 """RFF boosting as its pseudo-code reads, in float64 NumPy: the reference for the fast solver."""
 
-from functools import cache
-
 import numpy as np
 from scipy.optimize import fmin_l_bfgs_b, fminbound
-from threadpoolctl import ThreadpoolController
 
-from ensembench.estimators._rff_problem import (
+from ensembench.estimators._blas import one_blas_thread
+from ensembench.estimators.rff_boost._problem import (
     MAX_EDGE,
     MAX_ITERATIONS,
     MAX_RESIDUAL,
@@ -15,8 +13,6 @@ from ensembench.estimators._rff_problem import (
     Problem,
     Rounds,
 )
-
-_thread_pools = cache(ThreadpoolController)
 
 
 def phase_loss(phase: float, angles: Array, residuals: Array, shares: Array) -> float:
@@ -35,8 +31,7 @@ def frequency_loss(
 
 def solve(problem: Problem, draws: Array) -> Rounds:
     """One round for each row of ``draws``, the frequencies to start from."""
-    # The bits of a BLAS product depend on its threads, which at these sizes mostly wait.
-    with _thread_pools().limit(limits=1, user_api="blas"):
+    with one_blas_thread():
         return _boost(problem, draws)
 
 

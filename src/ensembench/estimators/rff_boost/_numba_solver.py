@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from ensembench.estimators._rff_lanes import NARROW
-from ensembench.estimators._rff_problem import MAX_ITERATIONS, Array, Problem, Rounds
-from ensembench.estimators._rff_rounds import N_VECTORS, boost
-from ensembench.estimators._rff_sweeps import BLOCK_ROWS, SCALARS, Worker
-from ensembench.estimators._rff_table import Table, aligned_zeros, make_table, round_up
-from ensembench.estimators._rff_threads import run_together
+from ensembench.estimators.rff_boost._lanes import NARROW
+from ensembench.estimators.rff_boost._problem import MAX_ITERATIONS, Array, Problem, Rounds
+from ensembench.estimators.rff_boost._rounds import N_VECTORS, boost
+from ensembench.estimators.rff_boost._sweeps import BLOCK_ROWS, SCALARS, Worker
+from ensembench.estimators.rff_boost._table import Table, aligned_zeros, make_table, round_up
+from ensembench.estimators.rff_boost._threads import run_together
 
 # Compiled code ignores Ctrl-C, so it returns after about this many cells times rounds.
 _CELLS_PER_CALL = 1 << 27

@@ -1,18 +1,23 @@
 """The model's sum of cosines, in float64. Each row has a lane to itself, whatever the batch."""
 
 import numpy as np
+from numba import config
 
 from ensembench.estimators._compile import kernel
-from ensembench.estimators._rff_lanes import WIDE, filled, fma, load, store
-from ensembench.estimators._rff_math import TURN, precise_cos
-from ensembench.estimators._rff_problem import Array, Rounds, plain
-from ensembench.estimators._rff_threads import run_together
+from ensembench.estimators.rff_boost._lanes import WIDE, filled, fma, load, store
+from ensembench.estimators.rff_boost._math import TURN, precise_cos
+from ensembench.estimators.rff_boost._problem import Array, Rounds, plain
+from ensembench.estimators.rff_boost._threads import run_together
 
 _MIN_ROWS_PER_THREAD = 8192
 
 
 def add_rounds(scores: Array, X: Array, rounds: Rounds, n_threads: int) -> None:
     """Add α cos(ω·x − b) to the scores in place, round after round."""
+    if config.DISABLE_JIT:  # Lanes exist only in compiled code.
+        for omega, phase, alpha in zip(*rounds, strict=True):
+            scores += alpha * np.cos((X * omega).sum(axis=1) - phase)
+        return
     n_threads = max(1, min(n_threads, len(X) // _MIN_ROWS_PER_THREAD))
     X = plain(X)
     model = plain(rounds.omegas / TURN), plain(rounds.phases / TURN), plain(rounds.alphas)

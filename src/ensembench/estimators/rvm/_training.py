@@ -8,8 +8,8 @@ from scipy.linalg import blas, lapack
 from scipy.special import expit
 
 from ensembench.estimators._kernel_model import Floats, Indices, TrainingSet, require_memory
-from ensembench.estimators._rvm_basis import Basis, Design
-from ensembench.estimators._rvm_steps import (
+from ensembench.estimators.rvm._basis import Basis, Design
+from ensembench.estimators.rvm._steps import (
     MIN_PRECISION,
     TOLERANCE,
     Approximation,

@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils._param_validation import Interval
 
+from ensembench.estimators._blas import one_blas_thread
 from ensembench.estimators._kernel_model import (
     GAMMA_CONSTRAINT,
     Floats,
     KernelClassifier,
-    one_blas_thread,
 )
-from ensembench.estimators._rvm_training import train
+from ensembench.estimators.rvm._training import train
 
 # Part of the key of stored results: raise it whenever fitted numbers change.
 REVISION = 2
@@ -45,14 +45,21 @@ class RVMClassifier(KernelClassifier):
     relevance_ : ndarray of shape (n_vectors,)
         The training rows kept, ascending; of equal rows, the first. It may be empty.
     relevance_vectors_ : ndarray of shape (n_vectors, n_features)
+        Their features.
     dual_coef_ : ndarray of shape (n_vectors,)
         Their weights, at the mode of the posterior.
     alpha_ : ndarray of shape (n_vectors,)
         The prior precisions of those weights.
     intercept_ : float
+        The bias.
     gamma_ : float
+        The γ that was used.
     n_iter_ : int
+        The Laplace updates that were made.
     classes_ : ndarray of shape (2,)
+        The labels, sorted.
+    n_features_in_ : int
+        Number of features seen in `fit`.
     """
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
@@ -71,8 +78,18 @@ class RVMClassifier(KernelClassifier):
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Choose the relevance vectors and their weights.
 
-        A sample weight counts observations: 2 is the row twice. So the scale matters, and weights
-        that sum to 1 are too little evidence to keep any vector.
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+            Labels of two classes.
+        sample_weight : array-like of shape (n_samples,), default=None
+            A weight counts observations: 2 is the row twice. So the scale matters, and weights
+            that sum to 1 are too little evidence to keep any vector.
+
+        Returns
+        -------
+        self
         """
         data = self._prepare(X, y, sample_weight)
         with one_blas_thread():

@@ -10,12 +10,12 @@ from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.class_weight import compute_class_weight
 
+from ensembench.estimators._blas import one_blas_thread
 from ensembench.estimators._kernel_model import (
     GAMMA_CONSTRAINT,
     Floats,
     KernelClassifier,
     gaussian_kernel,
-    one_blas_thread,
     require_memory,
 )
 
@@ -45,13 +45,19 @@ class LandmarkClassifier(KernelClassifier):
     Attributes
     ----------
     landmarks_ : ndarray of shape (n_landmarks, n_features)
+        The rows that were drawn.
     landmark_indices_ : ndarray of shape (n_landmarks,)
         Their rows in the training set, ascending.
     dual_coef_ : ndarray of shape (n_landmarks,)
         The products αₖ yₖ.
     intercept_ : float
+        The bias.
     gamma_ : float
+        The γ that was used.
     classes_ : ndarray of shape (2,)
+        The labels, sorted.
+    n_features_in_ : int
+        Number of features seen in `fit`.
     """
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
@@ -79,7 +85,17 @@ class LandmarkClassifier(KernelClassifier):
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Draw the landmarks and fit their coefficients.
 
-        Weights act on the loss. Every distinct row with a positive weight is as likely to be drawn.
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+            Labels of two classes.
+        sample_weight : array-like of shape (n_samples,), default=None
+            Weights act on the loss. Every distinct row that has weight is as likely to be drawn.
+
+        Returns
+        -------
+        self
         """
         data = self._prepare(X, y, sample_weight)
         drawn = check_random_state(self.random_state).permutation(len(data.points))

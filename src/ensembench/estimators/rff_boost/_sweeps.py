@@ -8,7 +8,7 @@ import math
 from typing import NamedTuple
 
 from ensembench.estimators._compile import helper, inlined
-from ensembench.estimators._rff_lanes import (
+from ensembench.estimators.rff_boost._lanes import (
     NARROW,
     WIDE,
     add_product,
@@ -23,10 +23,10 @@ from ensembench.estimators._rff_lanes import (
     to_float32,
     total,
 )
-from ensembench.estimators._rff_math import LOG2_E, Lanes, cos_sin, exp2
-from ensembench.estimators._rff_problem import MAX_RESIDUAL, Array
-from ensembench.estimators._rff_table import COARSE_STEP, Table
-from ensembench.estimators._rff_threads import meet
+from ensembench.estimators.rff_boost._math import LOG2_E, Lanes, cos_sin, exp2
+from ensembench.estimators.rff_boost._problem import MAX_RESIDUAL, Array
+from ensembench.estimators.rff_boost._table import COARSE_STEP, Table
+from ensembench.estimators.rff_boost._threads import meet
 
 BLOCK_ROWS = 4096
 # A sweep's sums: up to this many scalars, then one for each feature.

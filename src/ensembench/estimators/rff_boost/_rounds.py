@@ -7,10 +7,16 @@ number a feature are rows of one float64 array, padded with zeros to whole regis
 import math
 
 from ensembench.estimators._compile import helper, inlined, kernel
-from ensembench.estimators._rff_lanes import NARROW, fma, load_narrow, store, total
-from ensembench.estimators._rff_math import TURN
-from ensembench.estimators._rff_problem import MAX_EDGE, MAX_ITERATIONS, MIN_LOSS, Array, Rounds
-from ensembench.estimators._rff_sweeps import (
+from ensembench.estimators.rff_boost._lanes import NARROW, fma, load_narrow, store, total
+from ensembench.estimators.rff_boost._math import TURN
+from ensembench.estimators.rff_boost._problem import (
+    MAX_EDGE,
+    MAX_ITERATIONS,
+    MIN_LOSS,
+    Array,
+    Rounds,
+)
+from ensembench.estimators.rff_boost._sweeps import (
     EDGE,
     GRADIENT,
     PHASE,
@@ -19,7 +25,7 @@ from ensembench.estimators._rff_sweeps import (
     Worker,
     sweep,
 )
-from ensembench.estimators._rff_table import Table
+from ensembench.estimators.rff_boost._table import Table
 
 # Rows of the array of vectors. The last two start L-BFGS's history of steps and gradient changes.
 OMEGA, SLOPE, TRIAL, TRIAL_SLOPE, DIRECTION, _ZERO, _CURVATURES, _LOOP, _STEPS = range(9)
