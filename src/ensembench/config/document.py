@@ -1,14 +1,18 @@
 """YAML read as people mean it, with the line of every value.
 
-PyYAML follows YAML 1.1, where ``1e-3`` is text, ``no`` is false and ``010`` is 8. So we take only
-its tree of nodes, and give each scalar its type here.
+ruamel.yaml gives the tree of nodes. A scalar's type depends on its key, so it is given here:
+``010`` is a label under `positive` and ten under `params`.
 """
 
 import re
+import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-import yaml
+from ruamel import yaml
+from ruamel.yaml import tokens
+from ruamel.yaml.error import YAMLError
 
 from ensembench.core.errors import InputError
 
@@ -26,8 +30,17 @@ _TEXT_KEYS = {
     "groups", "time", "categorical", "missing", "sheet", "separator", "decimal", "encoding",
 }  # fmt: skip
 # Under these keys a scalar goes to an estimator, for which the text "no" would be true.
-_PARAMETER_KEYS = {"params", "grid"}
+_PARAMETER_KEYS = {"params", "grid", "space"}
 _PARAMETER_WORDS = {"yes": True, "on": True, "no": False, "off": False}
+# Text pasted from a web page or a word processor brings no-break spaces and minus signs.
+_AS_TYPED = str.maketrans("\u00a0\u2212", " -")
+_OPENING = (
+    tokens.BlockMappingStartToken,
+    tokens.BlockSequenceStartToken,
+    tokens.FlowMappingStartToken,
+    tokens.FlowSequenceStartToken,
+)
+_CLOSING = (tokens.BlockEndToken, tokens.FlowMappingEndToken, tokens.FlowSequenceEndToken)
 _CURLY_QUOTES = {"“": "”", "‘": "’", "„": "“", "«": "»"}
 
 
@@ -49,32 +62,58 @@ class Origin:
 
 
 def parse(text: str, name: str) -> tuple[Any, Origin]:
-    # Text pasted from a web page or a word processor brings these.
-    text = text.replace("\u00a0", " ").replace("\u2212", "-")
-    text = re.sub(r"[ \t]+$", "", text, flags=re.MULTILINE)
+    text = re.sub(r"(?m)[ \t\u00a0]+$", "", text)
     try:
-        _check_depth(text, name)
-        root = yaml.compose(text, Loader=yaml.SafeLoader)
-    except yaml.YAMLError as error:
+        # ruamel.yaml warns of an anchor that is defined again, which YAML allows.
+        with warnings.catch_warnings(action="ignore"):
+            root = _yaml().compose(_as_meant(text, name))
+    except YAMLError as error:
         raise _syntax_error(error, text, name) from None
+    except (AssertionError, ValueError, OverflowError) as error:
+        if isinstance(error, InputError):
+            raise
+        # An unknown %YAML version, or an escape past Unicode.
+        raise InputError(f"{name}: not valid YAML: {error}.") from None
     if root is None:
         raise InputError(f"{name} is empty. A config lists `datasets` and `models`.")
     reader = _Reader(Origin(name, {(): root.start_mark.line + 1}))
     return reader.read(root, ()), reader.origin
 
 
-def _check_depth(text: str, name: str) -> None:
+def _yaml() -> yaml.YAML:
+    return yaml.YAML(typ="safe", pure=True)
+
+
+def _as_meant(text: str, name: str) -> str:
+    """With plain spaces and hyphens, except inside quotes and blocks, and a minus in a word."""
+    typed = text.translate(_AS_TYPED)
+    characters = list(typed)
+    for token in _scalars(typed, name):
+        start, end = token.start_mark.index, token.end_mark.index
+        is_quoted = not token.plain or token.value[0] in _CURLY_QUOTES
+        if is_quoted or not _FLOAT.fullmatch(token.value.removesuffix("/d").replace("_", "")):
+            # Each line's indentation is left as it is.
+            for found in re.finditer(r"\S.*" if is_quoted else r"\S+", text[start:end]):
+                characters[start + found.start() : start + found.end()] = found[0]
+        if token.plain and re.match(r":[,\[\]{}]", typed[end - 1 : end + 1]):
+            # In {tree:, C:[1]}, ruamel.yaml takes each colon for part of the word.
+            characters[end - 1] = ": "
+    return "".join(characters)
+
+
+def _scalars(text: str, name: str) -> Iterator[Any]:
     depth = 0
-    for event in yaml.parse(text, Loader=yaml.SafeLoader):
-        depth += isinstance(event, yaml.CollectionStartEvent)
-        depth -= isinstance(event, yaml.CollectionEndEvent)
-        if depth > MOST_DEPTH and event.start_mark:
+    for token in _yaml().scan(text):
+        depth += isinstance(token, _OPENING) - isinstance(token, _CLOSING)
+        if depth > MOST_DEPTH:
             raise InputError(
-                f"{name}, line {event.start_mark.line + 1}: nested more than {MOST_DEPTH} deep."
+                f"{name}, line {token.start_mark.line + 1}: nested more than {MOST_DEPTH} deep."
             )
+        if isinstance(token, tokens.ScalarToken):
+            yield token
 
 
-def _syntax_error(error: yaml.YAMLError, text: str, name: str) -> InputError:
+def _syntax_error(error: YAMLError, text: str, name: str) -> InputError:
     mark = getattr(error, "problem_mark", None)
     if mark is None:
         line = text.count("\n", 0, getattr(error, "position", 0)) + 1
@@ -93,7 +132,7 @@ class _Reader:
 
     def read(self, node: yaml.Node, place: Place) -> Any:
         self._count(node, len(place))
-        if not node.tag.startswith("tag:yaml.org,2002:") or "python/" in node.tag:
+        if not str(node.tag).startswith("tag:yaml.org,2002:") or "python/" in str(node.tag):
             raise self._error(node, f"the tag {node.tag} is not supported.")
         if isinstance(node, yaml.MappingNode):
             pairs = self._pairs(node, len(place))
@@ -116,7 +155,7 @@ class _Reader:
         for key, value in node.value:
             if not isinstance(key, yaml.ScalarNode):
                 raise self._error(key, "a key must be a plain name.")
-            if key.tag.endswith(":merge"):
+            if str(key.tag).endswith(":merge"):
                 for each in value.value if isinstance(value, yaml.SequenceNode) else [value]:
                     merged = self._pairs(each, depth + 1) | merged
             elif (name := _text(key)) in own:
@@ -159,9 +198,10 @@ class _Reader:
 
 def as_number(value: Any) -> Any:
     """The number that a text spells; anything else comes back as it is."""
-    if not isinstance(value, str) or not (_FLOAT.fullmatch(value) or _INTEGER.fullmatch(value)):
-        return value
-    return int(value) if _INTEGER.fullmatch(value) and len(value) < 100 else float(value)
+    text = value.translate(_AS_TYPED) if isinstance(value, str) else ""
+    if _INTEGER.fullmatch(text) and len(text) < 100:
+        return int(text)
+    return float(text) if _FLOAT.fullmatch(text) or _INTEGER.fullmatch(text) else value
 
 
 def _text(node: yaml.Node) -> str:
@@ -177,7 +217,7 @@ def _scalar(node: yaml.Node, place: Place) -> Any:
     if getattr(node, "style", None) is not None or text != node.value:
         return text
     if text in ("", "~") or text.lower() == "null":
-        return None
+        return "" if place == ("description",) else None
     keys = [key for key in place if isinstance(key, str)]
     is_parameter = not _PARAMETER_KEYS.isdisjoint(keys)
     if not is_parameter and keys and keys[-1] in _TEXT_KEYS:
