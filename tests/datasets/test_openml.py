@@ -2,9 +2,12 @@
 
 import gzip
 import hashlib
+import io
 import json
+import shutil
 from pathlib import Path
 from urllib.error import URLError
+from urllib.parse import urlparse
 
 import pytest
 
@@ -15,7 +18,6 @@ DECLARATIONS = """@relation toy
 @attribute size numeric
 @attribute code {1,2}
 @attribute Class {bad,good}
-@data
 """
 DENSE = "0.1,1,good\n?,2,bad\n2.5,2,good\n"
 SPARSE = "{0 0.1,2 good}\n{0 ?,1 2}\n{0 2.5,1 2,2 good}\n"
@@ -30,8 +32,10 @@ def cache(tmp_path, monkeypatch):
     monkeypatch.setattr("sklearn.datasets._openml.urlopen", offline)
     monkeypatch.setattr("sklearn.datasets._openml.time.sleep", lambda _: None)
 
-    def fill(rows, **described):
-        arff = (DECLARATIONS + rows).encode()
+    def fill(rows, extra=None, ignored=(), **described):
+        extra = extra or {}
+        more = "".join(f"@attribute {name} {kind}\n" for name, kind in extra.items())
+        arff = f"{DECLARATIONS}{more}@data\n{rows}".encode()
         description = {
             "id": "7", "name": "toy", "version": "1", "status": "active", "description": "",
             "format": "Sparse_ARFF" if "{" in rows else "ARFF", "licence": "CC0",
@@ -41,10 +45,10 @@ def cache(tmp_path, monkeypatch):
         features = [
             {
                 "index": str(index), "name": name, "data_type": "nominal" if index else "numeric",
-                "is_target": str(index == 2).lower(), "is_ignore": "false",
-                "is_row_identifier": "false", "number_of_missing_values": str(int(index == 0)),
+                "is_target": str(index == 2).lower(), "is_ignore": str(name in ignored).lower(),
+                "is_row_identifier": "false", "number_of_missing_values": str(rows.count("?")),
             }
-            for index, name in enumerate(["size", "code", "Class"])
+            for index, name in enumerate(["size", "code", "Class", *extra])
         ]  # fmt: skip
         qualities = [{"name": "NumberOfInstances", "value": "3"}]
         answers = {
@@ -74,6 +78,41 @@ def test_default_and_chosen_target(cache, rows):
     assert dataset.credit == "OpenML dataset 7 (toy). Licence: CC0."
     other = load(target="CODE", positive=2, drop="size")
     assert (other.X["Class"].tolist(), other.y.tolist()) == (["good", "bad", "good"], [0, 1, 1])
+
+
+DATED = "0.1,1,good,'02 01 2024',007\n1,2,?,'01 01 2024',008\n2.5,2,bad,'01 02 2024',009\n"
+EXTRA = {"seen": "date 'dd MM yyyy'", "ticket": "string"}
+
+
+def test_dates_ignored_columns_and_a_missing_label(cache, tmp_path):
+    cache(DATED, EXTRA, ignored=["ticket"])
+    dataset = load(positive="bad")
+    assert (list(dataset.X), dataset.y.tolist()) == (["size", "code"], [0, 1])
+    label, date, ignored = dataset.caveats
+    assert "1 row with no label in column 'Class': row 2" in label
+    assert "--time seen" in date
+    assert "Left out 'ticket'" in ignored
+    assert load(time="seen").times.tolist() == [0, 1]
+    assert load(groups="ticket").groups.tolist() == [0, 1]
+    assert list(tmp_path.rglob("toy.arff.gz"))
+
+
+@pytest.mark.parametrize(("rows", "extra"), [(DENSE, {}), (SPARSE, {}), (DATED, EXTRA)])
+def test_a_download_fills_the_cache(cache, tmp_path, monkeypatch, rows, extra):
+    cache(rows, extra)
+    expected = load()
+    served = shutil.move(tmp_path / "openml" / "openml.org", tmp_path / "served")
+
+    def serve(request):
+        answer = io.BytesIO((served / f"{urlparse(request.full_url).path[1:]}.gz").read_bytes())
+        answer.info = lambda: {"Content-Encoding": "gzip"}
+        return answer
+
+    monkeypatch.setattr("sklearn.datasets._openml.urlopen", serve)
+    assert load().X.equals(expected.X)
+    [arff] = (tmp_path / "openml").rglob("toy.arff.gz")
+    arff.write_bytes(gzip.compress(gzip.decompress(arff.read_bytes()).replace(b"2.5", b"9.5")))
+    assert load().X.equals(expected.X)
 
 
 def test_openmls_warnings_become_caveats(cache):

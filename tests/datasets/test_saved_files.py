@@ -17,6 +17,7 @@ from ensembench.core.errors import InputError
 from ensembench.core.text import decode
 from ensembench.datasets import limits
 from ensembench.datasets.numerals import parse_all
+from ensembench.datasets.rows import read_rows
 
 X = pd.DataFrame(
     {
@@ -49,6 +50,13 @@ def workbook(**sheets):
         for row in rows:
             sheet.append(row)
     book.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+def zipped(files):
+    with zipfile.ZipFile(saved := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(zipfile.ZipInfo(name), content)
     return saved.getvalue()
 
 
@@ -89,11 +97,16 @@ SAVED = {
     "doubled cr": CLEAN.replace("\n", "\r\r\n"),
     "no final newline": CLEAN.rstrip(),
     "ctrl-z": CLEAN + "\x1a",
-    **{
-        name: CLEAN.encode(name)
-        for name in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252")
-    },
+    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "cp1252")},
     "gzip": gzip.compress(CLEAN.encode()),
+    "zip": zipped({"data/": "", "data/t.csv": CLEAN, "__MACOSX/._t.csv": "x", "README.md": "x"}),
+    "zipped xlsx": zipped({"t.xlsx": workbook(data=ROWS)}),
+    "gzipped parquet": gzip.compress(FRAME.to_parquet()),
+    "single quotes": csv(quoting=2, quotechar="'"),
+    "single quotes on labels": CLEAN.replace("no\n", "'no'\n").replace("yes", "'yes'"),
+    "R unquoted": csv(FRAME.set_axis(range(1, 7)), index=True, sep="\t").removeprefix("\t"),
+    "tabbed arff": ARFF
+    + csv(header=False, na_rep="?", sep="\t").replace("São Paulo", "'São Paulo'"),
     "sep line": "sep=;\n" + csv(sep=";"),
     "title": "Customers, 2024\n\n" + CLEAN,
     "padded title naming the target": "Label,,,\n,,,\n" + CLEAN,
@@ -132,6 +145,16 @@ def test_same_values_as_the_clean_file(read, content):
     assert (dataset.y.tolist(), dataset.labels) == (Y, ("no", "yes"))
 
 
+@pytest.mark.parametrize("content", SAVED.values(), ids=SAVED)
+def test_rows_to_predict_have_the_same_values(tmp_path, monkeypatch, content):
+    monkeypatch.setattr(limits, "PIECE_CELLS", 8)
+    path = tmp_path / "rows"
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    chunks = read_rows(path, list(X), {"city": ["Lyon", "São Paulo", "Zürich"]})
+    rows = pd.concat([chunk.X for chunk in chunks], ignore_index=True)
+    pd.testing.assert_frame_equal(rows, X, check_exact=True)
+
+
 @settings(derandomize=True, max_examples=50, deadline=None, database=None)
 @given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1))
 def test_floats_round_trip(values):
@@ -143,7 +166,7 @@ def test_floats_round_trip(values):
 
 
 def test_a_table_longer_than_a_chunk(read, monkeypatch):
-    monkeypatch.setattr("ensembench.datasets.body._CHUNK_CELLS", 100)
+    monkeypatch.setattr(limits, "PIECE_CELLS", 10_000)
     values = np.random.default_rng(0).normal(size=(900, 50))
     frame = pd.DataFrame(values.round(2)).add_prefix("x").assign(label=np.arange(900) % 2)
     reading = read(csv(frame))
@@ -158,6 +181,40 @@ def test_options_settle_a_file(read):
     assert read(workbook(old=ROWS[:4], new=ROWS), sheet="NEW").dataset.X.equals(X)
     polish = CLEAN.replace("São Paulo", "Łódź")
     assert read(polish.encode("cp1250"), encoding="cp1250").dataset.X.city[1] == "Łódź"
+    for encoding in ("utf-16-be", "utf-32"):
+        assert read(CLEAN.encode(encoding), encoding=encoding).dataset.X.equals(X)
+
+
+def test_a_guessed_encoding_is_reported(read):
+    [caveat] = read(CLEAN.encode("cp1252"), positive="yes").dataset.caveats
+    assert "gives 'Zürich'. It was read as cp1252" in caveat
+    pounds = "x,label\n£5,no\n£6.5,yes\n".encode("cp1252")
+    assert read(pounds).dataset.X["x"].tolist() == [5, 6.5]
+
+
+@pytest.mark.parametrize("cut", ["\n", "\r"])
+def test_an_accent_far_into_the_file(cut):
+    for encoding in ("utf-8", "cp1252"):
+        text = "a,b\n" * 200_000 + "größe,prénom\n"
+        assert decode(text.replace("\n", cut).encode(encoding), "file") == (text, encoding)
+
+
+CENSUS = "21, clerk, 1000, north, low\n22, cook, 1037, south, high\n23, clerk, 1074, north, low\n"
+
+
+def test_a_first_row_of_data_is_not_lost(read):
+    with pytest.raises(InputError, match=r"row 1 looks like data.*--header 0"):
+        read(CENSUS, target="low")
+    assert read(CENSUS, target="V5").dataset.X["V1"].tolist() == [21, 22, 23]
+    # In a survey's export, a ticked box holds its column's name.
+    assert len(read("Email,Phone,label\nEmail,,0\n,Phone,1\nEmail,Phone,1\n").dataset.y) == 3
+
+
+@pytest.mark.parametrize("positive", [1, "'1'"])
+def test_labels_in_single_quotes_can_be_named(read, positive):
+    text = "x,who,label\n1,'Smith, J','-1'\n2,'O'Hara','1'\n"
+    dataset = read(text, positive=positive).dataset
+    assert (dataset.labels, dataset.X["who"].tolist()) == (("-1", "1"), ["Smith, J", "O'Hara"])
 
 
 @pytest.mark.parametrize(
@@ -167,6 +224,8 @@ def test_options_settle_a_file(read):
         ("größe;prénom\n1;Noël – 5 €", "cp1252"),
         ("город;исход\nМосква;остался\nНовосибирск;ушёл\nЕкатеринбург;остался", "cp1251"),
         ("都市,結果\n東京,はい\n大阪,いいえ\nさいたま,はい", "cp932"),
+        ("miasto;wynik\nŁódź;został\nKraków;odszedł\nGdańsk;został", "cp1250"),
+        ("เมือง,ผล\nกรุงเทพ,ใช่", "cp874"),
     ],
 )
 def test_windows_encodings(text, encoding):
@@ -181,12 +240,6 @@ def test_sparse_arff(read):
         [0, 0, "Zürich"],
     ]
     assert dataset.y.tolist() == [1, 0, 0]
-
-
-def zipped():
-    with zipfile.ZipFile(saved := io.BytesIO(), "w") as archive:
-        archive.writestr("table.csv", CLEAN)
-    return saved.getvalue()
 
 
 REFUSED = {
@@ -204,14 +257,17 @@ REFUSED = {
     CLEAN.replace("label", "labels"): r"no column 'label'.*--target.*Did you mean 'labels'",
     CLEAN.replace(",", "~").replace("o P", "oP"): r"single column.*--separator",
     "1.5,0.2,7,yes\n2.5,0.1,3,no\n": r"row 1 looks like data.*--header 0",
-    CLEAN.encode() + "1,2,Köln,no\n".encode("cp1252"): r"line 8: not utf-8",
+    CLEAN.encode("utf-8-sig") + "1,2,Köln,no\n".encode("cp1252"): r"line 8: not utf-8",
+    CLEAN.encode("utf-16-be"): r"line 1: a NUL.*--encoding",
+    "+1 1:0.5 2:1\n-1 1:2 2:3\n+1 2:1 1:3\n": r"row 3: .* as LIBSVM",
     FRAME.to_json(): "is JSON",
     ARFF + "1,2,Lyon\n": r"row 9 is ragged",
     ARFF + "{7 1}\n": r"row 9: '7 1' is not a column's index",
     gzip.compress(CLEAN.encode())[:-9]: "incomplete gzip",
     SAVED["parquet"][:-20]: "incomplete parquet",
-    SAVED["xlsx"][:-50]: "incomplete xlsx",
-    zipped(): "Unzip it",
+    SAVED["xlsx"][:-50]: "incomplete xlsx or zip",
+    zipped({"a.csv": CLEAN, "b.csv": CLEAN}): "several files: 'a.csv', 'b.csv'. Unzip it",
+    zipped({"mimetype": "", "content.xml": ""}): "an office document",
     b"\xd0\xcf\x11\xe0\xa1\xb1": "old or password-protected Excel",
     workbook(old=ROWS, new=ROWS): r"several sheets: 'old', 'new'.*--sheet",
     workbook(data=[*ROWS, [1, "=A2*2", "Lyon", "no"]]): "cell B8 is a formula",

@@ -1,28 +1,21 @@
 """The one place that turns a user's bytes into text."""
 
-import codecs
 import io
 import re
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import IO
 
-from charset_normalizer import from_bytes
+import webencodings
+from chardetng_py import EncodingDetector  # type: ignore[import-untyped]
 
 from ensembench.core.errors import InputError
 
-# UTF-32's marks come first, because one of them begins with one of UTF-16's.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-_WINDOWS_ENCODINGS = [
-    *(f"cp{page}" for page in range(1250, 1258)),
-    *("cp874", "cp932", "gb18030", "cp949", "cp950", "mac_roman"),
-]
-_NOT_IN_CP1252 = rb"[\x81\x8d\x8f\x90\x9d]"
-_SAMPLE = 1000
+_BLOCK = 2**16
+_SAMPLED_BLOCKS = 8
+# NUL, and what "surrogateescape" makes of a byte that does not decode.
+_NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 
 
 def read_bytes(path: Path, limit: int | None = None) -> bytes:
@@ -49,41 +42,48 @@ def read_text(path: Path, encoding: str | None = None, limit: int | None = None)
 
 def decode(content: bytes, where: str, encoding: str | None = None) -> tuple[str, str]:
     """The text, and the name of the encoding that it was read in."""
-    encoding = encoding or _detect(content)
+    file = io.BytesIO(content)
+    encoding = encoding or detect_encoding(file)
+    return "".join(read_lines(file, where, encoding)), encoding
+
+
+def detect_encoding(file: IO[bytes]) -> str:
+    """The Python codec that a browser would read the file in, judged on a bounded sample."""
+    file.seek(0)
+    blocks = iter(lambda: file.read(_BLOCK) + file.readline(_BLOCK), b"")
+    sample = b"".join(islice((block for block in blocks if not block.isascii()), _SAMPLED_BLOCKS))
+    detector = EncodingDetector()
+    detector.feed(sample, last=not file.read(1))
+    # The two libraries have different names for Thai.
+    label = detector.guess(tld=None, allow_utf8=True).replace("cp874", "windows-874")
+    return str(webencodings.decode(sample, label)[1].codec_info.name)
+
+
+def read_lines(file: IO[bytes], where: str, encoding: str) -> Iterator[str]:
+    """The file's lines from its start, one at a time."""
+    advice = "Save it as UTF-8, or for a table, name its `encoding` (--encoding)."
+    file.seek(0)
     try:
-        text = content.decode(encoding)
+        text = io.TextIOWrapper(file, encoding, errors="surrogateescape")
     except LookupError:
         raise InputError(f"{where}: there is no text encoding {encoding!r}.") from None
-    except UnicodeError as error:
-        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise InputError(f"{where}, line {line}: not {encoding} text. Save it as UTF-8.") from None
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise InputError(f"{where}, line {line} holds a NUL character: it is not plain text.")
-    # Some DOS programs end a file with Ctrl-Z.
-    text = text.lstrip("\ufeff").removesuffix("\x1a")
-    return text.replace("\r\n", "\n").replace("\r", "\n"), encoding
-
-
-def _detect(content: bytes) -> str:
-    for mark, encoding in _MARKS.items():
-        if content.startswith(mark):
-            return encoding
-    start = content[:_SAMPLE]
-    if start.count(0) > len(start) / 5:
-        return "utf-16-be" if start[::2].count(0) > start[1::2].count(0) else "utf-16-le"
-    if content.isascii() or content.startswith(codecs.BOM_UTF8):
-        return "utf-8"
-    lines = (line for line in io.BytesIO(content) if not line.isascii())
-    sample = b"".join(islice(lines, _SAMPLE))
-    # Mostly UTF-8 is UTF-8 with a fault, which decoding will point out.
-    valid = sample.decode(errors="ignore")
-    if sum(not character.isascii() for character in valid) >= len(sample) - len(valid.encode()):
-        return "utf-8"
-    # Statistical detection takes short Western text for Baltic or Central European, so it is
-    # asked only about other scripts, whose bytes come in runs where accents stand alone.
-    runs = re.findall(rb"[\x80-\xff]+", sample)
-    if sum(map(len, runs)) <= 2 * len(runs) and not re.search(_NOT_IN_CP1252, sample):
-        return "cp1252"
-    best = from_bytes(sample, cp_isolation=_WINDOWS_ENCODINGS).best()
-    return best.encoding if best else "cp1252"
+    done = 0
+    try:
+        while lines := text.readlines(_BLOCK):
+            block = "".join(lines)
+            if ("\0" in block or not block.isascii()) and (fault := _NOT_TEXT.search(block)):
+                line = done + block.count("\n", 0, fault.start()) + 1
+                what = "a NUL character, so not plain" if fault[0] == "\0" else f"not {encoding}"
+                raise InputError(f"{where}, line {line}: {what} text. {advice}")
+            if not done:
+                lines[0] = lines[0].lstrip("\ufeff")
+            # Some DOS programs end a file with Ctrl-Z.
+            lines[-1] = lines[-1].removesuffix("\x1a")
+            done += len(lines)
+            yield from lines
+    except UnicodeError:
+        raise InputError(f"{where}, from line {done + 1}: not {encoding} text. {advice}") from None
+    finally:
+        # The file is the caller's to close.
+        if not file.closed:
+            text.detach()

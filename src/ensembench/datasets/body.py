@@ -2,6 +2,7 @@
 
 import re
 from bisect import insort
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -11,13 +12,13 @@ import numpy as np
 from ensembench.core.errors import InputError
 from ensembench.datasets import limits
 from ensembench.datasets.numerals import is_number
-from ensembench.datasets.raw import Cells, RawTable, assemble, pack
+from ensembench.datasets.raw import RawTable, name_columns, pack
 from ensembench.datasets.wording import counted, quoted, rows_named
 from ensembench.datasets.words import Cell, fold, matching_names, spell
 
 HEAD_ROWS = 200
 _FOOT_ROWS = 10
-_CHUNK_CELLS = 200_000
+_RECENT_CELLS = 400_000
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|median|average|avg\.?)( ranks?)?:?")
 _COMMENT = ("#", "```")
 
@@ -53,12 +54,14 @@ class Body:
         self.where, self.names, self.delimited = where, names, delimited
         self.skipped: dict[str, list[int]] = {}
         self.named_width = max((n for n, name in enumerate(names, 1) if name.strip()), default=0)
-        self.numbers: list[int] = []
-        self.chunks: list[Cells] = []
+        self.table = name_columns(where, names)
 
-    def collect(self, rows: Iterator[Row]) -> RawTable:
+    def pieces(self, rows: Iterator[Row]) -> Iterator[RawTable]:
+        """At least one piece. The last says which rows were skipped."""
+        size = limits.piece_rows(len(self.names))
         pending: list[Row] = []
-        chunk_rows = _CHUNK_CELLS // len(self.names) + HEAD_ROWS
+        # What a footer is told from, wherever the pieces are cut.
+        recent: deque[Row] = deque(maxlen=_RECENT_CELLS // len(self.names) + 2 * HEAD_ROWS)
         for row in rows:
             if row.cells == self.names:
                 self.skip(row, "as a repeat of the header")
@@ -66,21 +69,27 @@ class Body:
                 self.skip(row, "as a comment")
             else:
                 pending.append(row)
-            if len(pending) == 2 * chunk_rows:
-                self._store(pending[:chunk_rows])
-                del pending[:chunk_rows]
+                recent.append(row)
+            if len(pending) == size + _FOOT_ROWS:
+                yield self.piece(pending[:size])
+                del pending[:size]
         for _ in range(_FOOT_ROWS):
-            if len(pending) < 2 or not (why := self._footer(pending)):
+            if len(recent) < 2 or not (why := self._footer(recent)):
                 break
             self.skip(pending.pop(), why)
-        self._store(pending)
-        columns = [
-            np.concatenate([chunk[:, position] for chunk in self.chunks])
-            for position in range(len(self.names))
-        ]
-        table = assemble(self.where, self.names, columns, np.array(self.numbers, dtype=np.int64))
+            recent.pop()
         caveats = (f"Skipped {rows_named(found)} {why}." for why, found in self.skipped.items())
-        return replace(table, caveats=tuple(caveats))
+        yield replace(self.piece(pending), caveats=tuple(caveats))
+
+    def piece(self, rows: list[Row]) -> RawTable:
+        width = len(self.names)
+        cells = [row.cells if len(row.cells) == width else self._fit(row) for row in rows]
+        packed = pack(cells, text_only=self.delimited).reshape(len(rows), width)
+        return replace(
+            self.table,
+            columns=dict(zip(self.table.columns, packed.T, strict=True)),
+            rows=np.array([row.number for row in rows], dtype=np.int64),
+        )
 
     def skip(self, row: Row, why: str) -> None:
         insort(self.skipped.setdefault(why, []), row.number)
@@ -88,7 +97,7 @@ class Body:
     def _is_remark(self, row: Row) -> bool:
         return row.is_comment and (len(row.cells) == 1 or str(row.cells[0]).startswith("# "))
 
-    def _footer(self, rows: list[Row]) -> str | None:
+    def _footer(self, rows: deque[Row]) -> str | None:
         *earlier, last = rows
         first = last.filled[0]
         position, word = last.cells.index(first), fold(spell(first))
@@ -98,18 +107,11 @@ class Body:
             seen = {fold(spell(cell)) for cells in above for cell in cells}
             if word not in seen and last.has_number:
                 return f"as a summary ({quoted(first)})"
-        elif len(last.filled) == 1 and not last.has_number:
+        elif len(last.filled) == 1 < self.named_width and not last.has_number:
             set_apart = last.number > earlier[-1].number + 1 or len(earlier[-1].filled) == 1
             if set_apart or (" " in word and len(last.cells) == 1):
                 return "as a note below the table"
         return None
-
-    def _store(self, rows: list[Row]) -> None:
-        width = len(self.names)
-        limits.check_shape(self.where, len(self.numbers) + len(rows), width)
-        cells = [row.cells if len(row.cells) == width else self._fit(row) for row in rows]
-        self.chunks.append(pack(cells, text_only=self.delimited).reshape(len(rows), width))
-        self.numbers += [row.number for row in rows]
 
     def _fit(self, row: Row) -> list[Cell]:
         """The row at the header's width, if only empty cells make the difference."""

@@ -1,5 +1,6 @@
 """Decides whether each column holds numbers or categories, and converts it."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -29,6 +30,7 @@ from ensembench.datasets.words import (
 _FEW_NUMBERS = 10
 _FEW_WORDS = 3
 _STRAY_SHARE = 0.05
+_ZERO_PADDED = re.compile(r"0\d+")
 
 
 @dataclass(frozen=True)
@@ -57,12 +59,10 @@ class Typist:
     ) -> dict[str, Column]:
         """With `numeric`, the columns are known to hold numbers, however many words they have."""
         typed = {
-            name: self.as_written(name)
-            if name in categorical
-            else self._infer(name, self.decimal, numeric)
+            name: self.as_written(name) if name in categorical else self._as_declared(name, numeric)
             for name in names
         }
-        marks = {column.evidence.mark for column in typed.values()} - {None}
+        marks = {c.evidence.mark for n, c in typed.items() if n not in self.table.declared} - {None}
         for name, column in typed.items():
             if column.evidence.doubt is not None:
                 mark = next(iter(marks)) if len(marks) == 1 else None
@@ -82,6 +82,39 @@ class Typist:
     def _is_missing(self, word: str) -> bool:
         return is_no_value(word) or (bool(self.missing) and meaning(word) in self.missing)
 
+    def in_notation(self, name: str, mark: Mark, unit: str) -> Column:
+        """Numbers whose mark and unit are known, so that no cell depends on the others."""
+        raw = self.table.columns[name]
+        if raw.dtype == np.float64:
+            return self._numbers(name, raw)
+        codes, cells = distinct(raw)
+        numbers = parse_all(cells, mark, unit)[0]
+        strays = np.flatnonzero(np.isin(codes, list(self._unread(cells, numbers))))
+        return replace(self._numbers(name, numbers[codes]), strays=tuple(strays.tolist()))
+
+    def _unread(self, cells: list[Cell], numbers: Floats) -> dict[int, str]:
+        """The cells that are neither a number nor missing."""
+        words = {i: spell(cells[i]) for i in np.flatnonzero(np.isnan(numbers)).tolist()}
+        return {i: w for i, w in words.items() if not (is_no_number(w) or self._is_missing(w))}
+
+    def _as_declared(self, name: str, numeric: bool) -> Column:
+        """Only what the file does not declare is inferred."""
+        declared = self.table.declared.get(name)
+        if declared == "number":
+            return self._infer(name, ".", numeric=True)
+        if not numeric and declared == "date":
+            return replace(self.as_written(name), kind="date")
+        if not numeric and (declared == "text" or self._holds_codes(name)):
+            is_empty = all(is_no_number(word or "") for word in self.words(name)[1])
+            return self._infer(name, None, True) if is_empty else self._categories(name)
+        return self._infer(name, self.decimal, numeric)
+
+    def _holds_codes(self, name: str) -> bool:
+        cells = self.table.columns[name]
+        if not self.table.stores_numbers or cells.dtype == np.float64:
+            return False
+        return any(isinstance(cell, str) and _ZERO_PADDED.fullmatch(cell) for cell in cells)
+
     def _infer(self, name: str, decimal: Mark | None, numeric: bool) -> Column:
         raw = self.table.columns[name]
         if raw.dtype == np.float64:
@@ -91,14 +124,7 @@ class Typist:
         evidence = Evidence(decimal) if decimal else find_mark(cells)
         mark = evidence.mark or "."
         numbers, unit = parse_all(cells, mark)
-        unread = {
-            index: spell(cells[index]) for index in np.flatnonzero(np.isnan(numbers)).tolist()
-        }
-        words = {
-            index: word
-            for index, word in unread.items()
-            if not (is_no_number(word) or self._is_missing(word))
-        }
+        words = self._unread(cells, numbers)
         if not words:
             return replace(self._numbers(name, numbers[codes]), unit=unit, evidence=evidence)
 

@@ -1,7 +1,8 @@
 """Raw rows given at predict time, typed and spelled as the training table was."""
 
 import warnings
-from collections.abc import Collection, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Hashable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -30,12 +31,15 @@ def conform(
     `decimal` and `missing` are the options that the training table was read with.
     """
     names = [tidy(str(name)) for name in frame.columns]
+    found = find_columns("The rows need", names, columns)
     positions = {name: position for position, name in enumerate(names)}
-    repeated = {name for position, name in enumerate(names) if positions[name] != position}
-    found = {name: [name] if name in positions else matching_names(name, names) for name in columns}
-    if absent := [name for name in columns if len(found[name]) != 1 or found[name][0] in repeated]:
-        raise InputError(f"The rows need exactly one column named {listed(map(quoted, absent))}.")
-    cells = {name: to_cells(frame.iloc[:, positions[found[name][0]]]) for name in columns}
+    cells = {}
+    for name in columns:
+        column = frame.iloc[:, positions[found[name]]]
+        if name in categorical and pd.api.types.is_timedelta64_dtype(column):
+            # Models of format 1 took durations for categories.
+            column = column.map(str, na_action="ignore")
+        cells[name] = to_cells(column)
     typist = Typist(RawTable("The rows", cells, np.arange(len(frame)) + 1), decimal, missing)
 
     numeric = [name for name in columns if name not in categorical]
@@ -45,20 +49,45 @@ def conform(
             place, word = typist.table.place(name, column.strays[0]), cells[name][column.strays[0]]
             warnings.warn(f"{place}: {quoted(word)} is no number, so it is missing.", stacklevel=2)
     values = {
-        name: typed[name].values if name in typed else _respell(typist, name, categorical[name])
+        name: typed[name].values if name in typed else _restore(typist, name, categorical[name])
         for name in columns
     }
     return pd.DataFrame(values).set_axis(frame.index)
 
 
-def _respell(typist: Typist, name: str, levels: Collection[str]) -> pd.Series:
-    codes, words = typist.words(name)
-    known = {meaning(spell(level)): level for level in levels}
-    exact = {spell(level): level for level in levels}
-    spelled = [word and (exact.get(word) or known.get(meaning(word), word)) for word in words]
-    column = text_series(codes, spelled)
+def find_columns(
+    who_needs: str, names: Sequence[str], wanted: Sequence[str], hint: str = ""
+) -> dict[str, str]:
+    """For each wanted column, the one of `names` that stands for it."""
+    counts = Counter(names)
+    found = {name: [name] if name in counts else matching_names(name, names) for name in wanted}
+    if absent := [name for name in wanted if len(found[name]) != 1 or counts[found[name][0]] > 1]:
+        named = listed(map(quoted, absent), 20)
+        raise InputError(f"{who_needs} exactly one column named {named}. {hint}".strip())
+    return {name: matches[0] for name, matches in found.items()}
+
+
+class Speller:
+    """Spells a category's cells as the training table did. Unseen words stay as they are."""
+
+    def __init__(self, levels: Collection[str]) -> None:
+        self._exact = {spell(level): level for level in levels}
+        self._alike = {_gist(level): level for level in levels}
+
+    def __call__(self, typist: Typist, name: str) -> pd.Series:
+        codes, words = typist.words(name)
+        spelled = [w and (self._exact.get(w) or self._alike.get(_gist(w), w)) for w in words]
+        return text_series(codes, spelled)
+
+
+def _gist(word: str) -> Hashable:
+    return meaning(spell(word[1:-1] if len(word) > 2 and word[0] == word[-1] == "'" else word))
+
+
+def _restore(typist: Typist, name: str, levels: Collection[str]) -> pd.Series:
+    column = Speller(levels)(typist, name)
     lost = _LOST_BY_PANDAS.intersection(levels)
-    if len(lost) == 1 and lost.isdisjoint(spelled):
+    if len(lost) == 1 and not column.isin(lost).any():
         # An empty cell or a NaN was most likely that word; "?" was not.
         blank = [spell(cell) == "" for cell in typist.table.columns[name]]
         column = column.mask(np.array(blank, dtype=bool), lost.pop())

@@ -1,33 +1,45 @@
-"""Opens a table's file, whose format is told by its content and not by its name."""
+"""Reads a table's file, whose format is told by its content and not by its name."""
 
-import gzip
-import io
 import re
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 from pathlib import Path
-
-import pandas as pd
+from typing import IO
 
 from ensembench.core.errors import InputError
-from ensembench.core.text import decode, read_bytes
+from ensembench.core.text import detect_encoding, read_lines
 from ensembench.datasets import limits
+from ensembench.datasets.archives import Unpacked, unpack
 from ensembench.datasets.arff import is_arff, read_arff
 from ensembench.datasets.delimited import read_delimited
-from ensembench.datasets.raw import RawTable, from_frame
+from ensembench.datasets.libsvm import is_libsvm, read_libsvm
+from ensembench.datasets.parquet import read_parquet
+from ensembench.datasets.raw import RawTable, join
 from ensembench.datasets.wording import option, quoted
 from ensembench.datasets.workbook import read_workbook
 
 _UNSUPPORTED = {
     rb"\xd0\xcf\x11\xe0": "an old or password-protected Excel workbook",
     rb"%PDF-": "a PDF document",
-    rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf": "compressed with something other than gzip",
+    rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf": "compressed, but not by gzip or zip",
     rb"(?i)\s*<(!doctype|html|\?xml|table)": "a web page or XML",
     rb'\s*(\[\s*)?\{\s*"': "JSON",
     rb"version https://git-lfs": "a Git LFS pointer and not the data itself",
 }
+_BLOCK = 2**16
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What the user says of a file. `names` are columns that it should have, which help to find
+    its header, sheet and separator."""
+
+    names: Sequence[str] = ()
+    sheet: str | None = None
+    header: int | None = None
+    separator: str | None = None
+    encoding: str | None = None
 
 
 def open_table(
@@ -39,51 +51,94 @@ def open_table(
     separator: str | None = None,
     encoding: str | None = None,
 ) -> RawTable:
-    """`target` is a name that the header is known to hold, which helps to find it."""
-    where = str(path)
-    content = read_bytes(path, limits.MOST_BYTES)
-    zipped = content.startswith(b"\x1f\x8b")
-    if zipped:
-        content = _gunzip(where, content)
+    """The whole table, within the limits. `target` is a name that the header is known to hold."""
+    layout = Layout(() if target is None else (target,), sheet, header, separator, encoding)
+    with unpack(path, whole=True) as unpacked:
+        return join(read_pieces(unpacked, layout, whole=True))
+
+
+def read_pieces(unpacked: Unpacked, layout: Layout, *, whole: bool) -> Iterator[RawTable]:
+    """The table from its start, in one piece or more. With `whole`, it will be held in memory."""
+    file, where = unpacked.file, unpacked.where
+    file.seek(0)
+    start = file.read(_BLOCK)
     for signature, what in _UNSUPPORTED.items():
-        if re.match(signature, content):
+        if re.match(signature, start):
             raise InputError(f"{where} is {what}. Save the table as CSV, xlsx, parquet or ARFF.")
-
-    if content.startswith(b"PK\x03\x04"):
-        with _reading(where, "xlsx"):
-            kind, table = "xlsx", read_workbook(where, content, sheet, header, target)
-    elif content.startswith(b"PAR1") and b"\0" in content:
-        with _reading(where, "parquet"):
-            kind, table = "parquet", _read_parquet(where, content)
-    else:
-        text, used = decode(content, where, encoding)
-        del content
-        if is_arff(text):
-            kind, table = f"ARFF in {used}", read_arff(where, text)
-        else:
-            kind, table = f"text in {used}", read_delimited(where, text, separator, header, target)
-        if encoding is None and not used.startswith("utf"):
-            hint = f"It was read as {used}: if that is wrong, give {option('encoding', 'NAME')}."
-            table = replace(table, lookup_hint=f"{table.lookup_hint} {hint}".strip())
-    if sheet is not None and kind != "xlsx":
+    is_workbook = start.startswith(b"PK\x03\x04")
+    if layout.sheet is not None and not is_workbook:
         raise InputError(f"{where} is not a workbook, so `sheet` (--sheet) does not apply.")
-    return replace(table, account=(f"{'gzipped ' * zipped}{kind}", *table.account))
+
+    if is_workbook:
+        content, name = unpacked.content(), next(iter(layout.names), None)
+        pieces = _guarded(
+            where, "xlsx", read_workbook(where, content, layout.sheet, layout.header, name)
+        )
+    elif start.startswith(b"PAR1") and b"\0" in start:
+        pieces = _guarded(where, "parquet", read_parquet(where, unpacked.for_seeking(), whole))
+    else:
+        pieces = _read_text(where, file, layout, whole)
+    for piece in pieces:
+        kind, *account = piece.account
+        yield replace(piece, account=(f"{unpacked.packing}{kind}", *account))
 
 
-def _gunzip(where: str, content: bytes) -> bytes:
+def _read_text(where: str, file: IO[bytes], layout: Layout, whole: bool) -> Iterator[RawTable]:
+    encoding = layout.encoding or detect_encoding(file)
+    hint, caveats = "", []
+    if layout.encoding is None and not encoding.startswith("utf"):
+        hint = f"It was read as {encoding}: if that is wrong, give {option('encoding', 'NAME')}."
+        words = (
+            word[0]
+            for line in read_lines(file, where, encoding)
+            if not line.isascii() and (word := re.search(r"\w{0,20}[^\0-\x7f]\w{0,20}", line))
+        )
+        caveats = [
+            f"The file is not Unicode, and a guess at its encoding gives {quoted(word)}. {hint}"
+            for word in islice(words, 1)
+        ]
+    file.seek(0)
+    n_lines = (
+        sum(block.count(b"\n") for block in iter(lambda: file.read(_BLOCK), b"")) if whole else 0
+    )
+
+    lines = read_lines(file, where, encoding)
+    top = _top(lines)
+    lines = chain(top, lines)
+    if is_arff(top):
+        kind, n_lines, pieces = "ARFF", 0, read_arff(where, lines)
+    elif layout.separator is None and is_libsvm(top):
+        kind, pieces = "LIBSVM", read_libsvm(where, lines, layout.names, whole)
+    else:
+        name = next(iter(layout.names), None)
+        kind, pieces = "text", read_delimited(where, lines, layout.separator, layout.header, name)
+    for piece in pieces:
+        # Known from the first piece, so that a table past the limits is refused at once.
+        limits.check_shape(where, n_lines - 1, len(piece.columns))
+        yield replace(
+            piece,
+            account=(f"{kind} in {encoding}", *piece.account),
+            caveats=(*caveats, *piece.caveats),
+            lookup_hint=f"{piece.lookup_hint} {hint}".strip(),
+        )
+        caveats = []
+
+
+def _top(lines: Iterator[str]) -> list[str]:
+    """Takes the first few lines that are neither empty nor a comment, and those between."""
+    top, filled = [], 0
+    for line in lines:
+        top.append(line)
+        filled += line.lstrip()[:1] not in ("", "%", "#")
+        if filled == 20 or len(top) == 10_000:
+            break
+    return top
+
+
+def _guarded(where: str, kind: str, pieces: Iterator[RawTable]) -> Iterator[RawTable]:
     try:
-        with gzip.open(io.BytesIO(content)) as file:
-            # Measured first, so that a file past the limit never fills the memory.
-            limits.check_unzipped(where, file.seek(limits.MOST_BYTES + 1))
-        return gzip.decompress(content)
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"{where} is a damaged or incomplete gzip file: {error}.") from None
-
-
-@contextmanager
-def _reading(where: str, kind: str) -> Iterator[None]:
-    try:
-        yield
+        for piece in pieces:
+            yield replace(piece, account=(kind, *piece.account))
     except (InputError, MemoryError):
         raise
     except ImportError:
@@ -94,23 +149,3 @@ def _reading(where: str, kind: str) -> Iterator[None]:
     except Exception as error:
         # These libraries have no one exception for a damaged file.
         raise InputError(f"{where} is a damaged or incomplete {kind} file: {error}") from error
-
-
-def _read_parquet(where: str, content: bytes) -> RawTable:
-    import pyarrow
-    import pyarrow.parquet
-
-    file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(content))
-    about = file.metadata
-    limits.check_shape(where, about.num_rows, about.num_columns)
-    groups = map(about.row_group, range(about.num_row_groups))
-    limits.check_unzipped(where, sum(group.total_byte_size for group in groups))
-    frame = file.read().to_pandas(integer_object_nulls=True)
-    if not isinstance(frame.index, pd.RangeIndex) or frame.index.name is not None:
-        names = ["" if name is None else name for name in frame.index.names]
-        frame = frame.reset_index(names=names, allow_duplicates=True)
-    nested = [field.name for field in file.schema_arrow if pyarrow.types.is_nested(field.type)]
-    caveats = tuple(
-        f"Left out column {quoted(name)}: it holds lists or records." for name in nested
-    )
-    return replace(from_frame(where, frame.drop(columns=nested)), caveats=caveats)

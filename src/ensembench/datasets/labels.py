@@ -72,6 +72,7 @@ def read_classes(
             f"{where} has one class only: every label from row {first} to row {last} is "
             f"{quoted(labels[0])}. Two classes are needed."
             + ("" if has_label.all() else " If an empty cell means the other, write it in.")
+            + "".join(f" {caveat}" for caveat in table.caveats)
         )
 
     def census(some: Sequence[str]) -> str:
@@ -227,7 +228,9 @@ def _find(where: str, given: str, labels: list[str]) -> list[str]:
     word = spell(given)
     if word in labels:
         return [word]
+    bare = meaning(spell(word.strip("'")))
     found = [label for label in labels if meaning(label) == meaning(word)]
+    found = found or [label for label in labels if meaning(spell(label.strip("'"))) == bare]
     if not found and word in ("true", "false"):
         # What YAML makes of an unquoted yes or no.
         synonyms = _YES if word == "true" else _NO

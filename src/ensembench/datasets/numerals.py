@@ -17,6 +17,8 @@ OTHER_MARK: dict[Mark, Mark] = {".": ",", ",": "."}
 
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _TO_ASCII = {**_FULL_WIDTH, ord("−"): ord("-"), ord("–"): ord("-"), ord("’"): ord("'")}
+# A Windows file whose only byte past ASCII is £ cannot be told from a Polish one with Ł.
+_TO_ASCII[ord("Ł")] = ord("£")
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪₫฿]|USD|EUR|GBP|CHF)"
 _UNIT = r"%|°[CF]?|[℃℉]|[^\W\d_]{1,8}(?:/[^\W\d_]{1,4})?"
 _INFINITE = re.compile(r"[+-]?(?:inf|infinity|∞)", re.IGNORECASE)
@@ -70,12 +72,15 @@ def is_number(cell: Cell) -> bool:
     return any(parse(cell, mark) for mark in OTHER_MARK)
 
 
-def parse_all(cells: Sequence[Cell], mark: Mark) -> tuple[Floats, str]:
-    """The numbers, and their unit. NaN stands for a word, and for a number in another unit."""
+def parse_all(cells: Sequence[Cell], mark: Mark, unit: str | None = None) -> tuple[Floats, str]:
+    """The numbers and their unit, which is the commonest if not given.
+
+    NaN stands for a word, and for a number in another unit.
+    """
     # Most columns hold plain numbers alone, and one search of them all is enough to tell.
     with suppress(TypeError, ValueError):
         joined = "\0".join(cast(Sequence[str], cells))
-        if not re.search(rf"[^\0 \d{mark}eE+-]", joined):
+        if not unit and not re.search(rf"[^\0 \d{mark}eE+-]", joined):
             texts = joined.replace(",", ".").split("\0")
             if len(texts) == len(cells):
                 return np.array([float(text or "nan") for text in texts]), ""
@@ -91,16 +96,22 @@ def parse_all(cells: Sequence[Cell], mark: Mark) -> tuple[Floats, str]:
         if numeral := parse(cells[index], mark):
             numbers[index] = numeral.value
             by_unit.setdefault(numeral.unit, []).append(index)
-    unit = max(by_unit, key=lambda unit: len(by_unit[unit]))
-    named = [unit for unit in by_unit if unit]
-    if len(named) == 1 and unicodedata.category(named[0][-1]) == "Sc":
-        # People leave the currency sign off some amounts.
-        return numbers, named[0]
+    if unit is None:
+        named = [unit for unit in by_unit if unit]
+        bare_counts = len(named) == 1 and _is_currency(named[0])
+        unit = named[0] if bare_counts else max(by_unit, key=lambda unit: len(by_unit[unit]))
+    else:
+        bare_counts = _is_currency(unit)
     for other, indices in by_unit.items():
-        if _singular(other) != _singular(unit):
+        # People leave the currency sign off some amounts.
+        if _singular(other) != _singular(unit) and (other or not bare_counts):
             # Zero needs no unit.
             numbers[[index for index in indices if other or numbers[index] != 0]] = math.nan
     return numbers, unit
+
+
+def _is_currency(unit: str) -> bool:
+    return bool(unit) and unicodedata.category(unit[-1]) == "Sc"
 
 
 def _singular(unit: str) -> str:

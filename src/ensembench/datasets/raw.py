@@ -2,9 +2,10 @@
 
 import datetime
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from decimal import Decimal
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -18,23 +19,34 @@ from ensembench.datasets.wording import quoted
 from ensembench.datasets.words import Cell, matching_names, tidy
 
 Cells = NDArray[Any]
+# "text" is never read as numbers; unlike a category, it is tidied and may turn out to be dates.
+Declared = Literal["number", "category", "text", "date"]
 
 
 @dataclass(frozen=True)
 class RawTable:
+    """A whole table, or a piece of one: some of its rows, and the caveats found since the last."""
+
     where: str
     columns: dict[str, Cells]
     # The number that the user's editor or spreadsheet shows beside each row.
     rows: Integers
     account: tuple[str, ...] = ()
     caveats: tuple[str, ...] = ()
-    # Columns that the file declares to be categories, and those that had no name.
-    nominal: frozenset[str] = field(default_factory=frozenset)
+    # The types that the file declares, and the `strptime` formats of its dates.
+    declared: dict[str, Declared] = field(default_factory=dict)
+    date_formats: dict[str, str] = field(default_factory=dict)
+    # The format has a type for numbers, so 00100 was stored as text on purpose.
+    stores_numbers: bool = False
     unnamed: frozenset[str] = field(default_factory=frozenset)
     # Semicolons suggest a country where 1.234 is over a thousand.
     point_is_usual: bool = True
     # Why a name might not be found, apart from a typing mistake.
     lookup_hint: str = ""
+
+    @property
+    def nominal(self) -> frozenset[str]:
+        return frozenset(name for name, kind in self.declared.items() if kind == "category")
 
     def find(self, wanted: str, key: str) -> str:
         """The column that an option names."""
@@ -55,20 +67,17 @@ class RawTable:
         return replace(self, columns=columns, rows=self.rows[positions])
 
 
-def assemble(
-    where: str, names: Sequence[str], columns: Sequence[Cells], rows: Integers
-) -> RawTable:
-    """Check the names, and leave out the columns that have neither a name nor a value."""
-    if not len(rows):
-        raise InputError(f"{where} has column names but no rows of data.")
+def name_columns(where: str, header: Sequence[str]) -> RawTable:
+    """A table with these columns and no rows yet."""
+    limits.check_shape(where, 1, len(header))
     numbers: dict[str, int] = {}
     unnamed = set()
-    for number, (name, cells) in enumerate(zip(map(tidy, names), columns, strict=True), 1):
+    names = [tidy(name) for name in header]
+    for number, name in enumerate(names, 1):
         # The second is what pandas makes of the first.
         if re.fullmatch(r"|Unnamed: [\d.]+", name):
-            if not any(cell == cell and str(cell).strip() for cell in cells):
-                continue
             name = f"column {number}"
+            name += " (unnamed)" * (name in names)
             unnamed.add(name)
         if name in numbers:
             raise InputError(
@@ -76,17 +85,31 @@ def assemble(
                 f"{quoted(name)}. Give the duplicate another name."
             )
         numbers[name] = number
-    kept = {name: columns[number - 1] for name, number in numbers.items()}
-    return RawTable(where, kept, rows, unnamed=frozenset(unnamed))
+    columns = dict.fromkeys(numbers, np.empty(0))
+    return RawTable(where, columns, np.empty(0, dtype=np.int64), unnamed=frozenset(unnamed))
 
 
-def from_frame(where: str, frame: pd.DataFrame) -> RawTable:
-    limits.check_shape(where, *frame.shape)
-    columns = [column for _, column in frame.items()]
-    names = [str(name) for name in frame.columns]
-    table = assemble(where, names, [to_cells(c) for c in columns], np.arange(len(frame)) + 1)
-    nominal = {tidy(str(c.name)) for c in columns if isinstance(c.dtype, pd.CategoricalDtype)}
-    return replace(table, nominal=frozenset(nominal))
+def join(pieces: Iterable[RawTable]) -> RawTable:
+    """The whole table, within the limits, less the columns with neither a name nor a value."""
+    parts, n_rows = [], 0
+    for piece in pieces:
+        n_rows += len(piece.rows)
+        limits.check_shape(piece.where, n_rows, len(piece.columns))
+        parts.append(piece)
+    first = parts[0]
+    if not n_rows:
+        raise InputError(f"{first.where} has column names but no rows of data.")
+    columns = {name: np.concatenate([p.columns[name] for p in parts]) for name in first.columns}
+    for name in first.unnamed:
+        if not any(cell == cell and str(cell).strip() for cell in columns[name]):
+            del columns[name]
+    return replace(
+        first,
+        columns=columns,
+        rows=np.concatenate([part.rows for part in parts]),
+        caveats=tuple(caveat for part in parts for caveat in part.caveats),
+        unnamed=first.unnamed.intersection(columns),
+    )
 
 
 def to_cells(column: pd.Series) -> Cells:
@@ -101,11 +124,18 @@ def to_cells(column: pd.Series) -> Cells:
 
 
 def to_cell(value: object) -> Cell:
-    """Whole numbers become text, so that long identifiers keep all their digits."""
+    """Whole numbers become text, so that long identifiers keep all their digits.
+
+    A duration becomes seconds.
+    """
     if isinstance(value, str | float):
         return value
     if isinstance(value, bytes):
         return value.decode(errors="replace")
+    if isinstance(value, Decimal):
+        return f"{value:.0f}" if value == value.to_integral_value() else float(value)
+    if isinstance(value, datetime.timedelta):
+        return value / datetime.timedelta(seconds=1)
     if isinstance(value, datetime.date):
         return value.isoformat()
     return "" if value is None else str(value)

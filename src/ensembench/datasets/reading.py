@@ -44,13 +44,18 @@ def read_task(
     missing: Sequence[str] = (),
     decimal: Mark | None = None,
     credit: str = "",
+    ignored: Sequence[str] = (),
 ) -> Reading:
+    """`ignored` are columns that the table's source says are no features."""
+    if len(table.columns) == 1:
+        raise InputError(f"{table.where} needs a target and a feature. {table.lookup_hint}".strip())
     target = table.find(target, "target")
     groups = None if groups is None else table.find(groups, "groups")
     folds = None if folds is None else table.find(folds, "folds")
     time = None if time is None else table.find(time, "time")
     dropped = _find_all(table, drop, "drop")
-    as_written = {*_find_all(table, categorical, "categorical"), *table.nominal}
+    asked_for = _find_all(table, categorical, "categorical")
+    as_written = {*asked_for, *table.nominal}
     roles: dict[str, Sequence[str | None]] = {
         "drop": dropped,
         "groups": [groups],
@@ -69,12 +74,18 @@ def read_task(
         table = table.take(classes.labelled)
     typist = Typist(table, decimal, missing)
     with_a_role = {target, groups, folds, time, *dropped}
-    taken = with_a_role | (table.unnamed - as_written)
+    ignored = [name for name in ignored if name not in {*with_a_role, *asked_for}]
+    taken = {*with_a_role, *ignored, *(table.unnamed - as_written)}
     columns = typist.columns(
         [column for column in table.columns if column not in taken], as_written
     )
     features = {n: c.values for n, c in columns.items() if c.kind in ("number", "category")}
     left_out = _left_out(table, columns, table.unnamed - {*with_a_role, *columns}, time is not None)
+    if ignored:
+        left_out.append(
+            f"Left out {listed(map(quoted, ignored), _MOST_DESCRIBED)}, which the source marks as "
+            "an id or as to be ignored."
+        )
     if not features:
         raise InputError(
             " ".join([f"{table.where} has no column left to predict from.", *left_out])

@@ -57,6 +57,7 @@ class _Source(BaseModel):
 
 class CatalogueSource(_Source):
     catalogue: Annotated[Word, AfterValidator(lambda name: find_entry(name).name)]
+    drop: Words | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -101,7 +102,7 @@ class FileSource(_TableSource):
 
     def _default_name(self) -> str:
         path = PurePath(self.path)
-        return PurePath(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
+        return PurePath(path.stem).stem if path.suffix.lower() in (".gz", ".zip") else path.stem
 
 
 class OpenMLSource(_TableSource):
@@ -179,7 +180,8 @@ def load_source(source: Source, base: Path) -> Dataset:
 def read_source(source: Source, base: Path) -> Reading:
     """The dataset, and for a file or an OpenML table, an account of how it was read."""
     if isinstance(source, CatalogueSource):
-        return Reading(replace(load_dataset(source.catalogue), name=source.name))
+        dataset = replace(load_dataset(source.catalogue), name=source.name)
+        return Reading(_without(dataset, source.drop) if source.drop else dataset)
     if isinstance(source, GeneratorSource):
         if source.generator == "ripley":
             dataset = ripley("train", source.n, source.seed)
@@ -188,8 +190,21 @@ def read_source(source: Source, base: Path) -> Reading:
         return Reading(replace(dataset, name=source.name))
     roles = source.model_dump(include=set(_TableSource.model_fields), exclude_none=True)
     if isinstance(source, OpenMLSource):
-        table, target, credit = fetch(source.openml, source.target)
-        return read_task(table, target=target, credit=credit, **roles)
+        table, target, credit, ignored = fetch(source.openml, source.target)
+        return read_task(table, target=target, credit=credit, ignored=ignored, **roles)
     layout = source.model_dump(include={"target", "sheet", "header", "separator", "encoding"})
     table = open_table(base / Path(source.path).expanduser(), **layout)
     return read_task(table, target=source.target, decimal=source.decimal, **roles)
+
+
+def _without(dataset: Dataset, columns: tuple[str, ...]) -> Dataset:
+    for name in columns:
+        if name not in dataset.X:
+            raise InputError(
+                f"{dataset.name} has no column {name!r}, given as `drop`. "
+                f"{suggest(name, dataset.X.columns)}"
+            )
+    X = dataset.X.drop(columns=list(columns))
+    if X.columns.empty:
+        raise InputError(f"{dataset.name}: `drop` leaves no column to predict from.")
+    return replace(dataset, X=X, caveats=(*dataset.caveats, f"Left out: {', '.join(columns)}."))

@@ -70,7 +70,12 @@ def read_times(typist: Typist, column: str) -> Times:
         )
     cells = _Cells(typist, column, codes, [word or "" for word in spelled])
     words = cells.words
-    if all(map(_YEAR_LAST.fullmatch, words)) and not all(map(_YEAR_FIRST.fullmatch, words)):
+    if date_format := table.date_formats.get(column):
+        instants = pd.to_datetime(words, format=date_format, errors="coerce", utc=True)
+        if instants.hasnans:
+            cells.refuse(int(instants.isna().argmax()), "does not fit the date pattern declared.")
+        ranks, how = _ranks(instants), "dates"
+    elif all(map(_YEAR_LAST.fullmatch, words)) and not all(map(_YEAR_FIRST.fullmatch, words)):
         parts = (found.groups() for found in map(_YEAR_LAST.fullmatch, words) if found)
         ranks, how = _rank_dates(cells, ["/".join(filter(None, each)) for each in parts])
     elif sum(map(is_number, words[:100])) > len(words[:100]) / 2:

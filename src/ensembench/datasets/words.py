@@ -89,4 +89,4 @@ def matching_names(wanted: str, names: Iterable[str]) -> list[str]:
 
 
 def _loosen(name: str) -> str:
-    return re.sub(r"^# |[ _-]", "", fold(spell(name)))
+    return re.sub(r"^# |^'|'$|[ _-]", "", fold(spell(name)))

@@ -18,36 +18,69 @@ from ensembench.datasets.raw import RawTable, to_cell
 from ensembench.datasets.wording import listed, option, quoted
 from ensembench.datasets.words import matching_names, tidy
 
-# A formula's cell with no stored result. One of type "str" has a result: the empty text.
-_UNCALCULATED = re.compile(
-    rb'<c r="([A-Z]+\d+)"(?![^>]*t="str")[^>]*><f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
-)
+_FORMULA = re.compile(rb"<(\w+:)?f[ >/]")
 
 
 def read_workbook(
     where: str, content: bytes, sheet: str | None, header: int | None, target: str | None
-) -> RawTable:
-    import openpyxl
-
-    with zipfile.ZipFile(io.BytesIO(content)) as archive, warnings.catch_warnings():
+) -> Iterator[RawTable]:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        limits.check_unzipped(where, sum(member.file_size for member in archive.infolist()))
+        sheets = (name for name in archive.namelist() if name.startswith("xl/worksheets/"))
+        has_formulas = any(_FORMULA.search(archive.read(name)) for name in sheets)
+    with warnings.catch_warnings():
         # openpyxl warns of styles and extensions that it does not keep.
         warnings.filterwarnings("ignore", module="openpyxl")
-        limits.check_unzipped(where, sum(member.file_size for member in archive.infolist()))
-        if "xl/workbook.xml" not in archive.namelist():
-            raise InputError(
-                f"{where} is a zip archive and not an xlsx workbook. Unzip it, or if it is "
-                "another kind of spreadsheet, save it as xlsx or CSV."
-            )
-        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-        with closing(book):
+        with _open(content, results=True) as book:
             chosen = _choose(where, book.worksheets, sheet, target)
-            if formula := _UNCALCULATED.search(archive.read(chosen._worksheet_path)):
-                raise InputError(
-                    f"{where}, cell {formula[1].decode()} is a formula that has never been "
-                    "calculated. Open the workbook in a spreadsheet program and save it."
-                )
-            table = extract_table(where, _rows(chosen), header, target, delimited=False)
-    return replace(table, account=(f"sheet {quoted(chosen.title)}", *table.account))
+            caveats = _check_formulas(where, content, chosen) if has_formulas else ()
+            pieces = list(extract_table(where, _rows(chosen), header, target, delimited=False))
+    for piece in pieces:
+        account = (f"sheet {quoted(chosen.title)}", *piece.account)
+        yield replace(piece, account=account, caveats=caveats + piece.caveats, stores_numbers=True)
+        caveats = ()
+
+
+def _open(content: bytes, results: bool) -> closing[Any]:
+    import openpyxl
+
+    return closing(openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=results))
+
+
+def _check_formulas(where: str, content: bytes, sheet: Any) -> tuple[str, ...]:
+    """Programs that write formulas and do not calculate them store no result, or 0."""
+    advice = "Open the workbook in a spreadsheet program, recalculate it and save it."
+    zeros: dict[int, list[str]] = {}
+    calculated = set()
+    with _open(content, results=False) as book:
+        written = book[sheet.title]
+        for each in (written, sheet):
+            each.reset_dimensions()
+        for cells, results in zip(written.iter_rows(), sheet.iter_rows(), strict=True):
+            for cell, result in zip(cells, results, strict=True):
+                if cell.data_type != "f":
+                    continue
+                # A cell of type "str" has a result: the empty text.
+                if result.value is None and result.data_type != "str":
+                    raise InputError(
+                        f"{where}, cell {cell.coordinate} is a formula that has never been "
+                        f"calculated. {advice}"
+                    )
+                if result.data_type == "n" and result.value == 0:
+                    zeros.setdefault(cell.column, []).append(cell.coordinate)
+                else:
+                    calculated.add(cell.column)
+    spans = [
+        ":".join(dict.fromkeys([cells[0], cells[-1]]))
+        for column, cells in zeros.items()
+        if column not in calculated
+    ]
+    if not spans:
+        return ()
+    return (
+        f"Every formula in {listed(spans)} has 0 as its saved result, so it may never have been "
+        f"calculated. {advice}",
+    )
 
 
 def _rows(sheet: Any) -> Iterator[Row]:
@@ -83,6 +116,8 @@ def _choose(where: str, sheets: list[Any], wanted: str | None, target: str | Non
         if sheet.sheet_state == "visible"
     }
     tables = [name for name, head in heads.items() if len(head) > 1]
+    # A header with no rows.
+    tables = tables or [name for name, head in heads.items() if head and head[0].names(target)]
     tables = [name for name in tables if _is_headed_by(heads[name], target)] or tables
     if len(tables) > 1:
         raise InputError(
