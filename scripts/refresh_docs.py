@@ -12,7 +12,7 @@ from benchmarks import harness
 
 from ensembench import load_results
 from ensembench.report.experiment.scores import score_table
-from ensembench.report.experiment.view import Experiment
+from ensembench.report.experiment.view import ExperimentView
 from ensembench.storage.studies import read_studies
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -20,8 +20,8 @@ RESULTS = ROOT / "results"
 GROUPS = ("balanced", "imbalanced")
 
 
-def experiment(name: str) -> Experiment:
-    return Experiment(load_results(RESULTS / name))
+def experiment(name: str) -> ExperimentView:
+    return ExperimentView(load_results(RESULTS / name))
 
 
 def main_table() -> str:

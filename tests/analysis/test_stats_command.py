@@ -115,3 +115,54 @@ def test_an_experiments_own_scores(tmp_path):
     assert as_json("resaved.csv", "--metric", "mcc")["ranks"] == expected("mcc")
     with pytest.raises(InputError, match="give --metric"):
         run("resaved.csv")
+
+
+def table_of(heading, names):
+    return f"{heading},a,b\n" + "".join(f"{name},0.8{i},0.7{i}\n" for i, name in enumerate(names))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(
+            table_of(heading, [1, 2, 3])
+            for heading in (
+                "CV_split",
+                "cv_fold",
+                "fold_id",
+                "foldID",
+                "Fold No.",
+                "kfold",
+                "Run #",
+            )
+        ),
+        table_of("random_state", [42, 7, 123]),
+        table_of("Resample", ["first", "second", "third"]),
+        table_of("name", ["Fold 1", "Fold 2", "Fold 3"]),
+        table_of("dataset", ["iris_split0", "iris_split1", "wine_split0"]),
+        table_of("", ["1st fold", "2nd fold", "3rd fold"]),
+        "dataset,outer_fold,a,b\nx,0,0.9,0.8\ny,1,0.8,0.7\n",
+    ],
+)
+def test_splits_are_not_taken_for_datasets(tmp_path, text):
+    with pytest.raises(InputError, match="average them first"):
+        run(saved(tmp_path, text))
+
+
+def test_datasets_and_models_may_sound_like_splits(tmp_path):
+    text = "dataset,svm_cv,best split\nseeds,0.9,0.8\nrun_or_walk,0.8,0.7\nseeds2,0.7,0.6\n"
+    assert as_json(saved(tmp_path, text))["ranks"] == {"svm_cv": 1, "best split": 2}
+
+
+def test_rows_that_are_only_numbered_get_a_warning(tmp_path):
+    assert "If they are splits" in run(saved(tmp_path, table_of("pli", [1, 2, 3])), "--json").stderr
+    assert not run(saved(tmp_path, table_of("dataset", [1, 2, 3])), "--json").stderr
+
+
+def test_a_known_metric_brings_its_direction(tmp_path):
+    path = saved(tmp_path, PLAIN)
+    for flag in ([], ["--lower-is-better"]):
+        assert list(as_json(path, "--metric", "log_loss", *flag)["ranks"]) == ["b", "a"]
+    assert run(path, "--metric", "f1", "--lower-is-better").exit_code == 2
+    with pytest.raises(InputError, match="give --lower-is-better"):
+        run(path, "--metric", "rmse")

@@ -6,17 +6,18 @@ from report.synthetic import write_experiment
 from scipy import stats
 
 from ensembench.core.errors import InputError
-from ensembench.report import gradient
 from ensembench.report.chapter import Chapter
 from ensembench.report.document import Paragraph, cells, plain
 from ensembench.report.experiment import (
-    Experiment,
+    ExperimentView,
     across,
     combining,
     focus,
     problems,
+    recommendation,
     sampling,
     scores,
+    sections,
     speed,
     within,
 )
@@ -27,7 +28,7 @@ from ensembench.storage.results import load_results
 
 @pytest.fixture
 def make(tmp_path):
-    return lambda *name, **options: Experiment(write_experiment(tmp_path, *name, **options))
+    return lambda *name, **options: ExperimentView(write_experiment(tmp_path, *name, **options))
 
 
 def texts(table):
@@ -74,8 +75,8 @@ def test_the_prose_follows_the_results(make, good, bad, datasets, module):
 def test_the_prose_says_when_nothing_can_be_concluded(make):
     assert "cannot reject, whatever the scores" in across.findings(make(datasets=4))
     assert "One split allows no test" in within.findings(make(datasets=1, splits=1))
-    nothing = make(datasets=1, skill={"majority": 0.6, "tree": 0.601})
-    assert "No model is shown to beat majority" in within.findings(nothing)
+    nothing = make(datasets=1, skill={"majority": 0.55, "tree": 0.551})
+    assert "no model is shown to beat a guess" in dict(recommendation.lines(nothing))["Caution"]
 
 
 def test_combining(make):
@@ -130,22 +131,34 @@ def test_the_frontier_holds_what_no_faster_model_beats(make):
     results.timings["fit_seconds"] = results.timings["model"].map(
         {"majority": 0, "tree": 1, "logistic": 2, "knn": 3}
     )
-    assert list(speed.frontier(Experiment(results)).index) == ["tree", "logistic"]
+    assert list(speed.frontier(ExperimentView(results)).index) == ["tree", "logistic"]
 
 
-def test_gradient_methods_keep_each_groups_metric(make):
-    skill = dict(zip(gradient.METHODS, (0.6, 0.7, 0.8, 0.9), strict=True))
-    groups = {
-        "balanced": make("balanced", skill=skill, datasets=list("abcde"), noise=0),
-        "imbalanced": make("imbalanced", skill=skill, datasets=list("fghij"), noise=0, metric="f1"),
-    }
-    groups["imbalanced"].results.scores["f1"] /= 2
-    found = gradient.gradient_methods(groups)
-    shown = texts(found.score_table())
-    assert list(shown.loc[["Mean, balanced", "Mean, imbalanced"], "xgboost"]) == ["70.0", "35.0"]
-    assert found.pooled.pair("rff_boost", "xgboost").p == stats.binomtest(10, 10).pvalue
-    assert "rff_boost beats xgboost (10/0/0" in found.findings()
-    assert gradient.gradient_methods({"balanced": groups["balanced"]}) is None
+def test_models_stand_in_the_configs_order_with_the_focus_first(make):
+    assert make(focus="random_forest").models == ["random_forest", "tree", "logistic"]
+
+
+def test_a_choice_of_models_strategy_metric_and_names(make):
+    view = make(strategies={"none": 0, "threshold": 0.1})
+    chosen = view.select(
+        models=["tree", "logistic"], strategies=["threshold"], names={"tree": "CART"}, metric="f1"
+    )
+    table = scores.score_table(chosen, std=False)
+    shown, rows = texts(table), view.results.scores.query("strategy == 'threshold'")
+    assert list(shown.columns) == ["CART", "logistic"]
+    assert shown.at["Mean", "CART"] == f"{100 * rows[rows['model'] == 'tree']['f1'].mean():.1f}"
+    assert list(shown.loc["Average Rank"]) == ["2.00", "1.00"]
+    assert table.key != scores.score_table(view, "f1", std=False).key
+    assert {"scores", "ranks", "scores--mcc"} < set(sections.exhibits(chosen))
+    with pytest.raises(InputError, match=r"no model 'tre'.*tree"):
+        view.select(models=["tre"])
+    with pytest.raises(InputError, match="would have one name"):
+        scores.score_table(view.select(names={"tree": "logistic"}))
+
+
+def test_tests_that_cannot_reject_give_no_verdict(make):
+    table = combining.combining_table(make(datasets=4))
+    assert list(texts(table)["Verdict"]) == ["no power"]
 
 
 EVERY_SPLIT = [(d, m, 0) for d in ("d0", "d1") for m in ("tree", "logistic", "random_forest")]
@@ -180,4 +193,4 @@ def test_exports_that_disagree_are_refused(make):
     lines = (folder / "scores.csv").read_text().splitlines(keepends=True)
     (folder / "scores.csv").write_text("".join([*lines, lines[-1]]))
     with pytest.raises(InputError, match="two rows for one split"):
-        Experiment(load_results(folder))
+        ExperimentView(load_results(folder))

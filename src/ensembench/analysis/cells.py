@@ -1,7 +1,8 @@
 """From one row per split to one cell per dataset and contestant."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -12,6 +13,9 @@ from ensembench.analysis import paired
 from ensembench.analysis.paired import Difference
 from ensembench.analysis.ranking import Ranking
 from ensembench.analysis.ranks import ALPHA, highest
+from ensembench.core.metrics import Metric
+from ensembench.core.prediction import Prediction
+from ensembench.core.types import Floats, Integers
 
 _ZERO = 1e-14  # what is left when scores of both signs cancel
 
@@ -32,10 +36,13 @@ class Cells:
 
     `splits` holds a splits × contestants table for each dataset. A contestant that lacks even one
     split has a column of NaN, because a mean over the splits that worked would flatter it.
+    `guess` is each dataset's `guess_score`, where that is known.
     """
 
     splits: Mapping[str, pd.DataFrame]
     test_to_train: Mapping[str, float]
+    lower_is_better: bool = False
+    guess: Mapping[str, float] = field(default_factory=dict)
 
     @cached_property
     def mean(self) -> pd.DataFrame:
@@ -53,23 +60,56 @@ class Cells:
         columns = next(iter(self.splits.values())).columns
         return pd.DataFrame(rows, index=list(self.splits), columns=columns)
 
+    @property
+    def sign(self) -> int:
+        return -1 if self.lower_is_better else 1
+
     @cached_property
     def ranking(self) -> Ranking:
-        return Ranking(self.mean)
+        return Ranking(self.mean, self.lower_is_better)
 
-    def within(self, dataset: str, pairs: Iterable[tuple[str, str]]) -> list[Difference]:
-        """Corrected resampled t-tests on one dataset, under one Holm correction."""
+    def margin(self, dataset: str, values: Floats, alpha: float = ALPHA) -> float:
+        """Half the width of the corrected interval around the mean of a value for each split."""
+        return paired.corrected_margin(values, self.test_to_train[dataset], alpha)
+
+    def within(
+        self, dataset: str, pairs: Iterable[tuple[str, str]], holm: bool = True
+    ) -> list[Difference]:
+        """Corrected resampled t-tests on one dataset, under one Holm correction or under none.
+
+        The stake of a test is the better model's lead over a guess. The test has no power if it
+        would have passed a loss of the whole stake, or if its interval reaches such a loss.
+        """
+        table, means = self.splits[dataset], self.mean.loc[dataset].to_dict()
+        columns = dict(zip(table.columns, table.to_numpy().T, strict=True))
         test = partial(paired.corrected_t_test, test_to_train=self.test_to_train[dataset])
-        return paired.compare(self.splits[dataset], pairs, test)
+        tests = paired.compare(table, pairs, test, self.lower_is_better)
+        tested = [d for d in tests if not math.isnan(d.p)]
+        strictest = ALPHA / len(tested) if holm and tested else ALPHA
+
+        def judged(found: Difference) -> Difference:
+            found = found if holm else replace(found, p_holm=found.p)
+            if not found.close:
+                return found
+            ahead = means[found.first if found.gain > 0 else found.second]
+            guess = self.guess.get(dataset, math.nan)
+            stake = abs(ahead) if math.isnan(guess) else self.sign * (ahead - guess)
+            gaps = columns[found.first] - columns[found.second]
+            reach = abs(found.mean) + self.margin(dataset, gaps)
+            return replace(
+                found, powerless=max(reach, self.margin(dataset, gaps, strictest)) >= stake
+            )
+
+        return [judged(found) for found in tests]
 
     def compare(self, pairs: Iterable[tuple[str, str]]) -> list[Difference]:
         """Wilcoxon-Holm across the datasets, or `within` the only one."""
         if len(self.splits) == 1:
             return self.within(next(iter(self.splits)), pairs)
-        return paired.compare(self.mean, pairs)
+        return paired.compare(self.mean, pairs, lower_is_better=self.lower_is_better)
 
     def best(self, dataset: str) -> list[str]:
-        return highest(self.mean.loc[dataset])
+        return highest(self.sign * self.mean.loc[dataset])
 
     def against_best(self, dataset: str) -> dict[str, Difference]:
         """Each other contestant minus the dataset's best. Of equal bests, the first by name.
@@ -79,30 +119,50 @@ class Cells:
         """
         best = min(self.best(dataset), default="")
         others = [(name, best) for name in self.mean.loc[dataset].dropna().index if name != best]
-        tests = self.within(dataset, others)
-        return {d.first: d if len(self.splits) == 1 else replace(d, p_holm=d.p) for d in tests}
+        return {d.first: d for d in self.within(dataset, others, holm=len(self.splits) == 1)}
 
     def close_to_best(self, dataset: str) -> list[str]:
-        """Those with a lower mean than the best that were tested, and not found worse."""
-        best, tests = self.best(dataset), self.against_best(dataset).values()
-        return [d.first for d in tests if d.first not in best and d.p_holm >= ALPHA]
+        """Those behind the best that a test with power did not find worse."""
+        best = self.best(dataset)
+        return [
+            name for name, d in self.against_best(dataset).items() if d.close and name not in best
+        ]
 
     def with_best_of(self, name: str, among: Sequence[str]) -> "Cells":
-        """Add a contestant that is, on each dataset, whichever of `among` scored highest."""
+        """Add a contestant that is, on each dataset, whichever of `among` scored best."""
         splits = {}
         for dataset, table in self.splits.items():
-            means = self.mean.loc[dataset, list(among)]
+            merits = self.sign * self.mean.loc[dataset, list(among)]
             splits[dataset] = table.copy()
-            splits[dataset][name] = np.nan if means.isna().any() else table[means.idxmax()]
-        return Cells(splits, self.test_to_train)
+            splits[dataset][name] = np.nan if merits.isna().any() else table[merits.idxmax()]
+        return replace(self, splits=splits)
 
 
-def planned_splits(config: dict[str, Any]) -> int:
-    """How many splits each dataset has at least."""
-    if any(source.get("folds") for source in config["datasets"]):
-        return 1  # A column of ready-made folds has as many as it has values.
+def guess_score(metric: Metric, class_counts: Integers) -> float:
+    """The best score to be had without looking at the features. NaN for a user's own metric."""
+    classes = np.eye(len(class_counts))
+    y = np.repeat(np.arange(len(class_counts)), class_counts)
+    answers = [class_counts / len(y)] if metric.needs != "labels" else classes
+    scores = [metric(y, Prediction.from_proba(np.tile(answer, (len(y), 1)))) for answer in answers]
+    # Calling every row positive has perfect recall, which sets no bar.
+    perfect = metric(y, Prediction.from_proba(classes[y]))
+    return max((s for s in scores if s != perfect), key=lambda s: metric.sign * s, default=math.nan)
+
+
+def planned_splits(config: Mapping[str, Any]) -> int:
+    """How many outer splits the protocol asks for."""
     outer = config["protocol"]["outer"]
     return int((outer.get("folds") or 1) * (outer.get("repeats") or 1))
+
+
+def least_splits(manifest: Mapping[str, Any]) -> dict[str, int]:
+    """How many splits each dataset has at least."""
+    config = manifest["config"]
+    # A column of ready-made folds has as many as it has values.
+    planned = {
+        d["name"]: 1 if d.get("folds") else planned_splits(config) for d in config["datasets"]
+    }
+    return planned | dict(manifest.get("splits", {}))
 
 
 def collect(
@@ -110,7 +170,7 @@ def collect(
     column: str,
     datasets: Sequence[str],
     contestants: Sequence[str],
-    planned: int = 1,
+    planned: Mapping[str, int],
 ) -> Cells:
     """`rows` has dataset, contestant, split, status, n_train, n_test and the `column`."""
     values = rows[column].astype(float).where(rows["status"] == "ok").to_numpy()
@@ -121,7 +181,7 @@ def collect(
         mine = positions.get(dataset, np.array([], int))
         mine = mine[place[mine] >= 0]
         numbers, split = np.unique(rows["split"].to_numpy()[mine], return_inverse=True)
-        table = np.full((max(len(numbers), planned), len(contestants)), np.nan)
+        table = np.full((max(len(numbers), planned.get(dataset, 1)), len(contestants)), np.nan)
         table[split, place[mine]] = values[mine]
         table[:, np.isnan(table).any(axis=0)] = np.nan
         splits[dataset] = pd.DataFrame(table, columns=list(contestants))

@@ -1,15 +1,16 @@
-"""Two-sided tests of two models' paired scores, and Holm's correction. Higher is better."""
+"""Two-sided tests of two models' paired scores, and Holm's correction."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from ensembench.analysis.ranks import ALPHA, NOISE, Floats, tied_ranks
+from ensembench.analysis.ranks import ALPHA, NOISE, tied_ranks
+from ensembench.core.types import Floats
 
 # SciPy's rule for when Wilcoxon's p-value is exact, and when it is the normal approximation.
 _EXACT_UP_TO = 50
@@ -17,32 +18,38 @@ _EXACT_WITH_TIES_UP_TO = 13
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """`statistic` is positive when the first model is ahead: R⁺ − R⁻, wins − losses, or t."""
+class Significance:
+    """`statistic` is positive when the first scores are higher: R⁺ − R⁻, wins − losses, or t."""
 
     statistic: float
     p: float
+    # The smallest p-value that the test could have given on so many scores.
+    least_p: float = 0.0
 
 
-Test: TypeAlias = Callable[[Floats, Floats], Outcome]
+Test: TypeAlias = Callable[[Floats, Floats], Significance]
 
 
 @dataclass(frozen=True)
 class Difference:
     """`first` against `second`, over the `n` datasets or splits on which both have a score.
 
-    `mean` is that of first minus second. The p-values are NaN if there was nothing to test.
+    `mean` is that of first minus second. `gain` and `statistic` are positive when the first is
+    ahead, whichever way the metric runs. The p-values are NaN if there was nothing to test, and
+    a `powerless` test could not have found a difference that matters.
     """
 
     first: str
     second: str
     mean: float
+    gain: float
     wins: int
     ties: int
     losses: int
     statistic: float
     p: float
     p_holm: float
+    powerless: bool = False
 
     @property
     def n(self) -> int:
@@ -61,10 +68,21 @@ class Difference:
     def worse(self) -> bool:
         return self.significant and self.statistic < 0
 
+    @property
+    def close(self) -> bool:
+        """Did a test that could have told the two apart fail to?"""
+        return self.p_holm >= ALPHA and not self.powerless
+
     def reversed(self) -> "Difference":
-        record = self.losses, self.ties, self.wins
-        return Difference(
-            self.second, self.first, -self.mean, *record, -self.statistic, self.p, self.p_holm
+        return replace(
+            self,
+            first=self.second,
+            second=self.first,
+            mean=-self.mean,
+            gain=-self.gain,
+            wins=self.losses,
+            losses=self.wins,
+            statistic=-self.statistic,
         )
 
 
@@ -86,13 +104,13 @@ def _signed_ranks(a: Floats, b: Floats) -> tuple[Floats, Floats]:
     return np.sign(gaps), tied_ranks(np.abs(gaps), magnitudes)
 
 
-def wilcoxon(a: Floats, b: Floats) -> Outcome:
+def wilcoxon(a: Floats, b: Floats) -> Significance:
     """The p-value of `scipy.stats.wilcoxon(zero_method="zsplit")`, with ties that survive noise."""
     signs, ranks = _signed_ranks(a, b)
     statistic = float(signs @ ranks)
     tied = not signs.all() or len(set(ranks)) < len(ranks)
     if len(ranks) > (_EXACT_WITH_TIES_UP_TO if tied else _EXACT_UP_TO):
-        return Outcome(statistic, math.erfc(abs(statistic) / math.sqrt(2 * ranks @ ranks)))
+        return Significance(statistic, math.erfc(abs(statistic) / math.sqrt(2 * ranks @ ranks)))
     # Doubled ranks are whole numbers: chance[s] is that of a sum s under random signs.
     doubled = np.rint(2 * ranks[signs != 0]).astype(int)
     chance = np.zeros(doubled.sum() + 1)
@@ -101,15 +119,19 @@ def wilcoxon(a: Floats, b: Floats) -> Outcome:
         chance[rank:] += chance[:-rank].copy()
         chance /= 2
     smaller = round(doubled.sum() / 2 - abs(statistic))
-    return Outcome(statistic, min(1.0, 2 * float(chance[: smaller + 1].sum())))
+    return Significance(
+        statistic, min(1.0, 2 * float(chance[: smaller + 1].sum())), 2.0 ** (1 - len(a))
+    )
 
 
-def sign_test(a: Floats, b: Floats) -> Outcome:
+def sign_test(a: Floats, b: Floats) -> Significance:
     """Counts wins only, so it suits datasets that are scored on different scales."""
     gaps = differences(a, b)
     wins, losses = int((gaps > 0).sum()), int((gaps < 0).sum())
     tail = sum(math.comb(wins + losses, i) for i in range(min(wins, losses) + 1))
-    return Outcome(wins - losses, min(1.0, 2 * tail / 2 ** (wins + losses)))
+    return Significance(
+        wins - losses, min(1.0, 2 * tail / 2 ** (wins + losses)), 2.0 ** (1 - len(a))
+    )
 
 
 def corrected_error(values: Floats, test_to_train: float) -> float:
@@ -119,21 +141,21 @@ def corrected_error(values: Floats, test_to_train: float) -> float:
     return math.sqrt((1 / len(values) + test_to_train) * float(np.var(values, ddof=1)))
 
 
-def corrected_margin(values: Floats, test_to_train: float) -> float:
-    """Half the width of the 95 % interval around that mean."""
-    quantile = float(special.stdtrit(len(values) - 1, 1 - ALPHA / 2))
+def corrected_margin(values: Floats, test_to_train: float, alpha: float = ALPHA) -> float:
+    """Half the width of the interval around that mean, by default at 95 %."""
+    quantile = float(special.stdtrit(len(values) - 1, 1 - alpha / 2))
     return quantile * corrected_error(values, test_to_train)
 
 
-def corrected_t_test(a: Floats, b: Floats, test_to_train: float) -> Outcome:
+def corrected_t_test(a: Floats, b: Floats, test_to_train: float) -> Significance:
     """The corrected resampled t-test, on scores from the same splits of one dataset."""
     gaps = differences(a, b)
     mean, error = float(gaps.mean()), corrected_error(gaps, test_to_train)
     if math.isnan(error):
-        return Outcome(math.nan, math.nan)
+        return Significance(math.nan, math.nan)
     if error == 0:
-        return Outcome(math.copysign(math.inf, mean), 0.0) if mean else Outcome(0.0, 1.0)
-    return Outcome(mean / error, 2 * float(special.stdtr(len(gaps) - 1, -abs(mean / error))))
+        return Significance(math.copysign(math.inf, mean), 0.0) if mean else Significance(0.0, 1.0)
+    return Significance(mean / error, 2 * float(special.stdtr(len(gaps) - 1, -abs(mean / error))))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -155,28 +177,37 @@ def can_reject(datasets: int, tests: int) -> bool:
 
 
 def compare(
-    table: pd.DataFrame, pairs: Iterable[tuple[str, str]], test: Test = wilcoxon
+    table: pd.DataFrame,
+    pairs: Iterable[tuple[str, str]],
+    test: Test = wilcoxon,
+    lower_is_better: bool = False,
 ) -> list[Difference]:
     """Test pairs of the table's columns as one family, each on the rows that both have."""
-    columns = dict(zip(table.columns, table.to_numpy(float).T, strict=True))
+    sign = -1 if lower_is_better else 1
+    columns = dict(zip(table.columns, sign * table.to_numpy(float).T, strict=True))
     tested = []
     for first, second in pairs:
         both = ~np.isnan(columns[first] - columns[second])
         a, b = columns[first][both], columns[second][both]
-        outcome = test(a, b) if len(a) > 1 else Outcome(math.nan, math.nan)
-        tested.append((first, second, differences(a, b), outcome))
-    adjusted = holm([outcome.p for *_, outcome in tested])
+        found = test(a, b) if len(a) > 1 else Significance(math.nan, math.nan)
+        tested.append((first, second, differences(a, b), found))
+    adjusted = holm([found.p for *_, found in tested])
+    at_best = holm([math.nan if math.isnan(f.p) else f.least_p for *_, f in tested])
     return [
         Difference(
             first,
             second,
-            mean=float(gaps.mean()) if len(gaps) else math.nan,
-            wins=int((gaps > 0).sum()),
-            ties=int((gaps == 0).sum()),
-            losses=int((gaps < 0).sum()),
-            statistic=outcome.statistic,
-            p=outcome.p,
+            mean=sign * float(gains.mean()) if len(gains) else math.nan,
+            gain=float(gains.mean()) if len(gains) else math.nan,
+            wins=int((gains > 0).sum()),
+            ties=int((gains == 0).sum()),
+            losses=int((gains < 0).sum()),
+            statistic=found.statistic,
+            p=found.p,
             p_holm=p_holm,
+            powerless=least >= ALPHA,
         )
-        for (first, second, gaps, outcome), p_holm in zip(tested, adjusted, strict=True)
+        for (first, second, gains, found), p_holm, least in zip(
+            tested, adjusted, at_best, strict=True
+        )
     ]

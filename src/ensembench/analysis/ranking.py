@@ -1,5 +1,6 @@
 """The whole comparison of several models across datasets."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, groupby
@@ -38,9 +39,8 @@ class Ranking:
         """The rows and columns that are ranked."""
         return without_gaps(self.table)
 
-    @cached_property
-    def _merits(self) -> pd.DataFrame:
-        return -self.scores if self.lower_is_better else self.scores
+    def _compare(self, pairs: Iterable[tuple[str, str]]) -> list[Difference]:
+        return paired.compare(self.scores, pairs, self.test, self.lower_is_better)
 
     @property
     def datasets_left_out(self) -> list[str]:
@@ -52,7 +52,7 @@ class Ranking:
 
     @cached_property
     def ranks(self) -> pd.DataFrame:
-        return rank_rows(self._merits)
+        return rank_rows(-self.scores if self.lower_is_better else self.scores)
 
     @cached_property
     def average_ranks(self) -> pd.Series:
@@ -84,7 +84,7 @@ class Ranking:
     @cached_property
     def pairs(self) -> list[Difference]:
         """Every pair once, the better ranked first, under one Holm correction."""
-        return paired.compare(self._merits, combinations(self.order, 2), self.test)
+        return self._compare(combinations(self.order, 2))
 
     @cached_property
     def _by_names(self) -> dict[tuple[str, str], Difference]:
@@ -101,8 +101,7 @@ class Ranking:
 
     def against_the_rest(self, model: str) -> list[Difference]:
         """A smaller family than `pairs`, valid only for a model chosen before the results."""
-        others = [(model, other) for other in self.order if other != model]
-        return paired.compare(self._merits, others, self.test)
+        return self._compare((model, other) for other in self.order if other != model)
 
     @cached_property
     def groups(self) -> list[list[str]]:

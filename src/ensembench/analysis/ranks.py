@@ -3,14 +3,12 @@
 import math
 from dataclasses import dataclass
 from functools import cache
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import stats
 
-Floats: TypeAlias = NDArray[np.float64]
+from ensembench.core.types import Floats
 
 ALPHA = 0.05
 # Two means of the same numbers, added in another order, differ by far less than this share.

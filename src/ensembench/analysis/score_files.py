@@ -1,18 +1,18 @@
 """The datasets × models table that `ensembench stats` analyses, from anyone's file."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ensembench.analysis.cells import collect, contestant_names, planned_splits
+from ensembench.analysis.cells import collect, contestant_names, least_splits
 from ensembench.core.errors import InputError, suggest
+from ensembench.core.metrics import COST, METRICS, Metric, cost_metric
 from ensembench.datasets.numerals import Mark, is_number, parse
 from ensembench.datasets.tables import read_table
-from ensembench.records import METRIC_TITLES
 from ensembench.storage.results import CELL, read_export, read_manifest
 
 _WANTED = (
@@ -21,17 +21,21 @@ _WANTED = (
 )
 _GAPS = ("failed", "timeout", "incomplete", "not run")
 _MOST_MODELS = 200
+_KNOWN = {**METRICS, COST: cost_metric(1, 1)}
 _LONG = [*CELL, "status", "n_train", "n_test"]
 _DATASET_WORDS = re.compile(r"(data[ _]?set|task|problem)s?([ _]?(id|name))?|id|name|no\.?|#")
 _MODEL_WORDS = re.compile(r"(model|method|algorithm|classifier|learner)s?([ _]?name)?")
-_SPLIT_WORDS = re.compile(r"(fold|split|repeat|repetition|run|seed)s?")
+_SPLIT_WORDS = re.compile(
+    r"((cv|k|outer|inner|test)?(fold|split)|repeat|repetition|rep|replicate|resample|bootstrap|run"
+    r"|trial|iteration|iter|seed|partition|holdout|cv|random_?state)s?(id|no|nr|num|index|idx)?"
+)
 _SPREAD = re.compile(r"(.+?)[ _.(-]+(std|sd|stdev|se|sem)\)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
 class ScoreFile:
     table: pd.DataFrame
-    metric: str | None = None  # known only for our own scores.csv
+    metric: Metric | None = None  # where its direction is known
     remarks: tuple[str, ...] = ()
 
 
@@ -43,10 +47,14 @@ def read_scores(path: Path, metric: str | None = None, **reading: Any) -> ScoreF
         frame = read_table(path, missing=_GAPS, **reading)
         if set(_LONG) <= set(frame.columns):
             found = _from_splits(frame, path, metric)
-        elif metric is not None:
-            raise InputError(f"--metric is for an experiment's scores.csv, and {path} is not one.")
+        elif metric not in (None, *_KNOWN):
+            raise InputError(
+                f"--metric {metric} is unknown: leave it out, and give "
+                f"--lower-is-better if it is a loss. {suggest(str(metric), _KNOWN)}"
+            )
         else:
             found = _from_columns(frame, path, reading.get("decimal"))
+            found = replace(found, metric=_KNOWN.get(str(metric)))
     if found.table.shape[1] > _MOST_MODELS:
         raise InputError(
             f"{path} has {found.table.shape[1]} models, and the limit is {_MOST_MODELS}."
@@ -63,9 +71,9 @@ def _is_our_export(path: Path) -> bool:
 
 def _from_splits(rows: pd.DataFrame, path: Path, metric: str | None) -> ScoreFile:
     beside = path.name == "scores.csv" and (path.parent / "manifest.json").is_file()
-    config = read_manifest(path.parent)["config"] if beside else {}
-    metric = metric or config.get("metric")
-    metrics = [name for name in METRIC_TITLES if name in rows.columns]
+    manifest = read_manifest(path.parent) if beside else {}
+    metric = metric or manifest.get("config", {}).get("metric")
+    metrics = [name for name in _KNOWN if name in rows.columns]
     if metric is None:
         raise InputError(
             f"{path} holds several metrics: give --metric, one of {', '.join(metrics)}."
@@ -81,9 +89,9 @@ def _from_splits(rows: pd.DataFrame, path: Path, metric: str | None) -> ScoreFil
     pairs = list(zip(rows["model"], rows["strategy"], strict=True))
     names = contestant_names(dict.fromkeys(pairs))
     rows = rows.assign(contestant=[names[pair] for pair in pairs])
-    splits = planned_splits(config) if config else 1
+    splits = least_splits(manifest) if manifest else {}
     cells = collect(rows, metric, list(rows["dataset"].unique()), list(names.values()), splits)
-    return ScoreFile(cells.mean, metric)
+    return ScoreFile(cells.mean, _KNOWN.get(metric))
 
 
 def _names(column: pd.Series) -> list[str]:
@@ -101,6 +109,11 @@ def _from_columns(frame: pd.DataFrame, path: Path, decimal: Mark | None) -> Scor
     )
     _refuse_other_shapes(frame, label, words, path)
     names = _dataset_names(frame[label], path, lines)
+    if label not in named and len({re.sub(r"\d+", "", name) for name in names}) == 1:
+        remarks.append(
+            "The rows are only numbered, and are taken for separate datasets. If they are splits "
+            "of one dataset, these tests do not hold."
+        )
     columns = {}
     for name in frame.columns.drop(label):
         spread = _SPREAD.fullmatch(name)
@@ -139,11 +152,38 @@ def _refuse_other_shapes(frame: pd.DataFrame, label: str, words: list[str], path
             fault = "so the rows seem to be models" if name == label else "which lists the models"
             raise InputError(f"{path} has a column {name!r}, {fault}. {_WANTED}")
     for name in frame.columns:
-        if _SPLIT_WORDS.fullmatch(name.lower()):
+        if _lists_splits(frame[name], names_rows=name == label):
             raise InputError(
-                f"{path} has a column {name!r}. Splits of one dataset overlap, so they cannot "
-                f"count as datasets: average them first. {_WANTED}"
+                f"{path} has a column {name!r}, which lists splits. Those of one dataset overlap, "
+                f"so they cannot count as datasets: average them first. {_WANTED}"
             )
+
+
+def _lists_splits(column: pd.Series, names_rows: bool) -> bool:
+    """By its heading, such as `CV_split` or `foldID`, or by its values, such as "Fold 3"."""
+
+    def words(text: str) -> list[str]:
+        return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", text)]
+
+    def numbers_a_split(text: str) -> bool:
+        # "iris_fold3" does, and "seeds" and "run_or_walk" are datasets.
+        numbered = re.findall(
+            r"([A-Za-z]+)[\W_]*\d|\d[\W_]*(?:st|nd|rd|th)?[\W_]*([A-Za-z]+)$", text
+        )
+        return any(_SPLIT_WORDS.fullmatch(words(a or b)[-1]) for a, b in numbered)
+
+    heading, values = str(column.name), column.dropna()
+    whole = re.sub(r"[\W_]+", "", heading.lower())
+    if pd.api.types.is_numeric_dtype(column):
+        # A model may be called `svm_cv`, and its scores are not small whole numbers in a run.
+        steps = np.diff(np.unique(values))
+        names_rows |= bool(len(values)) and values.min() in (0, 1) and bool((steps == 1).all())
+    elif names_rows and values.nunique() > 1 and all(numbers_a_split(str(v)) for v in values):
+        return True
+    if re.fullmatch(r"(fold|split|repeat|repetition|run|seed)s?", whole):
+        return True
+    varies = values.nunique() > 1
+    return names_rows and varies and any(map(_SPLIT_WORDS.fullmatch, [whole, *words(heading)]))
 
 
 def _dataset_names(column: pd.Series, path: Path, lines: list[int]) -> list[str]:

@@ -14,7 +14,11 @@ _PICTURES = (".pdf", ".svg", ".png")
 @click.option("--json", "as_json", is_flag=True, help="Print the numbers as JSON.")
 @click.option("--lower-is-better", is_flag=True, help="For errors, losses and times.")
 @click.option("--focus", metavar="MODEL", help="Also test this model against the rest.")
-@click.option("--metric", metavar="M", help="For an experiment's scores.csv. [default: its own]")
+@click.option(
+    "--metric",
+    metavar="M",
+    help="What the scores are, such as log_loss. [default: an experiment's own]",
+)
 @click.option("--diagram", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE",
               help="Where to draw: .pdf, .svg or .png. [default: <SCORES>-critical-difference.pdf "
                    "in this folder; none with --json]")  # fmt: skip
@@ -42,18 +46,18 @@ def command(
 
     from ensembench.analysis.ranking import Ranking
     from ensembench.analysis.score_files import read_scores
-    from ensembench.records import METRIC_TITLES
     from ensembench.report import stats
     from ensembench.report.render.console import print_blocks
 
     found = read_scores(scores, **reading)
     for remark in found.remarks:
         click.echo(remark, err=True)
-    if found.metric and lower_is_better:
-        raise click.UsageError(f"A higher {found.metric} is better: leave out --lower-is-better.")
-    ranking = Ranking(found.table, lower_is_better)
+    metric = found.metric
+    if metric and lower_is_better and not metric.lower_is_better:
+        raise click.UsageError(f"A higher {metric.name} is better: leave out --lower-is-better.")
+    ranking = Ranking(found.table, metric.lower_is_better if metric else lower_is_better)
     stats.check(ranking, scores, focus)
-    subject = METRIC_TITLES[found.metric] if found.metric else "score"
+    subject = metric.title if metric else "score"
     if as_json:
         click.echo(json.dumps(stats.as_json(ranking, focus), indent=1, allow_nan=False))
     else:

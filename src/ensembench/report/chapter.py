@@ -15,7 +15,7 @@ from ensembench.report.document import (
     Table,
     exhibits,
 )
-from ensembench.report.experiment import Experiment, sections
+from ensembench.report.experiment import ExperimentView, sections
 from ensembench.report.studies import study_blocks
 from ensembench.storage.results import Results, load_results
 
@@ -23,7 +23,7 @@ from ensembench.storage.results import Results, load_results
 class Chapter:
     def __init__(self, results: Results) -> None:
         self.results = results
-        self.experiment = Experiment(results)
+        self.experiment = ExperimentView(results)
         self.has_studies = bool(self.experiment.config.get("studies"))
         self._compares = not results.scores.empty
 

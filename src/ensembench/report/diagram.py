@@ -1,11 +1,14 @@
-"""The critical-difference diagram."""
+"""The critical-difference diagram, and the labels and legends that figures share."""
 
 import math
 import textwrap
+from collections.abc import Iterable, Mapping
 from itertools import accumulate
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
+from matplotlib.lines import Line2D
 
 from ensembench.analysis.ranking import Ranking
 from ensembench.report import style
@@ -15,12 +18,39 @@ from ensembench.report.render.fonts import figure_width
 # In inches, with y running down from the axis.
 _LINE, _ROW_GAP, _BAR, _ABOVE = 0.125, 0.035, 0.065, 0.55
 _LEAST_AXIS = 2.4
+_LEGEND_LINES = 26
 
 
 def wrapped(name: str, inches: float = 1.5) -> str:
     """A long name on several lines, with none of it lost."""
     tries = ("\n".join(textwrap.wrap(name, letters)) for letters in range(len(name), 0, -1))
     return next((label for label in tries if label and _inches(label) <= inches), name)
+
+
+def legend(canvas: Canvas, *groups: Mapping[str, Mapping[str, Any]]) -> None:
+    """To the right of the plots: each label with its look."""
+    entries = [entry for group in groups for entry in group.items()]
+    handles = [Line2D([], [], **{"linestyle": "", "ms": 5, **look}) for _, look in entries]
+    labels = [wrapped(label) for label, _ in entries]
+    columns = 1 if _lines(labels) <= _LEGEND_LINES else 2
+    canvas.legend(
+        handles,
+        labels,
+        loc="outside right upper",
+        ncols=columns,
+        labelspacing=0.35,
+        handletextpad=0.2,
+    )
+
+
+def legend_height(labels: Iterable[str], least: float) -> float:
+    """The inches that a figure needs for such a `legend`."""
+    lines = _lines(map(wrapped, labels))
+    return min(8.3, max(least, 0.3 + 0.14 * lines / (1 if lines <= _LEGEND_LINES else 2)))
+
+
+def _lines(labels: Iterable[str]) -> int:
+    return sum(label.count("\n") + 1 for label in labels)
 
 
 def critical_difference_diagram(

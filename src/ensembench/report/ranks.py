@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from ensembench.analysis.paired import Difference
 from ensembench.analysis.ranking import Ranking
 from ensembench.analysis.ranks import ALPHA, Friedman
-from ensembench.report import verdicts
+from ensembench.report import significance
 from ensembench.report import wording as w
 from ensembench.report.document import Cell, Column, Row, Table
 
@@ -48,7 +48,7 @@ def pairwise_table(
             return Cell("")
         test = found[order[row], order[column]]
         if row < column:
-            return Cell(verdicts.record(test))
+            return Cell(significance.record(test))
         return Cell(w.p_value(test.p_holm), bold=test.significant)
 
     places = range(len(order))
@@ -130,7 +130,7 @@ def pairs_sentences(ranking: Ranking) -> str:
     tests = [ranking.pair(leader, other) for other in ranking.order[1:]]
     share = "the pair" if total == 1 else f"{differ} of the {total} pairs"
     text = f"By {WILCOXON}, {share} {'differs' if differ == 1 else 'differ'} significantly."
-    return f"{text} {verdicts.against_others(leader, tests)}"
+    return f"{text} {significance.against_others(leader, tests)}"
 
 
 def left_out_sentence(ranking: Ranking) -> str:

@@ -4,16 +4,18 @@ import math
 from pathlib import Path
 from typing import Any
 
-from ensembench.analysis.paired import Difference, can_reject
+from ensembench.analysis.paired import Difference
 from ensembench.analysis.ranking import Ranking
 from ensembench.analysis.ranks import ALPHA
 from ensembench.core.errors import InputError, suggest
-from ensembench.core.files import FORMAT, write_atomically
-from ensembench.report import ranks, verdicts
+from ensembench.core.files import write_atomically
+from ensembench.report import ranks, significance
 from ensembench.report import wording as w
 from ensembench.report.diagram import critical_difference_diagram
 from ensembench.report.document import Block, Cell, Column, Paragraph, Table
 from ensembench.report.render.pictures import image
+
+_JSON_FORMAT = 1
 
 
 def check(ranking: Ranking, path: Path, focus: str | None) -> None:
@@ -46,15 +48,13 @@ def as_blocks(ranking: Ranking, subject: str, focus: str | None) -> list[Block]:
     ]
     if focus is not None:
         tests = ranking.against_the_rest(focus)
-        rows = [[Cell(test.second), *verdicts.outcome_cells(test)] for test in tests]
+        rows = [[Cell(test.second), *significance.outcome_cells(test)] for test in tests]
         caption = f"{focus} against the rest, correcting for these comparisons alone."
         blocks.append(
-            Table("focus", caption, [Column("Against", "left"), *verdicts.TEST_COLUMNS], rows)
+            Table("focus", caption, [Column("Against", "left"), *significance.TEST_COLUMNS], rows)
         )
-        if can_reject(len(ranking.scores), len(tests)):
-            blocks.append(Paragraph(verdicts.against_others(focus, tests)))
-        else:
-            blocks.append(Paragraph("On so few datasets, these tests cannot reject."))
+        said = significance.no_power(tests, "datasets") or significance.against_others(focus, tests)
+        blocks.append(Paragraph(said))
     return blocks
 
 
@@ -63,7 +63,7 @@ def as_json(ranking: Ranking, focus: str | None) -> dict[str, Any]:
     assert test is not None
     unanimous = math.isnan(test.f)
     return {
-        "format": FORMAT,
+        "format": _JSON_FORMAT,
         "datasets": list(ranking.scores.index),
         "lower_is_better": ranking.lower_is_better,
         "alpha": ALPHA,

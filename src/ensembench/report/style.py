@@ -17,7 +17,7 @@ BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 PURPLE, SKY, BLACK, GREY = "#CC79A7", "#56B4E9", "#222222", "#888888"
 PALETTE = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, BLACK, GREY)
 NEGATIVE, POSITIVE = BLUE, ORANGE  # the two classes
-SEQUENTIAL = "cividis"
+SEQUENTIAL = "viridis"
 DIVERGING = "RdBu"  # red is worse, blue is better
 
 MARKERS = "osD^vPX<>ph*"
@@ -84,6 +84,26 @@ RC: dict[str, Any] = {
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
     "svg.hashsalt": "ensembench",
 }
+
+
+def looks(models: Mapping[str, Mapping[str, Any]]) -> dict[str, dict[str, Any]]:
+    """`color` and `marker` by label: its manifest entry's, unless it has none or that is taken."""
+    wanted = {label: (entry.get("color"), entry.get("marker")) for label, entry in models.items()}
+    spare = (
+        (color, MARKERS[(shift + place) % len(MARKERS)])
+        for shift in itertools.count()
+        for place, color in enumerate(PALETTE)
+    )
+    given: dict[str, tuple[Any, Any]] = {}
+    # A catalogue model under its own name has the first claim on its look.
+    for label in sorted(models, key=lambda label: label != models[label].get("use")):
+        look = wanted[label]
+        if None in look or look in given.values():
+            # Past as many models as there are looks, some must share.
+            tries = itertools.islice(spare, len(PALETTE) * len(MARKERS))
+            look = next((each for each in tries if each not in wanted.values()), (GREY, "o"))
+        given[label] = look
+    return {label: {"color": given[label][0], "marker": given[label][1]} for label in models}
 
 
 def model_style(name: str) -> dict[str, Any]:

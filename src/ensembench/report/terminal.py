@@ -1,74 +1,101 @@
 """An experiment's results in the terminal."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
+from ensembench.report import wording as w
 from ensembench.report.document import Block, Heading, Items, Paragraph
 from ensembench.report.experiment import (
-    Experiment,
+    ExperimentView,
     across,
     combining,
     focus,
+    leaderboard,
     problems,
+    recommendation,
     sampling,
     scores,
+    tuning,
     within,
 )
-from ensembench.report.render.console import print_blocks
+from ensembench.report.render.console import print_blocks, print_labelled, print_lines
 from ensembench.storage.results import Results
 
 _MOST_IN_MATRIX = 10  # models; a larger matrix is only written to the report
 
 
-def print_results(results: Results) -> None:
-    """To stdout: the result table, the ranks and tests, and the gaps."""
-    experiment = Experiment(results)
+def print_results(results: Results, footer: Sequence[str] = (), commands: bool = True) -> None:
+    """Print the results to stdout. For one dataset, they end with a recommendation.
+
+    Parameters
+    ----------
+    results
+        The experiment.
+    footer
+        Lines that follow the tables, and come before the recommendation.
+    commands
+        Whether the recommendation says how to export the model and predict with it.
+    """
+    view = ExperimentView(results)
     if results.scores.empty:
-        studies = ", ".join(experiment.config.get("studies") or {})
-        print_blocks(
-            [
-                Paragraph(
-                    f"{results.name} compares no models."
-                    + f" Its studies: {studies}." * bool(studies)
-                )
-            ]
+        studies = ", ".join(view.config.get("studies") or {})
+        said = w.sentences(
+            f"{results.name} compares no models.", f"Its studies: {studies}." * bool(studies)
         )
-        return
-    blocks = [*_ranking(experiment), *_questions(experiment)]
-    if missing := problems.findings(experiment):
-        blocks += [Heading("Gaps"), Items(missing)]
-    if failures := problems.failure_table(experiment):
-        blocks.append(failures)
-    if noted := int(((results.scores["status"] == "ok") & (results.scores["note"] != "")).sum()):
-        blocks.append(
-            Paragraph(f"Tasks with a note in scores.csv: {noted} of {len(results.scores)}.")
-        )
-    print_blocks(blocks)
+        print_blocks([Paragraph(said)])
+        print_lines(footer)
+    elif view.single and not view.ranking.scores.empty:
+        print_blocks([*_problems(view), within.short_ranking_table(view), *_remarks(view)])
+        print_lines([*footer, ""] if footer else [])
+        print_blocks([Heading("Recommendation")])
+        steps = recommendation.commands(view, _short(results.folder)) if commands else []
+        print_labelled(recommendation.lines(view), "Next", steps)
+    else:
+        print_blocks([*_datasets(view), *_remarks(view), *_problems(view)])
+        print_lines(footer)
 
 
-def _ranking(experiment: Experiment) -> list[Block]:
-    ranking = experiment.ranking
-    if experiment.single and not ranking.scores.empty:
-        return [within.ranking_table(experiment), Paragraph(within.findings(experiment))]
-    blocks: list[Block] = [scores.score_table(experiment)]
+def _short(folder: Path) -> str:
+    here = Path.cwd().resolve()
+    return str(folder.relative_to(here) if folder.is_relative_to(here) else folder)
+
+
+def _datasets(view: ExperimentView) -> list[Block]:
+    ranking = view.ranking
+    blocks: list[Block] = [scores.score_table(view)]
     if ranking.testable:
-        blocks += [across.rank_table(experiment), across.friedman_table(experiment)]
+        blocks += [across.rank_table(view), across.friedman_table(view)]
         if len(ranking.order) <= _MOST_IN_MATRIX:
-            blocks.append(across.pairwise_table(experiment))
-    said = [across.findings(experiment), across.dataset_findings(experiment)]
-    return [*blocks, *(Paragraph(text) for text in said if text)]
+            blocks.append(across.pairwise_table(view))
+    said = [across.findings(view), across.dataset_findings(view), problems.time_caveat(view)]
+    blocks += [Paragraph(text) for text in said if text]
+    if ranking.testable and tuning.searched(view):
+        blocks.append(leaderboard.elo_table(view))
+    if combining.findings(view):
+        blocks.append(combining.combining_table(view))
+    if len(view.strategies) > 1:
+        blocks.append(sampling.treatment_table(view))
+        if gains := sampling.gain_findings(view):
+            blocks.append(Items(gains))
+    return blocks + [focus.focus_table(view, model) for model in focus.models(view)]
 
 
-def _questions(experiment: Experiment) -> list[Block]:
+def _remarks(view: ExperimentView) -> list[Block]:
+    said = [
+        *(focus.findings(view, model) for model in focus.models(view)),
+        sampling.threshold_findings(view),
+        tuning.edges_findings(view),
+        *scores.disagreements(view),
+    ]
+    return [Items(list(filter(None, said)))] if any(said) else []
+
+
+def _problems(view: ExperimentView) -> list[Block]:
     blocks: list[Block] = []
-    if combining.findings(experiment) and not experiment.single:
-        blocks.append(combining.combining_table(experiment))
-    if len(experiment.strategies) > 1:
-        blocks.append(sampling.treatment_table(experiment))
-        if said := sampling.gain_findings(experiment):
-            blocks.append(Items(said))
-        if text := sampling.threshold_findings(experiment):
-            blocks.append(Paragraph(text))
-    for model in focus.models(experiment):
-        blocks += [
-            focus.focus_table(experiment, model),
-            Paragraph(focus.findings(experiment, model)),
-        ]
+    if missing := problems.findings(view):
+        blocks += [Heading("Gaps"), Items(missing)]
+    if failures := problems.failure_table(view):
+        blocks.append(failures)
+    if noted := int(((view.scores["status"] == "ok") & (view.scores["note"] != "")).sum()):
+        blocks.append(Paragraph(f"Tasks with a note in scores.csv: {noted} of {len(view.scores)}."))
     return blocks

@@ -6,37 +6,42 @@ from ensembench.report import ranks
 from ensembench.report import wording as w
 from ensembench.report.diagram import critical_difference_diagram
 from ensembench.report.document import Figure, Table
-from ensembench.report.experiment.view import Experiment
+from ensembench.report.experiment.view import ExperimentView
 
 _FEW_DATASETS = 6
 
 
-def rank_table(experiment: Experiment) -> Table:
-    return ranks.rank_table(experiment.ranking, experiment.key("ranks"), experiment.metric_title)
+def _subject(view: ExperimentView, metric: str | None) -> str:
+    return view.scale(metric).title + view.treatment_text + "," * bool(view.treatment_text)
 
 
-def friedman_table(experiment: Experiment) -> Table:
-    return ranks.friedman_table(experiment.ranking, experiment.key("friedman"))
+def rank_table(view: ExperimentView, metric: str | None = None) -> Table:
+    key, show = view.key("ranks", metric=metric), view.scale(metric).score
+    return ranks.rank_table(view.cells(metric).ranking, key, _subject(view, metric), show)
 
 
-def pairwise_table(experiment: Experiment) -> Table:
-    key = experiment.key("pairwise")
-    return ranks.ranking_pairwise_table(experiment.ranking, key, experiment.metric_title)
+def friedman_table(view: ExperimentView, metric: str | None = None) -> Table:
+    return ranks.friedman_table(view.cells(metric).ranking, view.key("friedman", metric=metric))
 
 
-def diagram(experiment: Experiment) -> Figure:
-    key = experiment.key("critical-difference")
-    return critical_difference_diagram(experiment.ranking, key, experiment.metric_title)
+def pairwise_table(view: ExperimentView, metric: str | None = None) -> Table:
+    key, subject = view.key("pairwise", metric=metric), _subject(view, metric).rstrip(",")
+    return ranks.ranking_pairwise_table(view.cells(metric).ranking, key, subject)
 
 
-def findings(experiment: Experiment) -> str:
-    return ranks.findings(experiment.ranking)
+def diagram(view: ExperimentView, metric: str | None = None) -> Figure:
+    key = view.key("critical-difference", metric=metric)
+    return critical_difference_diagram(view.cells(metric).ranking, key, _subject(view, metric))
 
 
-def dataset_findings(experiment: Experiment) -> str:
+def findings(view: ExperimentView) -> str:
+    return ranks.findings(view.ranking)
+
+
+def dataset_findings(view: ExperimentView) -> str:
     """What the tests within each dataset add."""
-    cells = experiment.cells()
-    tested = [d for d in experiment.datasets if cells.against_best(d) and len(cells.splits[d]) > 1]
+    cells = view.cells()
+    tested = [d for d in view.datasets if cells.against_best(d) and len(cells.splits[d]) > 1]
     if not tested:
         return ""
     if len(tested) <= _FEW_DATASETS:
@@ -46,16 +51,16 @@ def dataset_findings(experiment: Experiment) -> str:
             beaten = f"{sum(test.worse for test in tests)} of {len(tests)}"
             leaders.append(f"{w.listing(cells.best(dataset), 3)} on {dataset} ({beaten})")
         return (
-            "These have the highest mean, with the number of other models that are significantly "
+            "These have the best mean, with the number of other models that are significantly "
             f"worse there: {'; '.join(leaders)}."
         )
     winners = {name for dataset in tested for name in cells.best(dataset)}
     kept_up = Counter(n for d in tested for n in [*cells.best(d), *cells.close_to_best(d)])
     most = max(kept_up.values())
-    steadiest = [name for name in experiment.contestants if kept_up[name] == most]
+    steadiest = [name for name in view.contestants if kept_up[name] == most]
     return (
-        f"The highest mean on a dataset, alone or tied, goes to {w.count(len(winners), 'model')} "
-        f"of {len(experiment.contestants)}. {w.listing(steadiest, 5)} "
+        f"The best mean on a dataset, alone or tied, goes to {w.count(len(winners), 'model')} "
+        f"of {len(view.contestants)}. {w.listing(steadiest, 5)} "
         f"{w.agree(steadiest, 'is', 'are each')} best, or not significantly worse than the best, "
         f"on {most} of {len(tested)} datasets, which no other model matches."
     )

@@ -1,13 +1,13 @@
 """What was run: the datasets, the grids and the protocol."""
 
 import json
-from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
+from ensembench.analysis.cells import planned_splits
 from ensembench.report import wording as w
-from ensembench.report.document import Cell, Column, Row, Table
-from ensembench.report.experiment.view import Experiment
+from ensembench.report.document import Cell, Column, Emph, Row, Table, cells, plain
+from ensembench.report.experiment.view import ExperimentView
 
 _SCALING = {
     "standard": "Features are standardised.",
@@ -18,12 +18,13 @@ _SCALING = {
 _MOST_VALUES = 12
 
 
-def dataset_table(experiment: Experiment) -> Table:
+def dataset_table(view: ExperimentView) -> Table:
     counts = {
         "rows": "Rows",
         "features": "Features",
         "categorical": "Categorical",
         "positives": "Positives",
+        **({"classes": "Classes"} if view.multiclass else {}),
         "missing_cells": "Missing",
         "duplicate_rows": "Duplicates",
     }
@@ -31,36 +32,36 @@ def dataset_table(experiment: Experiment) -> Table:
         [
             name,
             Cell(f"{100 * facts['minority_share']:.2f}%", sort=facts["minority_share"]),
-            *(Cell(f"{facts[column]:,.0f}", sort=facts[column]) for column in counts),
-            facts["positive_label"],
+            *(Cell(f"{facts[c]:,.0f}".replace("nan", w.MISSING), sort=facts[c]) for c in counts),
+            w.MISSING if facts["classes"] > 2 else facts["positive_label"],
         ]
-        for name, facts in experiment.facts.iterrows()
+        for name, facts in view.facts.iterrows()
     ]
     columns = [Column("Dataset", "left"), Column("Minority"), *map(Column, counts.values())]
     return Table(
-        experiment.key("datasets"),
-        f"The data of {experiment.name}.",
+        view.key("datasets"),
+        f"The data of {view.name}.",
         [*columns, Column("Positive class", "left", wrap=True)],
         rows,
         note="Features: before encoding. Missing: empty cells. Duplicates: repeated rows.",
     )
 
 
-def sources_table(experiment: Experiment) -> Table | None:
+def sources_table(view: ExperimentView) -> Table | None:
     """None if no dataset has a credit or a caveat."""
     rows = [
         [name, facts["credit"], facts["caveats"]]
-        for name, facts in experiment.facts.iterrows()
+        for name, facts in view.facts.iterrows()
         if facts["credit"] or facts["caveats"]
     ]
     columns = [Column("Dataset", "left"), *(Column(h, "left", True) for h in ("Source", "Caveats"))]
     caption = "Where the data come from, and what to bear in mind."
-    return Table(experiment.key("sources"), caption, columns, rows) if rows else None
+    return Table(view.key("sources"), caption, columns, rows) if rows else None
 
 
-def data_text(experiment: Experiment) -> str:
-    facts = experiment.facts
-    if not experiment.single:
+def data_text(view: ExperimentView) -> str:
+    facts = view.facts
+    if not view.single:
         return (
             f"The {len(facts)} datasets have {_span(facts['rows'], ',.0f')} rows and "
             f"{_span(facts['features'], ',.0f')} features, and their minority class holds "
@@ -69,11 +70,21 @@ def data_text(experiment: Experiment) -> str:
     only = facts.iloc[0]
     categorical = f" ({only['categorical']:,.0f} categorical)" if only["categorical"] else ""
     missing = w.count(int(only["missing_cells"]), "cell is", "cells are")
+    if view.multiclass:
+        labels = w.listing(f"“{label}”" for label in view.results.labels(facts.index[0]))
+        classes = (
+            f"Its {only['classes']} classes are {labels}, and the smallest holds "
+            f"{w.percent(only['minority_share'])}% of the rows."
+        )
+    else:
+        classes = (
+            f"The positive class is “{only['positive_label']}”, with {only['positives']:,.0f} rows "
+            f"({w.percent(only['positives'] / only['rows'])}%), against “{only['negative_label']}”."
+        )
     return w.sentences(
         f"{facts.index[0]} has {only['rows']:,.0f} rows and "
         f"{w.count(int(only['features']), 'feature')}{categorical}.",
-        f"The positive class is “{only['positive_label']}”, with {only['positives']:,.0f} rows "
-        f"({w.percent(only['positives'] / only['rows'])}%), against “{only['negative_label']}”.",
+        classes,
         f"{missing} missing." if only["missing_cells"] else "",
         f"Source: {only['credit'].rstrip('.')}." if only["credit"] else "",
         f"To bear in mind: {only['caveats'].rstrip('.')}." if only["caveats"] else "",
@@ -85,43 +96,62 @@ def _span(values: Any, form: str) -> str:
     return low if low == high else f"{low} to {high}"
 
 
-def protocol_text(experiment: Experiment) -> str:
-    config, protocol = experiment.config, experiment.config["protocol"]
-    outer = protocol["outer"]
+def _splits_text(view: ExperimentView) -> str:
+    outer = view.config["protocol"]["outer"]
     repeats = outer.get("repeats") or 1
-    grouped, ready_made = (
-        [d["name"] for d in config["datasets"] if d.get(key) and d["name"] in experiment.datasets]
-        for key in ("groups", "folds")
-    )
-    if len(ready_made) == len(experiment.datasets):
-        splits = "the folds that come with the data"
-    elif outer.get("holdout"):
-        share = f"{100 * outer['holdout']:g}%"
-        splits = f"{w.count(repeats, 'stratified holdout')} of {share} of the rows"
+    if outer.get("holdout"):
+        usual = (
+            f"{w.count(repeats, 'stratified holdout')} of {100 * outer['holdout']:g}% of the rows"
+        )
     else:
         times = {1: "", 2: ", repeated twice"}.get(repeats, f", repeated {repeats} times")
-        splits = f"stratified {outer['folds']}-fold cross-validation{times}"
-    if 0 < len(ready_made) < len(experiment.datasets):
-        splits += f" (for {w.listing(ready_made)}, the folds that come with the data)"
-    tuned = any(
-        len(values) > 1
-        for kind, labels in (("models", experiment.models), ("strategies", experiment.strategies))
-        for label in labels
-        for values in (config[kind][label].get("grid") or {}).values()
-    )
-    treatments = [s for s in experiment.strategies if experiment.strategy_use(s) != "none"]
+        usual = f"stratified {outer['folds']}-fold cross-validation{times}"
+    special = {
+        "folds": "the folds that come with the data",
+        "time": "folds in order of time, each trained on all that came before it",
+    }
+    for setting, text in special.items():
+        if datasets := view.datasets_with(setting):
+            if datasets == view.datasets:
+                return text
+            usual += f" (for {w.listing(datasets)}, {text})"
+    return usual
+
+
+def protocol_text(view: ExperimentView) -> str:
+    config, protocol = view.config, view.config["protocol"]
+    entries = [config["models"].get(label, {}) for label in view.models]
+    entries += [config["strategies"][label] for label in view.strategies]
+    grids = any(len(axis) > 1 for entry in entries for axis in (entry.get("grid") or {}).values())
+    searches = any(view.about[label].get("search") for label in view.models)
+    grouped = view.datasets_with("groups")
+    treatments = [s for s in view.strategies if view.strategy_use(s) != "none"]
+    planned = planned_splits(config)
+    fewer = [
+        dataset
+        for dataset, count in view.results.manifest.get("splits", {}).items()
+        if count < planned and dataset in grouped and dataset not in view.datasets_with("time")
+    ]
     return w.sentences(
-        f"Every model is scored on the same splits: {splits}, with seed {config['seed']}.",
+        f"Every model is scored on the same splits: {_splits_text(view)}, with seed "
+        f"{config['seed']}.",
         f"In {w.listing(grouped)}, the rows of a group stay on one side of every split."
-        if grouped
-        else "",
+        * bool(grouped),
+        f"In {w.listing(fewer)}, a split that repeats another counts once." * bool(fewer),
         f"Within each training set, {protocol['inner']['folds']}-fold cross-validation chooses the "
-        f"point of the grid with the best {experiment.metric_title}; the model is then fitted on "
-        "the whole training set and scored on test rows that played no part in the choice."
-        if tuned
+        f"candidate with the best {view.tuned_on.title}; the test rows play no part in the choice."
+        if grids or searches
         else "No parameter is tuned.",
+        "A grid’s choice is then fitted on the whole training set." * grids,
+        "A search tries the model’s defaults and then random draws, and averages the chosen "
+        "trial’s fold models." * searches,
+        "The ensemble is a weighted mean of the models’ trials, picked greedily on their inner "
+        "predictions." * bool(view.models_using("ensemble")),
         _SCALING.get(protocol["scale"], ""),
-        f"Class imbalance is treated by {w.listing(treatments, word='or')}." if treatments else "",
+        f"The models run under {w.listing(treatments, word='or')}." * bool(treatments),
+        "A false positive costs {fp:g}, and a false negative {fn:g}.".format(**config["costs"])
+        if config.get("costs")
+        else "",
         "Every step that learns from data is fitted on training rows only.",
     )
 
@@ -136,65 +166,63 @@ def value_text(value: Any) -> str:
     )
 
 
-def _settings(params: Mapping[str, Any]) -> str:
+def settings_text(params: Mapping[str, Any]) -> str:
     return "; ".join(f"{name} = {value_text(value)}" for name, value in params.items())
 
 
-def _grid(grid: Mapping[str, list[Any]]) -> str:
-    def values(listed: list[Any]) -> str:
-        texts = [value_text(value) for value in listed]
-        if len(texts) > _MOST_VALUES:
-            texts = [*texts[:3], "…", f"{texts[-1]} ({len(texts)} values)"]
-        return ", ".join(texts)
-
-    return "; ".join(f"{name}: {values(listed)}" for name, listed in grid.items())
-
-
-def grid_table(experiment: Experiment) -> Table:
-    config = experiment.config
-    entries = [(m, experiment.about[m]["title"], config["models"][m]) for m in experiment.models]
-    entries += [
-        (label, f"Strategy {experiment.strategy_use(label)}", config["strategies"][label])
-        for label in experiment.strategies
-        if experiment.strategy_use(label) != "none"
-    ]
-    rows = []
-    for label, title, entry in entries:
-        fixed = f"Fixed: {_settings(entry['params'])}" if entry.get("params") else ""
-        grid = _grid(entry.get("grid") or {})
-        rows.append([label, title, ". ".join(filter(None, [grid, fixed])) or "Not tuned"])
-    columns = [Column("Name", "left"), Column("Method", "left"), Column("Grid", "left", wrap=True)]
-    uses_d = any("/d" in row[2] for row in rows)
-    note = "d is the number of features after encoding." if uses_d else ""
-    caption = f"The models of {experiment.name}, and the values that were tried."
-    return Table(experiment.key("grids"), caption, columns, rows, note=note)
+def _axis(values: list[Any] | dict[str, Any]) -> str:
+    if isinstance(values, dict):
+        low, high = map(value_text, values.get("log") or values["linear"])
+        return f"{low} to {high}" + " (log)" * bool(values.get("log"))
+    texts = [value_text(value) for value in values]
+    if len(texts) > _MOST_VALUES:
+        texts = [*texts[:3], "…", f"{texts[-1]} ({len(texts)} values)"]
+    return ", ".join(texts)
 
 
-def choices_table(experiment: Experiment) -> Table | None:
-    """The parameters chosen most often. None if nothing was tuned."""
-    finished = experiment.rows[experiment.rows["status"] == "ok"]
-    rows = []
-    for name in experiment.ranking.order:
-        counts: Counter[str] = Counter()
-        for text, times in (
-            finished.loc[finished["contestant"] == name, "params"].value_counts(sort=False).items()
-        ):
-            chosen = json.loads(text or "{}")
-            chosen.pop("threshold", None)  # a real number, which hardly ever repeats
-            counts[_settings(chosen)] += times
-        settings, times = counts.most_common(1)[0]
-        if settings:
+def _tried(entry: Mapping[str, Any], search: Mapping[str, Any] | None = None) -> str:
+    space = search["space"] if search else entry.get("grid") or {}
+    axes = "; ".join(f"{name}: {_axis(values)}" for name, values in (space or {}).items())
+    if search:
+        axes = (
+            f"{search['trials']} trials. {axes}"
+            if axes and search["trials"] > 1
+            else "Its defaults"
+        )
+    fixed = f"Fixed: {settings_text(entry['params'])}" if entry.get("params") else ""
+    return ". ".join(filter(None, [axes, fixed])) or "Not tuned"
+
+
+def grid_table(view: ExperimentView) -> Table:
+    """Two columns, so that it wraps at any width."""
+    rows: list[Row] = []
+    for label in view.models:
+        about, entry = view.about[label], view.config["models"].get(label)
+        tried = _tried(entry, about.get("search")) if entry else "Weights on the others’ trials"
+        rows.append([view.shown(label), [Emph(about["title"]), f". {tried}"]])
+    for label in view.strategies:
+        if view.strategy_use(label) != "none":
+            title = w.capital(view.results.manifest["strategies"][label]["title"])
+            entry = view.config["strategies"][label]
             rows.append(
-                [Cell(name), Cell(f"{times} of {counts.total()}", sort=times), Cell(settings)]
+                [
+                    label,
+                    [
+                        Emph(title),
+                        f". {_tried(entry)}" * bool(entry.get("grid") or entry.get("params")),
+                    ],
+                ]
             )
-    columns = [Column("Model", "left"), Column("Splits"), Column("Parameters", "left", wrap=True)]
-    caption = "The parameters that the inner cross-validation chose most often."
-    return Table(experiment.key("choices"), caption, columns, rows) if rows else None
+    columns = [Column("Name", "left"), Column("Method, and the values tried", "left", wrap=True)]
+    uses_d = any("/d" in plain(cells(row)[1].text) for row in rows)
+    note = "d is the number of features after encoding." * uses_d
+    caption = f"The models of {view.name}, and the values that were tried."
+    return Table(view.key("grids"), caption, columns, rows, note=note)
 
 
-def environment_text(experiment: Experiment) -> str:
-    manifest = experiment.results.manifest
-    used = {"python", "scikit-learn", *(experiment.about[m]["use"] for m in experiment.models)}
+def environment_text(view: ExperimentView) -> str:
+    manifest = view.results.manifest
+    used = {"python", "scikit-learn", *(view.about[m]["use"] for m in view.models)}
     versions = {"ensembench": manifest.get("version", "")}
     versions |= {name: found for name, found in manifest["environment"].items() if name in used}
     return (

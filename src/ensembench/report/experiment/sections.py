@@ -1,206 +1,245 @@
 """An experiment's own report, put together from the other modules."""
 
-from ensembench.report import ranks
+from ensembench.report import document, ranks
 from ensembench.report import wording as w
-from ensembench.report.document import Block, Heading, Items, Paragraph, Ref, Text
+from ensembench.report.document import (
+    Block,
+    ByMetric,
+    Code,
+    Figure,
+    Heading,
+    Items,
+    Paragraph,
+    Ref,
+    Strong,
+    Table,
+    Text,
+)
 from ensembench.report.experiment import (
     across,
+    columns,
     combining,
+    decision,
     focus,
+    leaderboard,
     problems,
     protocol,
+    recommendation,
     sampling,
     scores,
     speed,
+    tuning,
     within,
 )
-from ensembench.report.experiment.view import Experiment
+from ensembench.report.experiment.view import ExperimentView
+from ensembench.report.names import SEPARATOR, key
+
+_MOST_MATRICES = 4  # of confusion; more are only written to files
 
 
-def summary(experiment: Experiment) -> str:
-    compared = w.count(len(experiment.models), "model")
-    if len(experiment.strategies) > 1:
-        compared += f" under {len(experiment.strategies)} strategies"
-    data = "one dataset" if experiment.single else f"{len(experiment.datasets)} datasets"
-    text = f"This report scores {compared} on {data}, by {experiment.metric_title}."
-    gaps = len(experiment.gaps)
-    missing = f"There is no score for {w.count(gaps, 'cell')} of the table." if gaps else ""
-    if experiment.ranking.scores.empty:
+def summary(view: ExperimentView) -> str:
+    compared = w.count(len(view.models), "model")
+    if len(view.strategies) > 1:
+        compared += f" under {len(view.strategies)} strategies"
+    data = view.datasets[0] if view.single else f"{len(view.datasets)} datasets"
+    text = f"This report scores {compared} on {data}, by {view.metric_title}."
+    missing = f"There is no score for {w.count(len(view.gaps), 'cell')} of the table." * bool(
+        view.gaps
+    )
+    ranking = view.ranking
+    if ranking.scores.empty:
         return w.sentences(text, missing, "No model could be ranked.")
-    if experiment.single:
+    if view.single:
         # A caveat, such as a column that gives the target away, may undo the whole result.
-        caveat = "The data come with caveats, which the first section lists."
-        warning = caveat if experiment.facts["caveats"].iloc[0] else ""
-        leader, verdict = within.leader_sentence(experiment), within.verdict_sentence(experiment)
-        return w.sentences(text, leader, verdict, missing, warning)
-    if not experiment.ranking.testable:
+        caveat = "The data come with caveats, which “Data and protocol” lists."
+        return w.sentences(text, missing, caveat * bool(view.facts["caveats"].iloc[0]))
+    if not ranking.testable:
         return w.sentences(text, missing)
-    ranking = experiment.ranking
     return w.sentences(
         text, ranks.leader_sentence(ranking), ranks.pairs_sentences(ranking), missing
     )
 
 
-def sections(experiment: Experiment) -> list[Block]:
+def sections(view: ExperimentView) -> list[Block]:
     """With headings of level 1. A part with nothing to say is left out."""
-    ranked = not experiment.ranking.scores.empty
-    parts = {
-        "Data and protocol": _protocol(experiment),
-        "Results": _one_dataset(experiment)
-        if experiment.single and ranked
-        else _datasets(experiment),
-    }
-    for model in focus.models(experiment):
-        table = focus.focus_table(experiment, model)
-        parts[f"{model} against the others"] = [
-            _see(focus.findings(experiment, model), table.key),
-            table,
-        ]
+    ranked = not view.ranking.scores.empty
+    if view.single and ranked:
+        parts = {"Recommendation": _recommendation(view), "Results": _one_dataset(view)}
+        parts["Errors and probabilities"] = _errors(view)
+    else:
+        parts = {"Data and protocol": _protocol(view), "Results": _datasets(view)}
+        parts["Leaderboard"] = _leaderboard(view)
+    figures = columns.importance_figure(view), columns.effects_figure(view)
+    parts["Which columns matter"] = _shown(columns.findings(view), *figures)
+    for model in focus.models(view):
+        said, table = focus.findings(view, model), focus.focus_table(view, model)
+        parts[f"{view.shown(model)} against the others"] = _shown(said, table)
     if ranked:
-        parts["Does combining help?"] = _combining(experiment)
-        parts["Treating the imbalance"] = _sampling(experiment)
-        parts["Other metrics"] = _metrics(experiment)
-        parts["Time"] = _speed(experiment)
-    parts["Gaps and notes"] = _problems(experiment)
-    parts["Limits"] = _limits(experiment)
+        if said := combining.findings(view):
+            parts["Does combining help?"] = _shown(said, combining.combining_table(view))
+        parts["Treating the imbalance"] = _sampling(view)
+        parts["Tuning"] = _tuning(view)
+        parts["Other metrics"] = _metrics(view)
+        parts["Time"] = _speed(view)
+    parts.setdefault("Data and protocol", _protocol(view))
+    parts["Gaps and notes"] = _problems(view)
+    parts["Limits"] = _limits(view)
     return [
         block for title, blocks in parts.items() if blocks for block in (Heading(title), *blocks)
     ]
 
 
-def extras(experiment: Experiment) -> list[Block]:
+def extras(view: ExperimentView) -> list[Block]:
     """Tables that are written to files, but are too long or too thin for the report."""
-    if experiment.ranking.scores.empty:
+    if view.ranking.scores.empty:
         return []
-    if experiment.single:
-        return [protocol.dataset_table(experiment), scores.score_table(experiment)]
-    return _present(scores.confusion_table(experiment), protocol.choices_table(experiment))
+    if view.single:
+        return [protocol.dataset_table(view), scores.score_table(view)]
+    tables = scores.confusion_table(view), tuning.choices_table(view)
+    return _present(*tables, *scores.confusion_matrices(view))
+
+
+def exhibits(view: ExperimentView) -> dict[str, Table | Figure]:
+    """Every table and figure, by its key less the experiment's name and the view's choice."""
+    start = key(view.name) + SEPARATOR
+    end = view.key("stem").removeprefix(f"{start}stem")
+    found = document.exhibits([*sections(view), *extras(view)])
+    return {each.key.removeprefix(start).removesuffix(end): each for each in found}
 
 
 def _present(*blocks: Block | None) -> list[Block]:
     return [block for block in blocks if block is not None]
 
 
-def _see(text: str, *keys: str) -> Paragraph:
-    """The text, with the exhibits behind it."""
+def _shown(text: str, *blocks: Table | ByMetric | Figure | None) -> list[Block]:
+    """The text, which points to the exhibits behind it, and then those."""
+    keys = [block.key for block in blocks if block is not None]
     refs: list[Text] = [
-        ["" if index == 0 else " and " if key == keys[-1] else ", ", Ref(key)]
-        for index, key in enumerate(keys)
+        ["" if index == 0 else " and " if each == keys[-1] else ", ", Ref(each)]
+        for index, each in enumerate(keys)
     ]
-    return Paragraph([text, " See " if text else "See ", refs, "."])
-
-
-def _protocol(experiment: Experiment) -> list[Block]:
-    grids = protocol.grid_table(experiment)
-    how = Paragraph([protocol.protocol_text(experiment), " ", Ref(grids.key), " lists the models."])
-    if experiment.single:
-        return [Paragraph(protocol.data_text(experiment)), how, grids]
-    table = protocol.dataset_table(experiment)
-    data = _see(protocol.data_text(experiment), table.key)
-    return _present(data, how, table, protocol.sources_table(experiment), grids)
-
-
-def _one_dataset(experiment: Experiment) -> list[Block]:
-    tables, figure = within.ranking_tables(experiment), within.spread_figure(experiment)
-    blocks: list[Block] = [
-        _see(within.findings(experiment), tables.key, figure.key),
-        tables,
-        figure,
-    ]
-    if (
-        len(experiment.ranking.order) > 2
-        and len(experiment.cells().splits[experiment.datasets[0]]) > 1
-    ):
-        blocks.append(within.pairwise_table(experiment))
-    return blocks + _present(protocol.choices_table(experiment))
-
-
-def _datasets(experiment: Experiment) -> list[Block]:
-    tables = scores.score_tables(experiment)
-    opening = Paragraph(
-        [Ref(tables.key), " gives the scores. ", across.dataset_findings(experiment)]
+    return (
+        _present(Paragraph([text, " See " if text else "See ", refs, "."]), *blocks) if keys else []
     )
-    if not experiment.ranking.testable:
-        return [opening, tables, Paragraph(across.findings(experiment))]
-    table, diagram = across.rank_table(experiment), across.diagram(experiment)
-    pairs = across.pairwise_table(experiment)
-    verdict = _see(across.findings(experiment), table.key, diagram.key, pairs.key)
-    return [
-        opening,
-        verdict,
-        tables,
-        table,
-        across.friedman_table(experiment),
-        diagram,
-        pairs,
-    ]
 
 
-def _combining(experiment: Experiment) -> list[Block]:
-    if not (text := combining.findings(experiment)):
+def _recommendation(view: ExperimentView) -> list[Block]:
+    items: list[Text] = [[Strong(f"{label}: "), text] for label, text in recommendation.lines(view)]
+    items += scores.disagreements(view)
+    export, predict = recommendation.commands(view, f"results/{view.name}")
+    return [Items([*items, [Strong("Next: "), Code(export), ", then ", Code(predict)]])]
+
+
+def _protocol(view: ExperimentView) -> list[Block]:
+    how = _shown(protocol.protocol_text(view), protocol.grid_table(view))
+    if view.single:
+        return [Paragraph(protocol.data_text(view)), *how]
+    tables = protocol.dataset_table(view), protocol.sources_table(view)
+    return _shown(protocol.data_text(view), *tables) + how
+
+
+def _one_dataset(view: ExperimentView) -> list[Block]:
+    tested = len(view.ranking.order) > 2 and len(view.cells().splits[view.datasets[0]]) > 1
+    pairs = within.pairwise_table(view) if tested else None
+    return _shown(
+        within.findings(view), within.ranking_tables(view), within.spread_figure(view), pairs
+    )
+
+
+def _errors(view: ExperimentView) -> list[Block]:
+    kept = view.results.has_predictions
+    figures = [decision.curves_figure(view), decision.threshold_figure(view)] if kept else []
+    best = recommendation.picks(view)["best"]
+    table = scores.confusion_table(view) or scores.confusion_matrix(view, view.datasets[0], best)
+    return _present(*figures, table)
+
+
+def _datasets(view: ExperimentView) -> list[Block]:
+    blocks = _shown(across.dataset_findings(view), scores.score_tables(view))
+    said = w.sentences(across.findings(view), *scores.disagreements(view))
+    if not view.ranking.testable:
+        return [*blocks, Paragraph(said)]
+    makers = across.rank_table, across.friedman_table, across.diagram, across.pairwise_table
+    return blocks + _shown(said, *(make(view) for make in makers))
+
+
+def _leaderboard(view: ExperimentView) -> list[Block]:
+    if not (view.ranking.testable and tuning.searched(view)):
         return []
-    table = combining.combining_table(experiment)
-    return [_see(text, table.key), table]
-
-
-def _sampling(experiment: Experiment) -> list[Block]:
-    if len(experiment.strategies) < 2:
-        return []
-    tables = sampling.treatment_tables(experiment)
-    blocks: list[Block] = [Paragraph([Ref(tables.key), " sets the treatments side by side."])]
-    if said := sampling.gain_findings(experiment):
-        blocks += [Items(said), tables, sampling.heatmap(experiment)]
-        if not experiment.single:
-            blocks.append(sampling.dataset_heatmap(experiment))
-        blocks.append(sampling.gain_table(experiment))
-    else:
-        blocks.append(tables)
-    if text := sampling.threshold_findings(experiment):
-        table = sampling.threshold_table(experiment)
-        blocks += [_see(text, table.key), table]
+    makers = leaderboard.elo_table, leaderboard.elo_figure, leaderboard.pareto_figure
+    blocks = _shown(leaderboard.findings(view), *(make(view) for make in makers))
+    if leaderboard.subsets(view):
+        said = "The order may depend on the kind of table."
+        blocks += _shown(said, leaderboard.subsets_table(view), leaderboard.subsets_figure(view))
     return blocks
 
 
-def _metrics(experiment: Experiment) -> list[Block]:
-    tables = [scores.metrics_table(experiment)]
-    if experiment.single:
-        tables.append(scores.confusion_table(experiment))
-    return [_see(scores.metrics_findings(experiment), *(table.key for table in tables)), *tables]
+def _sampling(view: ExperimentView) -> list[Block]:
+    if len(view.strategies) < 2:
+        return []
+    blocks = _shown("The treatments stand side by side.", sampling.treatment_tables(view))
+    if said := sampling.gain_findings(view):
+        by_dataset = None if view.single else sampling.dataset_heatmap(view)
+        blocks += _present(
+            Items(said), sampling.heatmap(view), by_dataset, sampling.gain_table(view)
+        )
+    if text := sampling.threshold_findings(view):
+        blocks += _shown(text, sampling.threshold_table(view))
+    return blocks
 
 
-def _speed(experiment: Experiment) -> list[Block]:
-    table = speed.time_table(experiment)
-    if not (text := speed.findings(experiment)):
-        return [table]
-    figure = speed.time_figure(experiment)
-    return [_see(text, figure.key, table.key), figure, table]
+def _tuning(view: ExperimentView) -> list[Block]:
+    blocks = _shown(tuning.edges_findings(view), tuning.edges_table(view))
+    if tuning.searched(view):
+        blocks += [tuning.stage_table(view), tuning.budget_figure(view)]
+    return blocks + _present(tuning.choices_table(view) if view.single else None)
 
 
-def _problems(experiment: Experiment) -> list[Block]:
-    said = problems.findings(experiment)
-    tables = problems.failure_table(experiment), problems.notes_table(experiment)
-    return _present(Items(said) if said else None, *tables)
+def _metrics(view: ExperimentView) -> list[Block]:
+    few = not view.single and len(view.multiclass) <= _MOST_MATRICES
+    matrices = scores.confusion_matrices(view) if few else []
+    return _shown(scores.metrics_findings(view), scores.metrics_table(view), *matrices)
 
 
-def _limits(experiment: Experiment) -> list[Block]:
-    if experiment.single:
-        facts = experiment.facts.iloc[0]
-        rare = int(min(facts["positives"], facts["rows"] - facts["positives"]))
+def _speed(view: ExperimentView) -> list[Block]:
+    said = speed.findings(view)
+    # A ranking of one dataset shows the times itself, and a leaderboard has its Pareto front.
+    drawn = said and not view.single and not tuning.searched(view)
+    return _shown(said, speed.time_figure(view) if drawn else None, speed.time_table(view))
+
+
+def _problems(view: ExperimentView) -> list[Block]:
+    said = problems.findings(view)
+    return _present(
+        Items(said) if said else None, problems.failure_table(view), problems.notes_table(view)
+    )
+
+
+def _limits(view: ExperimentView) -> list[Block]:
+    if view.single:
+        facts = view.facts.iloc[0]
         scope = (
             "The splits share their training rows, so a plain t-test would find differences that "
             "are not there; Nadeau and Bengio’s correction, used here, allows for that only "
-            f"approximately. The rarer class has {w.count(rare, 'row')}, which more repeats cannot "
-            "add to. The findings hold for new rows drawn like these, not for other data."
+            f"approximately. The rarest class has "
+            f"{w.count(round(facts['minority_share'] * facts['rows']), 'row')}, which more repeats "
+            "cannot add to. The findings hold for new rows drawn like these, not for other data."
         )
     else:
         scope = (
             "The tests across datasets treat them as independent draws from the problems of "
             "interest, and the findings extend no further than that is true."
         )
-    hindsight = (
-        "The best model is picked on the test scores, so its own score is somewhat optimistic. "
-        if len(experiment.contestants) > 1
-        else ""
+        related = view.facts.index[view.facts["family"].duplicated(keep=False)]
+        scope += (
+            f" They count {w.listing(related)} one by one, though some share their rows."
+            * bool(len(related))
+        )
+    text = w.sentences(
+        scope,
+        problems.time_caveat(view),
+        "The best model is picked on the test scores, so its own score is somewhat optimistic."
+        * (len(view.contestants) > 1),
+        "Each model is only as good as its grid or search allows.",
     )
-    text = f"{scope} {hindsight}Each model is only as good as its grid allows."
-    return [Paragraph(text), Paragraph(protocol.environment_text(experiment))]
+    return [Paragraph(text), Paragraph(protocol.environment_text(view))]

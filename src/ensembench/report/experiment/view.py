@@ -1,24 +1,25 @@
 """An experiment as its tables and figures see it. Whatever is computed is computed once."""
 
-from dataclasses import dataclass
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ensembench.analysis.cells import Cells, collect, contestant_names, planned_splits
+from ensembench.analysis.cells import Cells, collect, contestant_names, guess_score, least_splits
 from ensembench.analysis.ranking import Ranking
-from ensembench.core.errors import InputError
-from ensembench.records import METRIC_TITLES
-from ensembench.report import names, style
+from ensembench.core.errors import InputError, suggest
+from ensembench.core.types import Integers
+from ensembench.report import names as keys
+from ensembench.report import style
+from ensembench.report.experiment.interim import completed
+from ensembench.report.scale import Scale
 from ensembench.storage.results import CELL, Results
 
-_STRATEGIES = (
-    "none", "class_weight", "threshold", "oversample", "undersample", "smote", "borderline_smote",
-    "adasyn", "smote_enn",
-)  # fmt: skip
-_SHORTEST_TIME = 1e-5  # seconds; a clock may say 0, which has no logarithm
+SHORTEST_TIME = 1e-5  # seconds; a clock may say 0, which has no logarithm
 
 
 @dataclass(frozen=True)
@@ -30,42 +31,119 @@ class Contestant:
     strategy: str
 
 
-def _place(name: str, order: tuple[str, ...]) -> int:
-    return order.index(name) if name in order else len(order)
+class ExperimentView:
+    """What every function of this package takes.
 
+    Parameters
+    ----------
+    results
+        The experiment.
+    models, strategies, datasets
+        Only these, and the models in this order. Marks, ranks and tests are then among them.
+    names
+        What to call a model, or a model under a strategy, in place of its label.
+    metric
+        The metric to lead with, in place of the one that the models were tuned on.
+    part
+        A name for this choice, for keys and captions.
+    """
 
-class Experiment:
-    """`Experiment(results)` is what every function of this package takes."""
-
-    def __init__(self, results: Results) -> None:
-        self.results = results
+    def __init__(
+        self,
+        results: Any,
+        *,
+        models: Sequence[str] | None = None,
+        strategies: Sequence[str] | None = None,
+        datasets: Sequence[str] | None = None,
+        names: Mapping[str, str] | None = None,
+        metric: str | None = None,
+        part: str | None = None,
+    ) -> None:
+        results = completed(results)
+        _check(results)
+        self.results: Any = results
         self.name = results.name
+        self.part = part
         self.config: dict[str, Any] = results.manifest["config"]
         self.about: dict[str, dict[str, Any]] = results.manifest["models"]
-        _check(results)
-        self.metric: str = self.config["metric"]
-        self.metric_title = METRIC_TITLES[self.metric]
+        self.tuned_on = results.metric
+        self.metric = metric or results.metric.name
+        self.metric_title = self.scale().title
         self.cpu = str(results.manifest["environment"].get("cpu", "an unknown CPU"))
+        self._shown = dict(names or {})
+        chosen = {"model": models, "strategy": strategies, "dataset": datasets}
+        self._chosen = {kind: list(given) for kind, given in chosen.items() if given is not None}
+        for kind, given in self._chosen.items():
+            self._refuse_unknown(kind, given, results.scores[kind].unique())
+        self.scores = self._narrowed(results.scores)
+        if self._chosen and self.scores.empty:
+            raise InputError(f"{self.name} has no scores for the choice {self._chosen}.")
         self._cells: dict[str, Cells] = {}
 
-    def key(self, *parts: str) -> str:
-        return names.key(self.name, *parts)
+    def select(self, **choice: Any) -> "ExperimentView":
+        """A narrower view, by the class's own parameters."""
+        plurals = {"model": "models", "strategy": "strategies", "dataset": "datasets"}
+        so_far: dict[str, Any] = {plurals[kind]: given for kind, given in self._chosen.items()}
+        so_far |= {"names": self._shown, "metric": self.metric}
+        given = {name: value for name, value in choice.items() if value is not None}
+        return ExperimentView(self.results, **(so_far | given))
+
+    def _refuse_unknown(self, kind: str, given: Iterable[str], known: Iterable[str]) -> None:
+        known = list(known)
+        for name in given:
+            if name not in known:
+                raise InputError(f"{self.name} has no {kind} {name!r}. {suggest(name, known)}")
+
+    def _narrowed(self, table: pd.DataFrame) -> pd.DataFrame:
+        for kind, given in self._chosen.items():
+            table = table[table[kind].isin(given)]
+        return table
+
+    def named(self, table: pd.DataFrame) -> pd.DataFrame:
+        """This view's rows of one of the results' tables, with the `contestant` of each."""
+        table = self._narrowed(table)
+        pairs = zip(table["model"], table["strategy"], strict=True)
+        return table.assign(contestant=[self.names[pair] for pair in pairs])
+
+    def key(self, *parts: str, metric: str | None = None) -> str:
+        """The headline metric and the whole experiment go without saying."""
+        extra = [] if metric in (None, self.metric) else [str(metric)]
+        if self.metric != self.tuned_on.name:
+            extra += ["by", self.metric]
+        if self.part or self._chosen or self._shown:
+            extra.append(self.part or json.dumps([*self._chosen.values(), self._shown]))
+        return keys.key(self.name, *parts, *extra)
 
     @cached_property
     def metrics(self) -> list[str]:
-        """The headline first."""
-        return [self.metric, *(metric for metric in METRIC_TITLES if metric != self.metric)]
+        """The headline, then the others that have any value."""
+        others = (m for m in self.results.metrics if self.scores[m].notna().any())
+        return list(dict.fromkeys([self.metric, *others]))
+
+    def scale(self, metric: str | None = None) -> Scale:
+        metric = metric or self.metric
+        self._refuse_unknown("metric", [metric], self.results.metrics)
+        return Scale.of(self.results.metrics[metric], self.results.scores[metric].to_numpy(float))
 
     @cached_property
     def facts(self) -> pd.DataFrame:
         """datasets.csv by name, for the datasets that were run, the rarest minority first."""
         table = self.results.datasets
-        run = table[table["dataset"].isin(self.results.scores["dataset"])]
+        run = table[table["dataset"].isin(self.scores["dataset"])]
         return run.sort_values(["minority_share", "dataset"]).set_index("dataset")
 
     @cached_property
     def datasets(self) -> list[str]:
         return list(self.facts.index)
+
+    @property
+    def multiclass(self) -> list[str]:
+        return list(self.facts.index[self.facts["classes"] > 2])
+
+    def datasets_with(self, setting: str) -> list[str]:
+        """Those whose config gives `time`, `groups` or `folds`."""
+        given = {source["name"] for source in self.config["datasets"] if source.get(setting)}
+        return [dataset for dataset in self.datasets if dataset in given]
 
     @property
     def single(self) -> bool:
@@ -77,14 +155,15 @@ class Experiment:
 
     @cached_property
     def models(self) -> list[str]:
-        """Labels, from the simplest model to the user's own."""
-        labels = set(self.results.scores["model"])
-        return sorted(labels, key=lambda m: (_place(self.about[m]["use"], style.MODEL_ORDER), m))
+        """Labels: as they were chosen, or else in the config's order with the focus first."""
+        focus, labels = self.config.get("focus"), set(self.scores["model"])
+        ordered = sorted(labels, key=lambda m: (m != focus, self.about[m]["position"], m))
+        return [m for m in dict.fromkeys(self._chosen.get("model", ordered)) if m in labels]
 
     @cached_property
     def strategies(self) -> list[str]:
-        labels = set(self.results.scores["strategy"])
-        return sorted(labels, key=lambda s: (_place(self.strategy_use(s), _STRATEGIES), s))
+        about = self.results.manifest["strategies"]
+        return sorted(set(self.scores["strategy"]), key=lambda s: (about[s]["order"], s))
 
     def strategy_use(self, label: str) -> str:
         return str(self.config["strategies"][label]["use"])
@@ -93,14 +172,21 @@ class Experiment:
         """The labels of a catalogue model."""
         return [label for label in self.models if self.about[label]["use"] == use]
 
+    def shown(self, label: str) -> str:
+        return self._shown.get(label, label)
+
     @cached_property
     def names(self) -> dict[tuple[str, str], str]:
         """The contestant's name for each (model, strategy) that was run."""
-        scores = self.results.scores
-        run = set(zip(scores["model"], scores["strategy"], strict=True))
-        return contestant_names(
-            (m, s) for m in self.models for s in self.strategies if (m, s) in run
-        )
+        run = set(zip(self.scores["model"], self.scores["strategy"], strict=True))
+        pairs = [(m, s) for m in self.models for s in self.strategies if (m, s) in run]
+        plain = contestant_names(pairs)
+        self._refuse_unknown("model", self._shown, [*self.about, *plain.values()])
+        renamed = contestant_names((self.shown(m), s) for m, s in pairs)
+        names = {(m, s): self._shown.get(plain[m, s], renamed[self.shown(m), s]) for m, s in pairs}
+        if len(set(names.values())) < len(names):
+            raise InputError(f"Two models of {self.name} would have one name: {self._shown}.")
+        return names
 
     @cached_property
     def contestants(self) -> dict[str, Contestant]:
@@ -109,26 +195,44 @@ class Experiment:
     @cached_property
     def styles(self) -> dict[str, dict[str, Any]]:
         """`color` and `marker` by model label."""
-        return style.model_styles({label: self.about[label]["use"] for label in self.models})
+        return style.looks(self.about)
 
     @cached_property
     def rows(self) -> pd.DataFrame:
-        """scores.csv with the timings, and the contestant of each row."""
-        rows = self.results.scores.merge(self.results.timings, on=CELL, how="left")
-        pairs = zip(rows["model"], rows["strategy"], strict=True)
-        return rows.assign(contestant=[self.names[pair] for pair in pairs])
+        """scores.csv with the timings and the details."""
+        rows = self.scores.merge(self.results.timings, on=CELL, how="left")
+        return self.named(rows.merge(self.results.details, on=CELL, how="left"))
+
+    def confusion(self, dataset: str, contestant: str) -> Integers:
+        """Summed over the splits, with the true classes down."""
+        rows = self.rows
+        mine = rows.loc[(rows["dataset"] == dataset) & (rows["contestant"] == contestant)]
+        return np.asarray(np.sum([json.loads(text) for text in mine["confusion"].dropna()], axis=0))
+
+    @cached_property
+    def class_counts(self) -> dict[str, Integers]:
+        """By dataset. Of more than two classes, they are counted over the test sets."""
+        finished = self.rows[self.rows["status"] == "ok"].groupby("dataset")["contestant"].first()
+        counts = {}
+        for dataset, facts in self.facts.loc[finished.index].iterrows():
+            if facts["classes"] == 2:
+                positives = int(facts["positives"])
+                counts[dataset] = np.array([facts["rows"] - positives, positives])
+            else:
+                counts[dataset] = self.confusion(dataset, finished[dataset]).sum(axis=1)
+        return counts
 
     def cells(self, column: str | None = None) -> Cells:
-        """The headline metric, or any numeric column of scores.csv or timings.csv."""
+        """The headline metric, or any numeric column of the scores, timings or details."""
         column = column or self.metric
         if column not in self._cells:
-            self._cells[column] = collect(
-                self.rows,
-                column,
-                self.datasets,
-                list(self.contestants),
-                planned_splits(self.config),
-            )
+            self._refuse_unknown("metric", [column], self.rows.select_dtypes("number"))
+            planned = least_splits(self.results.manifest)
+            cells = collect(self.rows, column, self.datasets, list(self.contestants), planned)
+            if metric := self.results.metrics.get(column):
+                guess = {d: guess_score(metric, counts) for d, counts in self.class_counts.items()}
+                cells = replace(cells, lower_is_better=metric.lower_is_better, guess=guess)
+            self._cells[column] = cells
         return self._cells[column]
 
     @property
@@ -172,6 +276,13 @@ class Experiment:
         return "Wilcoxon signed-rank tests with Holm’s correction"
 
     @property
+    def treatment_text(self) -> str:
+        """For a caption: the one strategy of all the models, which their names then leave out."""
+        if len(self.strategies) > 1 or self.strategy_use(self.strategies[0]) == "none":
+            return ""
+        return f", with {self.results.manifest['strategies'][self.strategies[0]]['title']}"
+
+    @property
     def units(self) -> str:
         """What wins, ties and losses count."""
         return "splits" if self.single else "datasets"
@@ -182,7 +293,7 @@ def _check(results: Results) -> None:
     config, scores = results.manifest["config"], results.scores
     known = {
         "dataset": set(results.datasets["dataset"]),
-        "model": set(results.manifest["models"]) & set(config.get("models", ())),
+        "model": set(results.manifest["models"]),
         "strategy": set(config.get("strategies", ())),
     }
     faults = [
@@ -190,8 +301,8 @@ def _check(results: Results) -> None:
         for column, labels in known.items()
         for name in sorted(set(scores[column]) - labels)
     ]
-    if config.get("metric") not in METRIC_TITLES or "protocol" not in config:
-        faults.append("manifest.json lacks the metric or the protocol")
+    if "protocol" not in config:
+        faults.append("manifest.json lacks the protocol")
     for name, table in {"scores.csv": scores, "timings.csv": results.timings}.items():
         if table.duplicated(CELL).any():
             faults.append(f"{name} has two rows for one split")
@@ -201,4 +312,4 @@ def _check(results: Results) -> None:
 
 def geometric_mean(seconds: pd.DataFrame) -> pd.Series:
     """Of each column, so that the largest dataset does not decide it."""
-    return np.exp(np.log(seconds.clip(lower=_SHORTEST_TIME)).mean(skipna=False))
+    return np.exp(np.log(seconds.clip(lower=SHORTEST_TIME)).mean(skipna=False))

@@ -3,7 +3,8 @@
 import math
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from rich.cells import cell_len
 from rich.console import Console
@@ -19,11 +20,39 @@ _BEST = "*"  # bold type does not survive a pipe
 
 def print_blocks(blocks: Iterable[doc.Block]) -> None:
     """Print to stdout. Figures, formulas and pseudo-code have no place there."""
+    with _console() as console:
+        for block in blocks:
+            _print(console, block)
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    """Never wrapped, so that a path or a command can be copied."""
+    with _console() as console:
+        for line in lines:
+            console.print(Text(_plain(line)), soft_wrap=True)
+
+
+def print_labelled(entries: Sequence[tuple[str, str]], label: str, commands: Sequence[str]) -> None:
+    """Texts in a column beside their labels, and last the commands, whole, beside theirs."""
+    width = max(len(each) for each, _ in [*entries, (label, "")]) + 2
+    with _console() as console:
+        grid = Table.grid()
+        grid.add_column(width=width, style="bold")
+        grid.add_column(overflow="fold")
+        for each, text in entries:
+            grid.add_row(f"{each}:", Text(_plain(text)))
+        console.print(grid)
+        for index, command in enumerate(commands):
+            lead = ("" if index else f"{label}:").ljust(width)
+            console.print(Text.assemble((lead, "bold"), _plain(command)), soft_wrap=True)
+
+
+@contextmanager
+def _console() -> Iterator[Console]:
     width = max(Console().width, 40) if sys.stdout.isatty() else _PIPED_WIDTH
     console = Console(width=width, highlight=False)
     with console.capture() as captured:
-        for block in blocks:
-            _print(console, block)
+        yield console
     text = re.sub(r" +$", "", captured.get(), flags=re.MULTILINE)
     encoding = sys.stdout.encoding or "utf-8"
     sys.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding))

@@ -1,0 +1,191 @@
+"""What tuning chose, where a grid held it back, and what a search's trials bought."""
+
+import json
+from collections import Counter
+
+import pandas as pd
+from matplotlib.figure import Figure as Canvas
+from matplotlib.ticker import NullLocator
+
+from ensembench.analysis.edges import Edge, crowded_edges
+from ensembench.analysis.ranking import without_gaps
+from ensembench.analysis.ranks import highest
+from ensembench.report import style
+from ensembench.report import wording as w
+from ensembench.report.diagram import legend, legend_height
+from ensembench.report.document import FULL_WIDTH, Cell, Column, Figure, Row, Table
+from ensembench.report.experiment.protocol import settings_text, value_text
+from ensembench.report.experiment.view import ExperimentView
+from ensembench.storage.results import CELL
+
+STAGES = ("default", "tuned", "ensembled")
+STAGES_NOTE = (
+    "Default: the first trial. Tuned: the trial with the best inner score. Ensembled: a greedy "
+    "ensemble of the model’s own trials."
+)
+_MOST_EDGES_NAMED = 6
+
+
+def threshold_text(view: ExperimentView, contestant: str) -> str:
+    """The tuned cut as a probability, with its range over the splits. Empty if none was tuned."""
+    cuts = view.rows.loc[view.rows["contestant"] == contestant, "threshold"].dropna()
+    if cuts.empty:
+        return ""
+    middle, low, high = (
+        w.significant_digits(x, 2) for x in (cuts.median(), cuts.min(), cuts.max())
+    )
+    return middle if low == high else f"{middle} ({low} to {high})"
+
+
+def choices_table(view: ExperimentView) -> Table | None:
+    """The parameters chosen most often. None if nothing was tuned."""
+    finished = view.rows[view.rows["status"] == "ok"]
+    rows: list[Row] = []
+    for name in view.ranking.order:
+        counts: Counter[str] = Counter()
+        for text, times in Counter(finished.loc[finished["contestant"] == name, "params"]).items():
+            chosen = json.loads(text or "{}")
+            chosen.pop("threshold", None)  # a real number, which hardly ever repeats
+            counts[settings_text(chosen)] += times
+        [(settings, times)], cut = counts.most_common(1), threshold_text(view, name)
+        if settings or cut:
+            rows.append([name, Cell(f"{times} of {counts.total()}", sort=times), settings, cut])
+    columns = [Column("Model", "left"), Column("Splits"), Column("Parameters", "left", wrap=True)]
+    caption = "The parameters that the inner cross-validation chose most often."
+    if any(row[-1] for row in rows):
+        columns.append(Column("Threshold"))
+        caption += " A threshold is a probability: the median over the splits, and the range."
+    rows = [row[: len(columns)] for row in rows]
+    return Table(view.key("choices"), caption, columns, rows) if rows else None
+
+
+def edges(view: ExperimentView) -> list[tuple[str, Edge]]:
+    """Each model, and each strategy, with an edge of its grid that was chosen on most splits."""
+    tasks = view.rows[view.rows["status"] == "ok"]
+    candidates = view.results.inner_cv.merge(tasks[CELL].reset_index(), on=CELL).set_index("index")
+    found = []
+    for kind, labels, entries, prefix in (
+        ("model", view.models, view.config["models"], ""),
+        ("strategy", view.strategies, view.config["strategies"], "strategy__"),
+    ):
+        for label in labels:
+            grid = {prefix + k: v for k, v in (entries.get(label, {}).get("grid") or {}).items()}
+            chosen = tasks.loc[tasks[kind] == label, "params"]
+            tried = candidates[candidates[kind] == label]
+            if grid and not tried.empty:
+                crowded = crowded_edges(grid, chosen, tried, view.tuned_on.sign)
+                found += [(view.shown(label), edge) for edge in crowded]
+    return found
+
+
+def edges_table(view: ExperimentView) -> Table | None:
+    """None if no grid's choice sits on an edge most of the time."""
+    rows: list[Row] = [
+        [
+            label,
+            e.parameter,
+            f"{e.side}, {value_text(e.value)}",
+            f"{e.chosen / e.splits:.0%}",
+        ]
+        for label, e in edges(view)
+    ]
+    columns = [*(Column(h, "left") for h in ("Model", "Parameter", "Edge")), Column("Splits")]
+    caption = (
+        "Grids whose choice sits on an edge in most splits, so that a wider one may do better."
+    )
+    note = (
+        "Left out: axes of two values, edges that are a parameter’s own bound, and wins by a tie."
+    )
+    return Table(view.key("edges"), caption, columns, rows, note=note, stub=2) if rows else None
+
+
+def edges_findings(view: ExperimentView) -> str:
+    found = sorted(edges(view), key=lambda pair: -pair[1].chosen / pair[1].splits)
+    named = (
+        f"{label}’s {e.side} {e.parameter} ({value_text(e.value)}, in "
+        f"{e.chosen / e.splits:.0%} of the splits)"
+        for label, e in found
+    )
+    return (
+        "Tuning mostly chose the edge of a grid, so a wider one may do better: "
+        f"{w.listing(named, _MOST_EDGES_NAMED)}."
+    ) * bool(found)
+
+
+def budget(view: ExperimentView) -> pd.DataFrame:
+    """The results' `budget`, for this view's cells that have a score. It knows one metric."""
+    rows = view.named(
+        view.results.budget if view.metric == view.tuned_on.name else view.results.budget[:0]
+    )
+    scored = view.cells().mean.stack().dropna().index
+    return rows[pd.MultiIndex.from_frame(rows[["dataset", "contestant"]]).isin(scored)]
+
+
+def searched(view: ExperimentView) -> bool:
+    """Did a model with a score try more than its defaults?"""
+    return not view.results.budget.empty and bool((budget(view)["trials"] > 1).any())
+
+
+def budget_means(view: ExperimentView) -> tuple[pd.DataFrame, int]:
+    """`tuned` and `ensembled` by contestant and trials, and the number of datasets behind them.
+
+    They are the same datasets for all, and those of one family count once.
+    """
+    rows = budget(view)
+    names = set(rows.loc[rows["trials"] > 1, "contestant"])
+    table = without_gaps(view.cells().mean[[name for name in view.contestants if name in names]])
+    rows = rows[rows["dataset"].isin(table.index) & rows["contestant"].isin(table.columns)]
+    means = rows.assign(family=rows["dataset"].map(view.facts["family"]))
+    levels = ["contestant", "trials", "family", "dataset"]
+    for depth in (4, 3, 2):
+        means = means.groupby(levels[:depth])[["tuned", "ensembled"]].mean()
+    return means.loc[list(table.columns)], len(table)
+
+
+def _over(view: ExperimentView, datasets: int) -> str:
+    return view.splits_text if view.single else w.count(datasets, "dataset")
+
+
+def stage_table(view: ExperimentView) -> Table:
+    """For a view that is `searched`."""
+    (means, datasets), scale = budget_means(view), view.scale()
+    rows = []
+    for name, curve in means.groupby("contestant", sort=False):
+        stages = pd.Series([curve["tuned"].iloc[0], *curve.iloc[-1]], STAGES)
+        best = highest(scale.metric.sign * stages)
+        shown = (Cell(scale.score(x), stage in best, sort=x) for stage, x in stages.items())
+        rows.append([Cell(name), Cell(str(len(curve))), *shown])
+    return Table(
+        view.key("stages"),
+        f"What the search adds: mean test {scale.label} over {_over(view, datasets)}.",
+        [Column("Model", "left"), Column("Trials"), *(Column(w.capital(s)) for s in STAGES)],
+        rows,
+        note=f"{STAGES_NOTE} Bold: the model’s best.",
+    )
+
+
+def budget_figure(view: ExperimentView) -> Figure:
+    """For a view that is `searched`."""
+    (means, datasets), scale = budget_means(view), view.scale()
+    names = list(means.index.unique("contestant"))
+    looks = style.looks({name: view.about[view.contestants[name].model] for name in names})
+    most = means.index.get_level_values("trials").max()
+    ticks = [*(2**i for i in range(20) if 1.3 * 2**i < most), most]
+
+    def draw(canvas: Canvas) -> None:
+        for axes, stage in zip(canvas.subplots(1, 2, sharey=True), means, strict=True):
+            for name in names:
+                curve = scale.factor * means.loc[name, stage].dropna()
+                axes.plot(curve.index, curve, markevery=curve.index.isin(ticks), **looks[name])
+            axes.set(xscale="log", xlabel="Trials", title=w.capital(stage))
+            axes.set_xticks(ticks, map(str, ticks))
+            axes.xaxis.set_minor_locator(NullLocator())
+            axes.grid()
+        canvas.axes[0].set_ylabel(f"Test {scale.label}")
+        legend(canvas, looks)
+
+    caption = (
+        f"Mean test {scale.title} over {_over(view, datasets)} against the number of trials: of "
+        "the trial with the best inner score so far, and of a greedy ensemble of the trials so far."
+    )
+    return Figure(view.key("budget"), caption, draw, (FULL_WIDTH, legend_height(looks, 2.5)))
