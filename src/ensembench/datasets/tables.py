@@ -44,6 +44,9 @@ def read_table(
             column.kind in ("category", "date") or column.strays or (name == first and column.unit)
         )
         values[name] = (typist.as_written(name) if is_text else column).values
+        if is_text and name != first:
+            # As with £ in numerals.py: the byte of ± is a letter in Central Europe.
+            values[name] = values[name].str.replace(r"(\d%? ?)ą( ?\d)", r"\1±\2", regex=True)
     frame = pd.DataFrame(values)
     frame.attrs = {"rows": table.rows.tolist(), "account": table.account, "caveats": table.caveats}
     return frame
