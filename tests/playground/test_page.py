@@ -12,8 +12,10 @@ import pytest
 from playwright.sync_api import expect
 from sklearn.svm import SVC
 
+from ensembench import RFFBoostClassifier
 from ensembench.cli import main
 
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 # The first fit of a fresh installation compiles.
 PATIENCE = 240_000
 
@@ -38,6 +40,8 @@ def tab(browser, server):
     tab.on("pageerror", lambda error: tab.faults.append(error))
     tab.on("request", lambda r: server.address in r.url or tab.faults.append(r.url))
     tab.goto(server.address)
+    # Else every test would wait in vain for a script that cannot start.
+    assert tab.faults == []
     yield tab
     expect.set_options(timeout=None)
 
@@ -182,8 +186,79 @@ def test_presets_and_opening_a_drawing(page, tmp_path):
     file.write_text("x1,x2,label\n0,1,0\n2,1,1\n")
     page.locator("#file").set_input_files(file)
     expect(page.locator("#count")).to_contain_text("2 in all")
+
+
+def open_points(page, folder, points):
+    """As R saves them, with quoted headings and row names."""
+    rows = "".join(f'"{n}",{x1},{x2},{label}\n' for n, (x1, x2, label) in enumerate(points, 1))
+    (folder / "r.csv").write_text(f'"","x1","x2","label"\n{rows}')
+    page.locator("#file").set_input_files(folder / "r.csv")
+    expect(page.locator("#count")).to_contain_text(f"{len(points)} in all")
+
+
+def test_a_perfect_stump_and_one_that_votes_one_way(page, tmp_path):
+    panel = only_panel(page, "adaboost")
+    panel.get_by_label("Step through the rounds").check()
+    open_points(page, tmp_path, [(-1, 0, 0), (-2, 0, 0), (1, 0, 1), (2, 0, 1)])
+    expect(panel.locator(".story")).to_have_text(
+        "The cut at x1 = 0.00 (dashed) makes no error. "
+        "Its α would be infinite, so boosting stops here."
+    )
+    open_points(page, tmp_path, [(x / 2, 0, int(x == 0)) for x in range(-4, 5)])
+    # One point in nine is missed, and ½ ln 8 is 1.04.
+    expect(panel.locator(".story")).to_contain_text(
+        "The stump votes for class 0 all over the sheet. It errs on 11 % of the weight, "
+        "and gets α = 1.04."
+    )
+
+
+def test_each_cosine_is_told_as_it_is_and_captioned_when_alone(page, tmp_path):
+    button(page, "Moons").click()
+    expect(page.locator("#count")).to_contain_text("300 in all")
+    points = saved(page, tmp_path)
+    X, y = points[["x1", "x2"]].to_numpy(), points.label.to_numpy()
+    plain = RFFBoostClassifier(30, 1 / (2 * 0.7**2), 0.03, random_state=0).fit(X, y)
+    outside = np.abs(plain.landmarks_).max(axis=1) > 3
+    panel = only_panel(page, "rff_boost")
+    panel.get_by_label("Step through the rounds").check()
+    panel.get_by_label("learner alone").check()
+    expect(panel.locator(".facts")).to_contain_text("Learner 1 alone")
+    for t in (outside.argmax(), outside.argmin(), plain.alphas_.argmin()):
+        panel.get_by_label("Round", exact=True).fill(str(t + 1))
+        wrong = ((np.cos(X @ plain.omegas_[t] - plain.phases_[t]) > 0) != y).sum()
+        expect(panel.locator(".facts")).to_have_text(
+            f"Learner {t + 1} alone · {wrong} of 300 wrong"
+        )
+        story = panel.locator(".story").inner_text()
+        assert ("off the sheet" in story, "◇" in story) == (outside[t], not outside[t])
+        assert ("subtracted" in story) == (plain.alphas_[t] < 0)
+    assert outside.any()
+    assert plain.alphas_.min() < 0
+
+
+def test_a_reload_keeps_everything_and_leaving_asks_only_about_unsaved_points(page, tmp_path):
+    panel = only_panel(page, "adaboost")
+    panel.get_by_label("Stumps").press("End")
+    panel.get_by_label("Step through the rounds").check()
+    expect(panel.locator(".facts")).to_contain_text("Round 1 of 150")
+    panel.get_by_label("Round", exact=True).fill("120")
+    page.get_by_label("Folds").select_option("10")
+    asked = []
+    page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.accept()))
+    stroke(page, "Class 1", (0, 2), (1, 2))
+    count = page.locator("#count").inner_text()
+    for times_asked in (1, 2):
+        page.reload()
+        expect(page.locator(".facts")).to_have_text([re.compile("Round 120 of 150")])
+        expect(page.locator("#count")).to_have_text(count)
+        assert asked == ["beforeunload"] * times_asked
+        page.get_by_role("heading", name="Presets").click()
+    expect(page.get_by_label("Folds")).to_have_value("10")
+    expect(page.get_by_role("radio", name="Class 1")).to_be_checked()
+    saved(page, tmp_path)
     page.reload()
-    expect(page.locator("#count")).to_contain_text("2 in all")
+    expect(page.locator("#count")).to_have_text(count)
+    assert len(asked) == 2
 
 
 def test_it_listens_on_loopback_and_ctrl_c_leaves_nothing_behind(page, server):

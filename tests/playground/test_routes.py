@@ -1,5 +1,6 @@
 """The page's numbers against plain scikit-learn, and what its routes refuse."""
 
+import base64
 import socket
 import sys
 from concurrent.futures import Future
@@ -87,7 +88,8 @@ def test_a_round_is_that_of_a_shorter_adaboost(client):
 
 def test_every_model_and_generator_is_on_offer(client):
     assert set(OFFERS) == set(CATALOGUE)
-    assert set(TITLES) == {*GENERATORS, "ripley"}
+    # scikit-learn's own versions would repeat two of ours.
+    assert set(TITLES) == {*GENERATORS, "ripley"} - {"make_moons", "make_swiss_roll"}
     for name in TITLES:
         points = client.post(f"{HOME}/api/preset", json={"name": name}).json["points"]
         assert np.abs(np.array(points)[:, :2]).max() == pytest.approx(2.7)
@@ -145,6 +147,43 @@ def test_a_small_class_gets_fewer_folds(client):
 )
 def test_the_limits(client, changes, words):
     assert words in ask(client, "picture", status=400, **changes)["problem"]
+
+
+def opened(client, content):
+    return client.post(
+        f"{HOME}/api/open", json={"content": base64.b64encode(content).decode()}
+    ).json
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"x1,x2,label\n0.5,-1.25,0\n2,1,1\n",
+        b'"x1","x2","label"\r\n"0.5","-1.25","0"\r\n"2","1","1"\r\n',
+        b",label,X1,X2\n0,0.0,0.5,-1.25\n1,1.0,2,1\n",
+        "x1;x2;label\n0,5;-1,25;0\n2;1;1\n;;\n".encode("utf-8-sig"),
+        "x1\tx2\tlabel\n0.5\t-1.25\t0\n2\t1\t1\n".encode("utf-16"),
+    ],
+)
+def test_a_drawing_opens_however_it_was_saved(client, content):
+    assert opened(client, content) == {"points": [[0.5, -1.25, 0], [2, 1, 1]]}
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (b"a,b,label\n0,1,0\n", "needs the columns x1, x2 and label"),
+        (b"x1,x2,label\n0,1,0\n0,,1\n", "line 3 is not two numbers"),
+        (b"x1,x2,label\n0,1,2\n", "line 2 is not"),
+        (b"x1,x2,label\n" + b"0,1,0\n" * 2001, "it has 2001 points"),
+        (b"", "the file"),
+    ],
+    ids=["columns", "gap", "label", "size", "empty"],
+)
+def test_what_is_no_drawing(client, content, words):
+    problem = opened(client, content)["problem"]
+    assert words in problem
+    assert "tmp" not in problem
 
 
 def test_bodies_that_are_refused(client):

@@ -55,8 +55,11 @@ class Round:
     wrong: Integers
     # The weighted error of the sign of this round's learner.
     error: float
-    # The learner's step; for AdaBoost ½ ln((1 − ε)/ε). None where a tree's leaves hold it.
+    # The learner's step; for AdaBoost ½ ln((1 − ε)/ε). None where a tree's leaves hold it, and
+    # for a perfect vote, whose step is infinite.
     alpha: float | None = None
+    # AdaBoost's learner made no error, which ends the boosting.
+    perfect: bool = False
     # A stump's column and threshold.
     stump: tuple[int, float] | None = None
     # A cosine's landmark. The whole crest through it would do as well.
@@ -123,13 +126,16 @@ class Booster:
         learner = self.learner(number, self._X)
         before, after = self.output(number - 1, self._X), self.output(number, self._X)
         weights, positive, t = self._weights(before), self._signs > 0, number - 1
+        # scikit-learn gives such a learner a nominal weight.
+        perfect = self._votes and bool(self._estimator.estimator_errors_[t] <= 0)
         return Round(
             number,
             weights,
             self._weights(after),
             wrong=np.flatnonzero((after > 0) != positive),
             error=float(weights[(learner > 0) != positive].sum()),
-            alpha=self._alpha(t) if self._votes or self._cosines else None,
+            alpha=self._alpha(t) if (self._votes and not perfect) or self._cosines else None,
+            perfect=perfect,
             stump=self._stump(t) if self._votes else None,
             landmark=self._unscaled(self._estimator.landmarks_[t]) if self._cosines else None,
         )

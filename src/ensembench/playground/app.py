@@ -13,7 +13,16 @@ from ensembench.playground import fitting, presets
 from ensembench.playground.fitter import Fitter
 from ensembench.playground.fitting import Answer
 from ensembench.playground.offers import describe_offers
-from ensembench.playground.questions import EXTENT, MOST_BYTES, MOST_POINTS, Preset, Question
+from ensembench.playground.questions import (
+    EXTENT,
+    MOST_BYTES,
+    MOST_FILE_BYTES,
+    MOST_POINTS,
+    Preset,
+    Question,
+    SavedFile,
+)
+from ensembench.playground.saved import saved_points
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
@@ -45,7 +54,13 @@ def create_app(fitter: Fitter, port: int) -> Flask:
             "presets": list(presets.TITLES.items()),
             "extent": EXTENT,
             "mostPoints": MOST_POINTS,
+            "mostFileBytes": MOST_FILE_BYTES,
         }
+
+    @app.post("/api/open")
+    def open_file() -> Answer:
+        request.max_content_length = 2 * MOST_FILE_BYTES
+        return {"points": saved_points(SavedFile.model_validate_json(request.get_data()).content)}
 
     @app.post("/api/preset")
     def preset() -> Answer:

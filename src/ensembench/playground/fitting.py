@@ -47,7 +47,7 @@ def picture(question: Question) -> Answer:
         return {"problem": _sentence(str(error))}
     answer: Answer = {"notes": [_sentence(note) for note in fit.notes]}
     if question.round is not None and (booster := Booster(model, fit.fitted, fit.X, fit.y)):
-        return answer | _round(booster, min(question.round, len(booster)))
+        return answer | _round(booster, min(question.round, len(booster)), fit)
     if question.model in _BY_VOTES:
         output = fit.fitted.confidence(Query(GRID)) - 0.5
     else:
@@ -75,8 +75,10 @@ def score_fold(question: Question, folds: int, number: int) -> Answer:
     return scores | {"notes": [_sentence(f"in a fold, {note}") for note in fit.notes]}
 
 
-def _round(booster: Booster, number: int) -> Answer:
+def _round(booster: Booster, number: int, fit: _Fit) -> Answer:
     state = booster.round(number)
+    learner, votes = booster.learner(number, GRID), booster.learner(number, fit.X) > 0
+    everywhere = np.concatenate([learner > 0, votes])
     return {
         "output": _brief(booster.output(number, GRID)),
         "wrong": state.wrong.tolist(),
@@ -84,7 +86,12 @@ def _round(booster: Booster, number: int) -> Answer:
         "round": {
             "number": number,
             "of": len(booster),
-            "learner": _brief(booster.learner(number, GRID)),
+            "learner": _brief(learner),
+            "learnerWrong": np.flatnonzero(votes != fit.y).tolist(),
+            "learnerWeights": _brief(state.weights),
+            # The class that the learner favours on the whole sheet, if there is one.
+            "onlyClass": int(votes[0]) if (everywhere == votes[0]).all() else None,
+            "perfect": state.perfect,
             "weights": _brief(state.next_weights),
             "error": state.error,
             "alpha": state.alpha,

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Base64Bytes, BaseModel, ConfigDict, Field, model_validator
 
 from ensembench.core.errors import suggest
 from ensembench.core.types import Params
@@ -13,6 +13,7 @@ from ensembench.playground.offers import OFFERS
 EXTENT = 3
 MOST_POINTS = 2000
 MOST_BYTES = 200_000
+MOST_FILE_BYTES = 1_000_000
 
 Coordinate = Annotated[float, Field(ge=-EXTENT, le=EXTENT)]
 
@@ -62,6 +63,10 @@ class Question(_Strict):
     def rarer_class_size(self) -> int:
         positives = sum(label for _, _, label in self.points)
         return min(positives, len(self.points) - positives)
+
+
+class SavedFile(_Strict):
+    content: Base64Bytes
 
 
 class Preset(_Strict):

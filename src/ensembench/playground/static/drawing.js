@@ -6,6 +6,8 @@ export class Drawing extends EventTarget {
   points = [];
   past = [];
   future = [];
+  // Those that a file or a preset can give back.
+  #safe = new WeakSet();
 
   constructor(extent, mostPoints) {
     super();
@@ -38,25 +40,17 @@ export class Drawing extends EventTarget {
     this.dispatchEvent(new Event("change"));
   }
 
-  toCsv() {
-    return `${[HEADER, ...this.points].join("\n")}\n`;
+  markSafe(points) {
+    this.#safe.add(points);
+    return points;
   }
 
-  /** The points of a saved drawing. Throws an error that names the line at fault. */
-  parseCsv(text) {
-    const [header, ...lines] = text.split(/\r?\n/).map((line) => line.trim());
-    if (header !== HEADER) throw new Error(`its first line is not ${HEADER}`);
-    const points = lines.flatMap((line, index) => {
-      if (!line) return [];
-      const point = line.split(",").map((cell) => (cell.trim() ? Number(cell) : NaN));
-      if (point.length === 3 && this.holds(point) && [0, 1].includes(point[2])) return [point];
-      const range = `from −${this.extent} to ${this.extent}`;
-      throw new Error(`line ${index + 2} is not two numbers ${range}, then 0 or 1`);
-    });
-    if (points.length > this.mostPoints) {
-      throw new Error(`it has ${points.length} points, and the sheet holds ${this.mostPoints}`);
-    }
-    return points;
+  get unsaved() {
+    return this.points.length > 0 && !this.#safe.has(this.points);
+  }
+
+  toCsv() {
+    return `${[HEADER, ...this.points].join("\n")}\n`;
   }
 
   holds([x1, x2]) {

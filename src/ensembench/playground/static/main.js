@@ -1,5 +1,6 @@
 import { ask } from "./api.js";
 import { Drawing } from "./drawing.js";
+import { recall, remember } from "./memory.js";
 import { Panel } from "./panel.js";
 import { showScores } from "./scoreboard.js";
 import { Sheet } from "./sheet.js";
@@ -23,7 +24,9 @@ const say = (words) => (find("message").textContent = words);
 
 const menu = await ask("menu");
 const drawing = new Drawing(menu.extent, menu.mostPoints);
-const sheet = new Sheet(drawing, say);
+const kept = recall();
+const sheet = new Sheet(drawing, say, kept.brush);
+const preset = kept.preset ?? { name: menu.presets[0][0], seed: 0 };
 const panels = [];
 const page = {
   drawing,
@@ -34,8 +37,8 @@ const page = {
   },
 };
 
-function addPanel(name) {
-  const panel = new Panel(page, name);
+function addPanel({ model, ...settings }) {
+  const panel = new Panel(page, model);
   panels.push(panel);
   find("panels").append(panel.element);
   find("add").disabled = panels.length === MOST_PANELS;
@@ -47,7 +50,7 @@ function addPanel(name) {
     find("add").disabled = false;
     find("add").focus({ preventScroll: true });
   });
-  panel.choose();
+  panel.choose(settings);
   return panel;
 }
 
@@ -64,9 +67,7 @@ function drawingChanged() {
   for (const panel of panels) panel.refresh();
 }
 
-/** Sets up the presets' controls, and returns the first one's points. */
-async function offerPresets() {
-  const preset = { name: menu.presets[0][0], seed: 0 };
+function offerPresets() {
   let [latest, adjusted] = [null, null];
   const load = async (adjusting) => {
     const asked = (latest = ask("preset", preset));
@@ -74,7 +75,7 @@ async function offerPresets() {
     if (asked !== latest) return;
     if (problem) return say(problem);
     // One drag of a slider is one step to undo.
-    drawing.change(points, adjusting && drawing.points === adjusted);
+    drawing.change(drawing.markSafe(points), adjusting && drawing.points === adjusted);
     adjusted = adjusting ? points : null;
   };
   for (const [name, title] of menu.presets) {
@@ -87,27 +88,38 @@ async function offerPresets() {
     find("presets").append(button);
   }
   for (const [name, spec] of Object.entries(PRESET_OPTIONS)) {
-    addSlider(find("preset-options"), spec, (value) => {
-      preset[name] = spec.unit ? value / 100 : value;
+    const scale = spec.unit ? 100 : 1;
+    const start = name in preset ? Math.round(preset[name] * scale) : spec.start;
+    addSlider(find("preset-options"), { ...spec, start }, (value) => {
+      preset[name] = value / scale;
       load(true);
     });
   }
-  return (await ask("preset", preset)).points ?? [];
 }
 
 function save() {
   const href = URL.createObjectURL(new Blob([drawing.toCsv()], { type: "text/csv" }));
   Object.assign(document.createElement("a"), { href, download: "drawing.csv" }).click();
+  drawing.markSafe(drawing.points);
 }
 
 async function open() {
   const [file] = find("file").files;
-  try {
-    drawing.change(drawing.parseCsv(await file.text()));
-  } catch (error) {
-    say(`${file.name} cannot be opened: ${error.message}.`);
-  }
+  const { points, problem } = await pointsOf(file);
+  if (points) drawing.change(drawing.markSafe(points));
+  else say(`${file.name} cannot be opened: ${problem}`);
   find("file").value = "";
+}
+
+async function pointsOf(file) {
+  if (file.size > menu.mostFileBytes) return { problem: "it is too large to be a drawing." };
+  try {
+    const bytes = new Uint8Array(await file.arrayBuffer());
+    const content = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+    return await ask("open", { content });
+  } catch (error) {
+    return { problem: error.message };
+  }
 }
 
 function shortcut(event) {
@@ -123,16 +135,6 @@ function shortcut(event) {
   }
 }
 
-/** The drawing outlives a reload of its tab. */
-function keptPoints() {
-  try {
-    addEventListener("pagehide", () => sessionStorage.setItem("drawing", drawing.toCsv()));
-    return drawing.parseCsv(sessionStorage.getItem("drawing") ?? "");
-  } catch {
-    return null;
-  }
-}
-
 drawing.addEventListener("change", drawingChanged);
 onClick("undo", () => drawing.undo());
 onClick("redo", () => drawing.redo());
@@ -141,12 +143,28 @@ onClick("save", save);
 onClick("open", () => find("file").click());
 onClick("add", () => {
   const unused = NEXT_MODELS.find((name) => panels.every((panel) => panel.offer.name !== name));
-  addPanel(unused).part("model").focus();
+  addPanel({ model: unused }).part("model").focus();
 });
 find("file").addEventListener("change", open);
 find("folds").addEventListener("change", () => panels.forEach((panel) => panel.refresh()));
 addEventListener("keydown", shortcut);
 
-const firstPreset = await offerPresets();
-drawing.show(keptPoints() ?? firstPreset);
-FIRST_MODELS.forEach(addPanel);
+addEventListener("beforeunload", (event) => {
+  if (drawing.unsaved) event.preventDefault();
+});
+
+offerPresets();
+const first = kept.points ?? (await ask("preset", preset)).points ?? [];
+drawing.show(kept.unsaved ? first : drawing.markSafe(first));
+find("folds").value = kept.folds ?? 5;
+for (const settings of kept.panels ?? FIRST_MODELS.map((model) => ({ model }))) {
+  if (page.offers.some((offer) => offer.name === settings.model)) addPanel(settings);
+}
+remember(() => ({
+  points: drawing.points,
+  unsaved: drawing.unsaved,
+  brush: sheet.brush,
+  preset,
+  folds: page.folds,
+  panels: panels.map((panel) => panel.settings),
+}));

@@ -6,13 +6,16 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowD
 
 /** The sheet and its brush. */
 export class Sheet {
-  #radius = 0.3;
-  #spray = 3;
+  #radius;
+  #spray;
   #cursor = null;
   #strokeHasChanged = false;
 
-  constructor(drawing, say) {
+  constructor(drawing, say, { radius = 0.3, spray = 3, tool = "0" } = {}) {
     Object.assign(this, { drawing, say });
+    this.#radius = radius;
+    this.#spray = spray;
+    document.querySelector(`#tools [value="${tool}"]`).checked = true;
     const canvas = document.querySelector("#sheet");
     this.plot = new Plot(canvas, drawing.extent, () => this.draw());
     this.paintOn(this.plot, true);
@@ -24,10 +27,10 @@ export class Sheet {
     drawing.addEventListener("change", () => this.draw());
 
     const brush = document.querySelector("#brush");
-    const size = { title: "Brush size", low: 0.05, high: 1.2, start: this.#radius };
-    const spray = { title: "Points per dab", low: 1, high: 12, start: this.#spray, whole: true };
+    const size = { title: "Brush size", low: 0.05, high: 1.2, start: radius };
+    const dab = { title: "Points per dab", low: 1, high: 12, start: spray, whole: true };
     addSlider(brush, size, (value) => (this.#radius = value));
-    addSlider(brush, spray, (value) => (this.#spray = value));
+    addSlider(brush, dab, (value) => (this.#spray = value));
   }
 
   /** Lets the brush work on a plot. Without `touch`, a finger there scrolls the page. */
@@ -59,6 +62,10 @@ export class Sheet {
       const radius = (this.#radius * plot.size) / (2 * plot.extent);
       plot.ring(this.#cursor, radius, { dash: this.#tool === "erase" ? [4, 3] : [] });
     }
+  }
+
+  get brush() {
+    return { radius: this.#radius, spray: this.#spray, tool: this.#tool };
   }
 
   get #tool() {

@@ -34,16 +34,18 @@ export class Stepper {
     return this.part("alone").checked;
   }
 
-  reset(offered) {
+  reset(offered, round = null, showsLearner = false) {
     this.#play(false);
     this.element.hidden = !offered;
-    this.part("stepping").checked = false;
-    this.part("stepper").hidden = true;
+    this.part("stepping").checked = round !== null;
+    this.part("stepper").hidden = round === null;
+    this.part("alone").checked = showsLearner;
+    this.range.max = Math.max(round, 100);
+    this.range.value = round ?? 1;
   }
 
-  /** Tells of the round that has just been drawn, if any, and plays on from it. */
+  /** Takes note of the round that has just been drawn, if any, and plays on from it. */
   show(round) {
-    this.part("story").textContent = round ? story(round) : "";
     if (round) this.range.max = round.of;
     clearTimeout(this.#timer);
     if (!round || round.number === round.of) this.#play(false);
@@ -61,15 +63,4 @@ export class Stepper {
     this.#playing = playing;
     this.part("play").textContent = playing ? "Pause" : "Play";
   }
-}
-
-function story({ stump, landmark, error, alpha }) {
-  let learner = "This round's tree";
-  if (stump) learner = `The cut at x${stump[0] + 1} = ${stump[1].toFixed(2)} (dashed)`;
-  if (landmark) learner = "The cosine, with a crest at its landmark ◇,";
-  const step = alpha === null ? "" : `, and gets α\u00a0=\u00a0${alpha.toFixed(2)}`;
-  // A negative step turns the learner over.
-  const share = (100 * (alpha < 0 ? 1 - error : error)).toFixed(0);
-  return `${learner} errs on ${share}\u00a0% of the weight${step}. `
-    + "Larger points weigh more in the next round.";
 }
