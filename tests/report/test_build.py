@@ -1,17 +1,18 @@
+import html
 import json
+import re
 import shutil
 import subprocess
 import sys
 
 import pytest
-from click.testing import CliRunner
-from report.synthetic import write_experiment
+from report.synthetic import AWKWARD, write_experiment
 
-from ensembench.cli.report import command
+from ensembench.cli import main
 from ensembench.core.errors import InputError
-from ensembench.report import build, exhibit_files
+from ensembench.report import exhibit_files
 from ensembench.report.build import build_report, refresh_report
-from ensembench.report.folder import INDEX, check_writable
+from ensembench.report.folder import INDEX, check_writable, digest
 
 
 @pytest.fixture
@@ -34,6 +35,7 @@ def contents(folder):
     }
 
 
+@pytest.mark.slow
 def test_refreshing_and_drawing_in_other_processes_give_the_same_bytes(
     results, tmp_path, monkeypatch
 ):
@@ -48,6 +50,7 @@ def test_refreshing_and_drawing_in_other_processes_give_the_same_bytes(
     assert contents(tmp_path / "a") == contents(tmp_path / "b")
 
 
+@pytest.mark.slow
 def test_only_our_own_stale_files_are_removed(results, report, tmp_path):
     small(results, "one")
     (results / "tasks").mkdir()
@@ -56,7 +59,7 @@ def test_only_our_own_stale_files_are_removed(results, report, tmp_path):
     for name in ("tables/mine.tex", "tables/one--grids.tex", "../outside"):
         (report / name).write_text("the user's")
     index = json.loads((report / INDEX).read_text())
-    index["parts"]["one"]["files"]["../outside"] = build.digest(b"the user's")
+    index["parts"]["one"]["files"]["../outside"] = digest(b"the user's")
     (report / INDEX).write_text(json.dumps(index))
     (results / "one").rename(results / "two")
     build_report(results, report)
@@ -72,6 +75,7 @@ def test_only_our_own_stale_files_are_removed(results, report, tmp_path):
     assert (tmp_path / "outside").exists()
 
 
+@pytest.mark.slow
 def test_a_damaged_experiment_stops_a_build_but_not_anothers_refresh(results, report, capsys):
     small(results, "good")
     (small(results, "bad").folder / "scores.csv").write_text("nonsense")
@@ -118,9 +122,98 @@ def test_the_check_before_a_run_imports_no_plotting_library():
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
-def test_the_command(results, report):
-    arguments = ["--results", str(results), "--report", str(report)]
-    with pytest.raises(InputError, match="no experiment"):
-        CliRunner().invoke(command, arguments, catch_exceptions=False)
-    small(results, "one")
-    assert str(report / "report.pdf") in CliRunner().invoke(command, arguments).stdout
+CLAIM = '{% call claim(beats("one", "tree", "stump")) %}Trees win.{% endcall %}'
+
+
+def pair(results, stump):
+    return write_experiment(results, "one", skill={"tree": 0.8, "stump": stump}, datasets=1)
+
+
+def manuscript(folder, text):
+    folder.mkdir(exist_ok=True)
+    (folder / "paper.md").write_text(text, encoding="utf-8")
+    return folder
+
+
+@pytest.fixture
+def cli(results, report, capsys):
+    def run(*more):
+        status = main(["report", "--results", str(results), "--report", str(report), *more])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.mark.slow
+def test_a_stale_claim_fails_a_build_and_warns_a_run(results, report, tmp_path, cli, capsys):
+    assert "no experiment" in cli()[2]
+    pair(results, 0.5)
+    mine = manuscript(tmp_path / "mine", f"---\ntitle: Mine\n---\n{CLAIM}")
+    status, out, err = cli("--paper", str(mine))
+    assert (status, err) == (0, "")
+    assert str(report / "report.pdf") in out
+    pair(results, 0.9)
+    assert refresh_report(results, report, "one") == report / "report.pdf"
+    assert "paper.md, line 4: the results no longer support “Trees win.”" in capsys.readouterr().err
+    assert '<mark class="stale">Trees win.' in (report / "report.html").read_text("utf-8")
+    status, _, err = cli()
+    assert status == 1
+    assert "paper.md, line 4" in err
+
+
+@pytest.mark.slow
+def test_beside_a_paper_each_experiment_has_its_own_report(results, report, tmp_path, capsys):
+    pair(results, 0.5)
+    mine = manuscript(tmp_path / "mine", CLAIM)
+    build_report(results, report, paper=mine)
+    before = contents(report)
+    small(results, "two")
+    assert refresh_report(results, report, "two") == report / "experiments" / "two.pdf"
+    after = contents(report)
+    assert {name for name in before if before[name] != after[name]} == {INDEX, "all.tex"}
+    manuscript(mine, "{{ oops }}")
+    pair(results, 0.6)
+    assert refresh_report(results, report, "one") == report / "experiments" / "one.pdf"
+    assert re.search(r"line 1: .*oops.*\n.*report\.pdf is out of date", capsys.readouterr().err)
+    assert contents(report)["report.pdf"] == before["report.pdf"]
+
+
+@pytest.mark.slow
+def test_only_what_changed_is_drawn_again(results, report, tmp_path, monkeypatch):
+    pair(results, 0.5)
+    figure = '{{ figure("one", "spread") }}'
+    mine = manuscript(tmp_path / "mine", figure)
+    build_report(results, report, paper=mine)
+    before = contents(report)
+    with monkeypatch.context() as patched:
+        patched.setattr(exhibit_files, "picture", None)
+        build_report(results, report, paper=manuscript(mine, f"More words.\n{figure}"))
+    [drawn] = (name for name in before if re.fullmatch(r"figures/paper__.*pdf", name))
+    assert contents(report)[drawn] == before[drawn]
+    assert b"More words." in contents(report)["report.html"]
+    pair(results, 0.6)
+    build_report(results, report)
+    assert contents(report)[drawn] != before[drawn]
+
+
+@pytest.mark.slow
+def test_a_starter_builds_in_every_format_with_names_as_text(
+    results, report, tmp_path, cli, program
+):
+    odd = r'"q" {{ x }} {#y} <!-- \z é'
+    write_experiment(results, "Odd & name", skill={AWKWARD: 0.8, odd: 0.6}, datasets=7, splits=2)
+    options = ["--starter", "Odd & name", "--paper", str(tmp_path / "mine")]
+    assert cli(*options)[::2] == (0, "")
+    assert "is there already" in cli(*options)[2]
+    tex = [program("pdflatex"), "-interaction=batchmode", "-halt-on-error", "paper"]
+    for _ in range(2):
+        subprocess.run(tex, cwd=report, check=True, capture_output=True)
+    assert "undefined" not in (report / "paper.log").read_text(errors="replace")
+    texts = [html.unescape(re.sub("<.*?>", "", (report / "report.html").read_text("utf-8")))]
+    for pdf in ("report.pdf", "paper.pdf"):
+        command = [program("pdftotext"), "-layout", report / pdf, "-"]
+        texts.append(subprocess.run(command, capture_output=True, encoding="utf-8").stdout)
+    for text in texts:
+        words = "".join(text.split())
+        for expected in (f"goes to {AWKWARD}", f"better than {odd}", "Statistical comparisons"):
+            assert "".join(expected.split()) in words

@@ -8,7 +8,7 @@ import pytest
 from report.synthetic import AWKWARD, write_experiment
 
 from ensembench.report import document as doc
-from ensembench.report import names, style
+from ensembench.report import names
 from ensembench.report.build import build_report
 from ensembench.report.render import latex, render
 from ensembench.report.render.panels import panels
@@ -199,13 +199,6 @@ def test_keys_are_safe_and_distinct():
     keys = [names.key(text) for text in texts] + [names.key("a", "b")]
     assert len({key.lower() for key in keys}) == len(keys)
     assert all(re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,60}", key) and key != "nul" for key in keys)
-
-
-def test_a_model_keeps_its_look_and_shares_it_with_none():
-    uses = {"deep": "random_forest", "random_forest": "random_forest"}
-    looks = style.model_styles(uses | {name: name for name in [*style.MODEL_ORDER, *NAMES]})
-    assert looks["random_forest"] == style.model_style("random_forest")
-    assert len({tuple(look.values()) for look in looks.values()}) == len(looks)
 
 
 def test_logarithmic_ticks_are_not_left_as_mathtext():

@@ -1,94 +1,209 @@
-"""Writing report/ from results/ alone.
+"""Writing report/ from results/ and a manuscript. Only what has changed is drawn again.
 
-report.pdf and report.html hold the paper on the shipped study if its results are there, and
-otherwise every experiment. An experiment that the paper does not cover, or that is one of several,
-also gets a PDF and a page of its own under experiments/.
+report.pdf and report.html hold the paper if there is one, and otherwise every experiment. Beside a
+paper, or beside another experiment, each experiment also has a report under experiments/.
 """
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from importlib.metadata import version
+from functools import cache
 from pathlib import Path
 
 from ensembench.core.errors import InputError
+from ensembench.core.files import relative_path
 from ensembench.core.resources import bundled
 from ensembench.report import names
+from ensembench.report import wording as w
 from ensembench.report.chapter import Chapter, collection, open_chapter
-from ensembench.report.document import Document, exhibits
-from ensembench.report.exhibit_files import Files, drawing, exhibit_files, pictures_in
-from ensembench.report.folder import ReportFolder, digest, opened
-from ensembench.report.render import latex, render
+from ensembench.report.document import Figure, exhibits
+from ensembench.report.exhibit_files import document_files, drawing, exhibit_files, own_stem
+from ensembench.report.folder import MAIN, TEX, ReportFolder, digest, opened
+from ensembench.report.manuscript import Paper, read_paper
+from ensembench.report.manuscript.source import MAIN_FILE, Source
+from ensembench.report.render import latex
+from ensembench.report.render.latex_paper import to_latex
+from ensembench.report.render.numbering import Numbering
 
-# Parts of the report's folder. An experiment's part is named by its key, which has no slash.
-_MAIN, _TEX = "/main", "/tex"
-_IS_PAPER = "paper"
+_SHIPPED = "/shipped"  # in the index, for the bundled manuscript wherever it is installed
 
 
-def build_report(results_dir: Path, report_dir: Path, replace: bool = False) -> None:
-    """Everything, from scratch."""
-    chapters = {name: open_chapter(results_dir / name, name) for name in _names(results_dir)}
-    if not chapters:
-        inside = (results_dir / "manifest.json").is_file()
-        hint = "Name the folder above it." if inside else "Run one first: ensembench run quick"
-        raise InputError(f"There is no experiment under {results_dir}. {hint}")
+def build_report(
+    results_dir: Path, report_dir: Path, replace: bool = False, paper: Path | None = None
+) -> list[str]:
+    """Bring the whole report up to date.
+
+    Parameters
+    ----------
+    results_dir, report_dir : Path
+        The folder that holds the experiments, and the one to write.
+    replace : bool, default=False
+        Overwrite files that ensembench did not write, or that were edited since.
+    paper : Path, optional
+        The folder of a manuscript. By default, the one that this report was last built from, or
+        else paper/ beside the results or the shipped one, if its experiments have been run.
+
+    Returns
+    -------
+    list of str
+        The file, line and text of each sentence that the results no longer support.
+    """
     with opened(report_dir, replace) as folder:
-        with drawing(list(chapters.values())) as drawn:
-            the_paper = _paper(chapters, results_dir)
-            alone = _standing_alone(chapters, the_paper)
-            for chapter, files in drawn:
-                _put_experiment(folder, chapter, files, chapter.results.name in alone)
-        _put_main(folder, chapters, the_paper)
-        folder.keep_only({_MAIN, *map(names.key, chapters)})
-        _put_tex(folder)
+        build = _Build(results_dir, folder)
+        if not build.experiments:
+            inside = (results_dir / "manifest.json").is_file()
+            hint = "Name the folder above it." if inside else "Run one first: ensembench run quick"
+            raise InputError(f"There is no experiment under {results_dir}. {hint}")
+        source = Source(paper) if paper else build.find_source()
+        written = read_paper(source, build.experiments, build.chapter) if source else None
+        build.put_experiments(build.experiments, beside_paper=bool(source))
+        if source and written:
+            build.put_paper(source, written)
+        else:
+            build.put_collection(build.experiments)
+        folder.keep_only({MAIN, *map(names.key, build.experiments)})
+        build.put_tex()
+    return written.stale if written else []
 
 
 def refresh_report(results_dir: Path, report_dir: Path, name: str, replace: bool = False) -> Path:
-    """One experiment's tables and figures, and the documents that hold it. Returns its PDF."""
-    chapter = open_chapter(results_dir / name, name)
+    """Write one experiment's tables and figures, and the documents that hold it.
+
+    Neither another experiment's damage nor a mistake in the manuscript stops this. They, and
+    sentences that the results no longer support, are reported on standard error.
+
+    Returns
+    -------
+    Path
+        The PDF that reports the experiment.
+    """
     with opened(report_dir, replace) as folder:
-        # The paper covers only shipped configs, so for any other no more need be read.
-        shipped = (bundled("configs") / f"{name}.yaml").is_file()
-        if folder.is_current(_MAIN, _IS_PAPER) and not shipped:
-            _put_experiment(folder, chapter, exhibit_files(chapter.exhibits), alone=True)
-            alone = True
-        else:
-            alone = _refresh_with_others(folder, chapter, results_dir)
-        _put_tex(folder)
-    return report_dir / f"{_own_stem(name) if alone else 'report'}.pdf"
+        build = _Build(results_dir, folder)
+        build.chapter(name)
+        in_main = build.refresh(name)
+        build.put_tex()
+    return report_dir / f"{'report' if in_main else own_stem(name)}.pdf"
 
 
-def _refresh_with_others(folder: ReportFolder, chapter: Chapter, results_dir: Path) -> bool:
-    """Only what changed is drawn again. Returns whether the chapter has a document of its own."""
-    name = chapter.results.name
-    chapters = {}
-    for other in _names(results_dir):
-        with _skipping(other):
-            chapters[other] = chapter if other == name else open_chapter(results_dir / other, other)
-    # If others' results spoil the paper, it covers nothing, and its files stay as they are.
-    the_paper: Document | None = Document("", [])
-    with _skipping("the paper"):
-        the_paper = _paper(chapters, results_dir)
-    alone = _standing_alone(chapters, the_paper)
-    _put_experiment(folder, chapter, exhibit_files(chapter.exhibits), name in alone)
-    if the_paper and name in alone:
-        return True
-    readable = {name}
-    for other, each in chapters.items():
-        with _skipping(other):
-            if other != name and not folder.is_current(
-                names.key(other), _stamp(each, other in alone)
-            ):
-                _put_experiment(folder, each, exhibit_files(each.exhibits), other in alone)
-            readable.add(other)
-    _put_main(
-        folder, {other: each for other, each in chapters.items() if other in readable}, the_paper
-    )
-    return name in alone
+class _Build:
+    def __init__(self, results_dir: Path, folder: ReportFolder) -> None:
+        self.results_dir, self.folder = results_dir, folder
+        self.experiments = sorted(path.parent.name for path in results_dir.glob("*/manifest.json"))
+        self.chapter = cache(lambda name: open_chapter(results_dir / name, name))
+        self.stamp = cache(lambda name: _stamp(results_dir / name))
+
+    def find_source(self) -> Source | None:
+        last = self.folder.noted(MAIN, "paper")
+        if isinstance(last, str) and last != _SHIPPED:
+            path = Path(relative_path(self.folder.path / last, Path()))
+            if (path / MAIN_FILE).is_file():
+                return Source(path)
+            _warn(f"The report was built from {path / MAIN_FILE}, which is gone.")
+        for path in (self.results_dir.parent / "paper", bundled("paper")):
+            # Many projects have a paper/paper.md, and only ours lists experiments.
+            if (path / MAIN_FILE).is_file() and b"experiments:" in (path / MAIN_FILE).read_bytes():
+                source = Source(path)
+                lacking = [name for name in source.experiments if name not in self.experiments]
+                if source.experiments and not lacking:
+                    return source
+                if last or len(lacking) < len(source.experiments):
+                    _warn(f"{source.path} is not built: it also needs {w.listing(lacking)}.")
+        return None
+
+    def refresh(self, name: str) -> bool:
+        """Returns whether report.pdf reports the experiment."""
+        folder, was_paper = self.folder, bool(self.folder.noted(MAIN, "paper"))
+        uses = folder.noted(MAIN, "uses") or []
+        if was_paper and name not in uses and folder.noted(MAIN, "results") == self._stamps(uses):
+            self.put_experiments([name], beside_paper=True)
+            return False
+        try:
+            source = self.find_source()
+            written = read_paper(source, self.experiments, self.chapter) if source else None
+        except (InputError, OSError) as error:
+            _warn(f"The paper could not be built: {error}")
+            if was_paper:
+                _warn(f"So {folder.path / 'report.pdf'} is out of date.")
+                self.put_experiments([name], beside_paper=True)
+                return False
+            source = written = None
+        if source and written:
+            used = [each for each in self.experiments if each in (name, *written.uses)]
+            self.put_experiments(self._readable(used), beside_paper=True)
+            self.put_paper(source, written)
+            for line in written.stale:
+                _warn(f"warning: {line}")
+            return name in written.uses
+        readable = self._readable(self.experiments)
+        self.put_experiments(readable, beside_paper=False)
+        self.put_collection(readable)
+        return len(readable) == 1
+
+    def _readable(self, experiments: Iterable[str]) -> list[str]:
+        found = []
+        for name in experiments:
+            with _skipping(name):
+                self.chapter(name)
+                found.append(name)
+        return found
+
+    def _stamps(self, experiments: Iterable[str]) -> dict[str, str]:
+        return {name: self.stamp(name) for name in experiments if name in self.experiments}
+
+    def put_experiments(self, experiments: list[str], beside_paper: bool) -> None:
+        alone = beside_paper or len(experiments) > 1
+        stamps = {
+            name: digest(f"{self.stamp(name)} {alone} {_code()}".encode()) for name in experiments
+        }
+        changed: list[Chapter] = [
+            self.chapter(name)
+            for name in experiments
+            if not self.folder.is_current(names.key(name), stamps[name])
+        ]
+        for name, files in drawing(changed, alone):
+            self.folder.put(names.key(name), files, stamps[name])
+
+    def put_collection(self, experiments: list[str]) -> None:
+        document = collection([self.chapter(name) for name in experiments])
+        drawn = self.folder.files(map(names.key, experiments))
+        self.folder.put(MAIN, document_files(document, "report", drawn))
+
+    def put_paper(self, source: Source, paper: Paper) -> None:
+        """With the tables and figures that are the paper's alone."""
+        folder, document = self.folder, paper.document
+        recipes = {
+            key: digest(f"{self.stamp(name)} {choices} {_code()}".encode())
+            for key, (name, choices) in paper.recipes.items()
+        }
+        before = folder.noted(MAIN, "figures") if folder.is_current(MAIN, "") else None
+        kept = {key for key in recipes if (before or {}).get(key) == recipes[key]}
+        theirs = folder.files(names.key(name) for name in paper.uses if name not in paper.lacks)
+        taken = {Path(name).stem for name in theirs if name.endswith(".tex")}
+        own = [each for each in exhibits(document.blocks) if each.key not in taken]
+        files = {n: c for n, c in folder.files([MAIN] * bool(kept)).items() if Path(n).stem in kept}
+        drawn = {each.key for each in own if isinstance(each, Figure) and each.key in kept}
+        files |= exhibit_files(own, Numbering(document), drawn)
+        files |= document_files(document, "report", theirs | files)
+        files["paper.tex"] = to_latex(document).encode(errors="replace")
+        shipped = source.folder.resolve() == bundled("paper").resolve()
+        origin = _SHIPPED if shipped else relative_path(source.folder, folder.path)
+        results = self._stamps(paper.uses)
+        folder.put(MAIN, files, paper=origin, uses=paper.uses, results=results, figures=recipes)
+        if paper.lacks:
+            _warn(f"The paper has no results of {w.listing(paper.lacks)} to report.")
+
+    def put_tex(self) -> None:
+        files = self.folder.files(self.folder.parts - {TEX}).items()
+        sources = {
+            name: tex.decode(errors="replace")
+            for name, tex in files
+            if name.endswith(".tex") and "/" in name
+        }
+        self.folder.put(TEX, {"all.tex": latex.everything(sources).encode()})
 
 
-def _names(results_dir: Path) -> list[str]:
-    return sorted(path.parent.name for path in results_dir.glob("*/manifest.json"))
+def _warn(message: str) -> None:
+    print(message, file=sys.stderr)
 
 
 @contextmanager
@@ -96,56 +211,19 @@ def _skipping(name: str) -> Iterator[None]:
     try:
         yield
     except (InputError, OSError) as error:
-        print(f"The report leaves out {name}: {error}", file=sys.stderr)
+        _warn(f"The report leaves out {name}: {error}")
 
 
-def _paper(chapters: dict[str, Chapter], results_dir: Path) -> Document | None:
-    return None
+def _stamp(folder: Path, pattern: str = "[!.]*") -> str:
+    files = (path for path in folder.rglob(pattern) if path.is_file())
+    return digest(" ".join(sorted(digest(path.read_bytes()) for path in files)).encode())
 
 
-def _standing_alone(chapters: dict[str, Chapter], the_paper: Document | None) -> set[str]:
-    if the_paper:
-        return set(chapters) - set(chapters)
-    return set(chapters) if len(chapters) > 1 else set()
-
-
-def _own_stem(name: str) -> str:
-    return f"experiments/{names.key(name)}"
-
-
-def _put_experiment(folder: ReportFolder, chapter: Chapter, files: Files, alone: bool) -> None:
-    name = chapter.results.name
-    if alone:
-        files = files | _document_files(chapter.document, _own_stem(name), files)
-    folder.put(names.key(name), files, _stamp(chapter, alone))
-
-
-def _put_main(
-    folder: ReportFolder, chapters: dict[str, Chapter], the_paper: Document | None
-) -> None:
-    """The main document, with the tables and figures that belong to no one experiment."""
-    document = the_paper or collection(list(chapters.values()))
-    theirs = folder.files(map(names.key, chapters))
-    taken = {Path(name).stem for name in theirs if name.endswith(".tex")}
-    shown = exhibits(document.blocks)
-    files = exhibit_files(exhibit for exhibit in shown if exhibit.key not in taken)
-    files |= _document_files(document, "report", theirs | files)
-    folder.put(_MAIN, files, _IS_PAPER if the_paper else "")
-
-
-def _document_files(document: Document, stem: str, drawn: Files) -> Files:
-    pdf, page = render(document, pictures_in(drawn))
-    return {f"{stem}.pdf": pdf, f"{stem}.html": page}
-
-
-def _put_tex(folder: ReportFolder) -> None:
-    files = folder.files(folder.parts - {_TEX}).items()
-    sources = {name: tex.decode(errors="replace") for name, tex in files if name.endswith(".tex")}
-    folder.put(_TEX, {"all.tex": latex.everything(sources).encode()})
-
-
-def _stamp(chapter: Chapter, alone: bool) -> str:
-    """Changes with the experiment's exports, and with the release that draws them."""
-    files = (path for path in chapter.results.folder.rglob("[!.]*") if path.is_file())
-    exports = sorted(digest(path.read_bytes()) for path in files)
-    return digest(f"{exports} {version('ensembench')} {alone}".encode())
+@cache
+def _code() -> str:
+    """Changes with the code that draws, so that no older drawing is taken for current."""
+    package = Path(__file__).parent
+    kinds = ("*.py", "*.typ", "*.css", "*.js")
+    return " ".join(
+        [_stamp(package.parent / "analysis", "*.py"), *(_stamp(package, k) for k in kinds)]
+    )

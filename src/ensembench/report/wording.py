@@ -31,11 +31,6 @@ def percent(fraction: float) -> str:
     return fixed(100 * fraction)
 
 
-def points(difference: float) -> str:
-    """0.012 is "+1.2"."""
-    return fixed(100 * difference, sign="+")
-
-
 def mean_and_std(mean: float, std: float) -> str:
     return MISSING if math.isnan(mean) else f"{percent(mean)} ± {percent(std)}"
 

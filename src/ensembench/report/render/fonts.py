@@ -10,7 +10,7 @@ from matplotlib.ft2font import FT2Font, LoadFlags
 
 BUNDLED = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
 DEJAVU = BUNDLED / "DejaVuSans.ttf"
-_WIDER_IN_LATEX = {" ": 0.34, "_": 0.75, "\\": 0.5, '"': 0.53, "'": 0.34, "…": 1.2}
+_WIDER_IN_LATEX = {" ": 0.25, "_": 0.75, "\\": 0.5, '"': 0.53, "'": 0.34, "…": 1.2}
 
 
 @cache

@@ -162,7 +162,7 @@ def _panel(panel: Panel, numbering: Numbering | None) -> str:
         rf"\ifdim\dimen8>{sum(spare):.1f}pt\dimen8={sum(spare):.1f}pt\fi"
     )
     lines = [
-        r"\centering\fontsize{8}{9.5}\selectfont",
+        r"\centering\fontsize{8}{9.5}\selectfont\spaceskip=0.25em plus 0.1em",
         rf"\setlength{{\tabcolsep}}{{{panel.gap / 2:.2f}pt}}",
         *([excess] if any(spare) else []),
         r"\setbox0=\hbox{\begin{tabular}{@{}" + "".join(c.align[0] for c in panel.columns) + "@{}}",

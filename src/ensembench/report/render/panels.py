@@ -52,7 +52,7 @@ def _width(text: str) -> float:
 
 WIDEST_WORD = 200  # in prose, a wider word may be broken anywhere
 PAPER = Page(width=468, lines=52, gap=9, widest=125, narrowest=110, measure=points, smallest=0.88)
-_DENSE = 0.55  # of the usual gap between columns
+_DENSE, _DENSE_MARKED = 0.5, 0.8  # of the usual gap between columns, in which marks stand
 _TURNED_LINES = 6
 
 
@@ -66,20 +66,22 @@ def panels(table: Table, page: Page = PAPER) -> list[Panel]:
     rows, footer = [cells(row) for row in table.rows], [cells(row) for row in table.footer]
     body = [max((page.measure(r[i]) for r in rows + footer), default=0) for i in range(len(header))]
     natural = [max(page.measure(cell), width) for cell, width in zip(header, body, strict=True)]
-    loose, wrapped, upright = [], [], []
+    loose, wrapped, upright, turnable = [], [], [], []
     for i, column in enumerate(table.columns):
         loose.append(min(natural[i], page.narrowest if column.wrap else page.widest))
         words = 1.05 * max(body[i], *map(page.measure, _words(header[i])))
         wrapped.append(loose[i] if i < table.stub else min(loose[i], words))
-        turns = i >= table.stub and max(body[i], page.gap) < natural[i] <= page.widest
+        turns = i >= table.stub and not column.wrap and natural[i] <= page.widest
+        turnable.append(turns)
         upright.append(max(body[i], page.gap) if turns else wrapped[i])
     layouts = [(loose, page), (wrapped, page)]
     if page.smallest < 1:
+        marked = any(cell.mark for row in rows for cell in row)
         small = replace(page, width=page.width / page.smallest)
-        dense = replace(small, gap=_DENSE * page.gap)
+        dense = replace(small, gap=page.gap * (_DENSE_MARKED if marked else _DENSE))
         layouts += [(wrapped, small), (wrapped, dense), (upright, page), (upright, dense)]
     least, room = min(layouts, key=lambda way: len(_column_groups(way[0], table.stub, way[1])))
-    turned = [least is upright and width < wrapped[i] for i, width in enumerate(least)]
+    turned = [least is upright and turns for turns in turnable]
     if any(turned):
         natural = [least[i] if turned[i] else width for i, width in enumerate(natural)]
         room = replace(room, lines=room.lines - _TURNED_LINES)

@@ -19,7 +19,13 @@
 
 #let exhibit(body) = block(width: 100%, breakable: false, above: 1.4em, below: 1.4em, body)
 
-#let floating(body) = place(auto, float: true, clearance: 1.4em, block(width: 100%, body))
+// Nothing may float above the title.
+#let floating(body) = context place(
+  if here().page() == 1 { bottom } else { auto },
+  float: true,
+  clearance: 1.4em,
+  block(width: 100%, body),
+)
 
 #let stale(body) = highlight(fill: rgb("#ffe14d"), text(fill: rgb("#9b0000"), body))
 

@@ -74,7 +74,7 @@ class StudyView:
 
     @cached_property
     def styles(self) -> dict[str, dict[str, Any]]:
-        return style.model_styles({label: each["use"] for label, each in self.models.items()})
+        return style.looks(self.models)
 
     def unit(self, model: str) -> str:
         return str(self.models[model]["complexity"] or "")

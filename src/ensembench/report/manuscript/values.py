@@ -1,0 +1,82 @@
+"""What a template handles besides text, lists and mappings. Nothing here reaches a file."""
+
+from collections.abc import Callable
+from typing import Any, Self
+
+from jinja2 import ChainableUndefined
+
+from ensembench.core.errors import InputError
+
+
+class Number(float):
+    """It computes and compares as the number that it is, and prints as the tables do."""
+
+    _text: str
+
+    def __new__(cls, value: float, text: str) -> Self:
+        number = super().__new__(cls, value)
+        number._text = text
+        return number
+
+    def __str__(self) -> str:
+        return self._text
+
+
+class Name(str):
+    """A label, which prints as the front matter's `names` say."""
+
+    _text: str
+
+    def __new__(cls, label: str, text: str) -> Self:
+        name = super().__new__(cls, label)
+        name._text = text
+        return name
+
+    def __str__(self) -> str:
+        return self._text
+
+
+class Record(dict[str, Any]):
+    """Named values, which together print as one text."""
+
+    def __init__(self, text: str, **values: Any) -> None:
+        super().__init__(values)
+        self._text = text
+
+    def __str__(self) -> str:
+        return self._text
+
+
+class AbsentError(InputError):
+    """The name is spelt right, but the results do not hold it, or no longer do."""
+
+
+def _gap(gap: "Gap", *_: Any, **__: Any) -> "Gap":
+    return gap
+
+
+def _false(*_: Any) -> bool:
+    return False
+
+
+class Gap(ChainableUndefined):
+    """Stands for an absent result. Whatever is made of it is a gap, and it supports no claim."""
+
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = _gap  # type: ignore[assignment]
+    __truediv__ = __rtruediv__ = __neg__ = __abs__ = __round__ = _gap  # type: ignore[assignment]
+    __lt__ = __le__ = __gt__ = __ge__ = __eq__ = _false  # type: ignore[assignment]
+    __hash__ = ChainableUndefined.__hash__
+
+
+def label(name: str) -> str:
+    """A `Name` as the plain label that it is."""
+    return name[:] if isinstance(name, Name) else str(name)
+
+
+def has_gap(value: Any) -> bool:
+    if isinstance(value, dict):
+        return any(map(has_gap, value.values()))
+    return any(map(has_gap, value)) if isinstance(value, list | tuple) else isinstance(value, Gap)
+
+
+Functions = dict[str, Callable[..., Any]]
