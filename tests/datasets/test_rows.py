@@ -74,6 +74,12 @@ def test_a_single_column(load):
     assert load("\n".join(["city", *cities]), ["city"])[0].X["city"].tolist() == cities
 
 
+def test_no_row_is_lost_in_silence(load):
+    [chunk] = load("id,x,city\nA,1,Lyon\n,,\n\nB,2,NA\nC,,\nD,,\n,,\n", keep=["id"])
+    assert chunk.kept["id"].tolist() == ["A", "B", "C", "D"]
+    assert chunk.notes == ("Skipped 1 row with no value at all.",)
+
+
 def test_libsvm_rows_may_leave_out_the_last_feature(load):
     assert load("0 1:2.5\n", ["x1", "x2"])[0].X.to_numpy().tolist() == [[2.5, 0]]
 

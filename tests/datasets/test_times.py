@@ -21,7 +21,7 @@ def table(cells):
         "%Y-%m-%d", "%Y-%m-%dT%H:%M:%SZ", "%Y/%m/%d %H:%M", "%d/%m/%Y", "%m/%d/%Y %I:%M %p",
         "%d.%m.%Y", "%d.%m.%y", "%m/%d/%y", "%d-%b-%y", "%B %d, %Y", "%a, %d %b %Y %H:%M:%S GMT",
         "%d%b%Y", "%Y%m%d", "%d%m%Y", "%m%d%Y", "%Y-%m", "%b %Y", "%m/%Y", "%m.%Y", "%G-W%V",
-        "%Y年%m月%d日", "%Y-%m-%d %H:%M CET",
+        "%Y年%m月%d日", "%Y-%m-%d %H:%M CET", "%m%Y", "%Y%m",
     ],
 )  # fmt: skip
 def test_dates_as_people_write_them(read, pattern):
@@ -61,6 +61,7 @@ def test_typed_dates(read, values):
         (["2024-01-01", "", "2024-01-02"], "row 3 has no value.*Fill it in"),
         (["2024-01-01", "2024-02-30"], "row 3: '2024-02-30' is not a date"),
         (["2024-01-01", "soon"], "row 3: 'soon' is not a date"),
+        (["2024-W01", "9999-W53"], "row 3: '9999-W53' is not a date"),
         (["March", "April"], "row 2: 'March' is not a date"),
         (["08:30", "09:10"], "row 2: '08:30' is not a date"),
         (["1", "2", "later"], "row 4: 'later' is not a number"),

@@ -62,7 +62,13 @@ class Body:
         pending: list[Row] = []
         # What a footer is told from, wherever the pieces are cut.
         recent: deque[Row] = deque(maxlen=_RECENT_CELLS // len(self.names) + 2 * HEAD_ROWS)
+        blank = inside = 0
         for row in rows:
+            if all(map(is_blank, row.cells)):
+                # An empty line only spaces a table out, unless it has a single column.
+                blank += bool(row.cells) or len(self.names) == 1
+                continue
+            inside = blank
             if row.cells == self.names:
                 self.skip(row, "as a repeat of the header")
             elif len(row.cells) < self.named_width and self._is_remark(row):
@@ -79,7 +85,7 @@ class Body:
             self.skip(pending.pop(), why)
             recent.pop()
         caveats = (f"Skipped {rows_named(found)} {why}." for why, found in self.skipped.items())
-        yield replace(self.piece(pending), caveats=tuple(caveats))
+        yield replace(self.piece(pending), caveats=tuple(caveats), empty_rows=inside)
 
     def piece(self, rows: list[Row]) -> RawTable:
         width = len(self.names)
@@ -108,7 +114,10 @@ class Body:
             if word not in seen and last.has_number:
                 return f"as a summary ({quoted(first)})"
         elif len(last.filled) == 1 < self.named_width and not last.has_number:
-            set_apart = last.number > earlier[-1].number + 1 or len(earlier[-1].filled) == 1
+            before = earlier[-1]
+            # Two rows that hold an id and nothing else are no note.
+            goes_on = len(before.filled) == 1 and " " in word + spell(before.filled[0])
+            set_apart = last.number > before.number + 1 or goes_on
             if set_apart or (" " in word and len(last.cells) == 1):
                 return "as a note below the table"
         return None

@@ -75,7 +75,8 @@ def read_pieces(unpacked: Unpacked, layout: Layout, *, whole: bool) -> Iterator[
             where, "xlsx", read_workbook(where, content, layout.sheet, layout.header, name)
         )
     elif start.startswith(b"PAR1") and b"\0" in start:
-        pieces = _guarded(where, "parquet", read_parquet(where, unpacked.for_seeking(), whole))
+        source = unpacked.for_seeking()
+        pieces = _guarded(where, "parquet", read_parquet(where, source, layout.names, whole))
     else:
         pieces = _read_text(where, file, layout, whole)
     for piece in pieces:

@@ -18,12 +18,16 @@ def extract_table(
     where: str, rows: Iterable[Row], header: int | None, target: str | None, *, delimited: bool
 ) -> Iterator[RawTable]:
     """In delimited text a short row is a fault; in a sheet, its last cells are just empty."""
-    remaining = (row for row in rows if not all(map(is_blank, row.cells)))
+    remaining = iter(rows)
+    blanks: list[Row] = []
     above: list[int] = []
     units = None
     head: list[Row] = []
     for row in remaining:
         limits.check_shape(where, 1, len(row.cells))
+        if all(map(is_blank, row.cells)):
+            blanks += [row] if head else []
+            continue
         if header and row.number < header:
             above.append(row.number)
             continue
@@ -47,6 +51,7 @@ def extract_table(
         header = 0
     above += [row.number for row in head[:start]]
     head = head[start:]
+    first_row = head[0].number
     if header == 0:
         width = len(head[0].cells) if delimited else max(len(row.cells) for row in head)
         names = [f"V{number + 1}" for number in range(width)]
@@ -67,7 +72,8 @@ def extract_table(
         account=(note, f"skipped {rows_named(above)} above them") if above else (note,),
         lookup_hint=f"If the column names are in another row, give {option('header', 'ROW')}.",
     )
-    return body.pieces(chain(head, remaining))
+    blanks = [row for row in blanks if row.number > first_row]
+    return body.pieces(chain(sorted([*head, *blanks], key=lambda row: row.number), remaining))
 
 
 def _find_header(head: list[Row], target: str | None) -> int:

@@ -13,8 +13,8 @@ from ensembench.datasets import limits
 from ensembench.datasets.raw import RawTable, name_columns
 from ensembench.datasets.wording import quoted
 
-_PAIR = r"\s+(?:0|[1-9]\d*):[-+.\d][-+.\deE]*"
-_LINE = re.compile(rf"[-+.\d]+(?:\s+qid:\d+)?(?:{_PAIR})*")
+_PAIR = r"\s+(?:0|[1-9]\d*):(?:[-+.\d][-+.\deE]*|nan)"
+_LINE = re.compile(rf"[-+.\d][-+.\deE]*(?:\s+qid:\d+)?(?:{_PAIR})*")
 _FEATURE = re.compile(r"x(0|[1-9]\d{0,5})")
 
 

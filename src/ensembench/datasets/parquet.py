@@ -1,7 +1,7 @@
 """Parquet files, with the types that they declare."""
 
 import base64
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import IO, Any
 
@@ -11,9 +11,13 @@ import pandas as pd
 from ensembench.datasets import limits
 from ensembench.datasets.raw import Declared, RawTable, name_columns, to_cells
 from ensembench.datasets.wording import quoted
+from ensembench.datasets.words import matching_names
 
 
-def read_parquet(where: str, source: IO[bytes], whole: bool) -> Iterator[RawTable]:
+def read_parquet(
+    where: str, source: IO[bytes], wanted: Sequence[str], whole: bool
+) -> Iterator[RawTable]:
+    """Unless `whole`, the columns that are not `wanted` come with their names alone."""
     import pyarrow
     import pyarrow.parquet
 
@@ -32,15 +36,22 @@ def read_parquet(where: str, source: IO[bytes], whole: bool) -> Iterator[RawTabl
         batches = [file.read()]
     else:
         batches = file.iter_batches(limits.piece_rows(about.num_columns), use_threads=False)
-    done = 0
+    done, needed = 0, None
     for batch in batches:
         frame = _with_index(batch.to_pandas(integer_object_nulls=True), schema, done)
         frame = frame.drop(columns=nested)
         names = [str(name) for name in frame.columns]
         table = name_columns(where, names)
+        if needed is None:
+            inexact = (matching_names(n, table.columns) for n in wanted if n not in table.columns)
+            needed = set(table.columns if whole else wanted).union(*inexact)
+        columns = {
+            name: to_cells(column) if name in needed else np.full(len(frame), np.nan)
+            for name, (_, column) in zip(table.columns, frame.items(), strict=True)
+        }
         yield replace(
             table,
-            columns=dict(zip(table.columns, (to_cells(c) for _, c in frame.items()), strict=True)),
+            columns=columns,
             rows=np.arange(done, done + len(frame)) + 1,
             caveats=() if done else caveats,
             declared={

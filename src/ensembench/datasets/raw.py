@@ -39,6 +39,8 @@ class RawTable:
     # The format has a type for numbers, so 00100 was stored as text on purpose.
     stores_numbers: bool = False
     unnamed: frozenset[str] = field(default_factory=frozenset)
+    # How many rows with no value were skipped between the others. The last piece has the count.
+    empty_rows: int = 0
     # Semicolons suggest a country where 1.234 is over a thousand.
     point_is_usual: bool = True
     # Why a name might not be found, apart from a typing mistake.
@@ -119,6 +121,8 @@ def to_cells(column: pd.Series) -> Cells:
         numbers = np.array(column.to_numpy(dtype=np.float64, na_value=np.nan))
         if not (np.abs(numbers) >= 2**53).any():
             return numbers
+    if isinstance(column.dtype, pd.StringDtype):
+        return np.array(column.to_numpy(dtype=object, na_value=""))
     values = column.astype(object).where(column.notna(), "")
     return np.array([to_cell(value) for value in values], dtype=object)
 

@@ -111,6 +111,8 @@ def read_rows(
         chunk = None
         for piece in pieces():
             notes += piece.caveats
+            if piece.empty_rows:
+                notes.append(f"Skipped {counted(piece.empty_rows, 'row')} with no value at all.")
             if not len(piece.rows):
                 continue
             if chunk is not None:

@@ -30,7 +30,7 @@ _CLOCK = re.compile(
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?")
 _YEAR = r"(?:19|20)\d\d"
 # These look like numbers, but their order as numbers is not their order in time.
-_YEAR_LAST = re.compile(rf"(?:([0-3]?\d)([0-3]\d)|(0?[1-9]|1[0-2])\.)({_YEAR})")
+_YEAR_LAST = re.compile(rf"(?:([0-3]?\d)([0-3]\d)|(0?[1-9]|1[0-2])\.|(0[1-9]|1[0-2]))({_YEAR})")
 _YEAR_FIRST = re.compile(rf"{_YEAR}(?:0[1-9]|1[0-2])[0-3]\d")
 _FIX = "Write dates like 2024-01-31 or 2024-01-31 08:30."
 
@@ -177,8 +177,8 @@ def _iso_date(text: str, order: str) -> str:
     """Empty if it is no date. A month, a quarter or a week stands for its first day."""
     if found := re.fullmatch(r"(\d{4})[- ]?q([1-4])|q([1-4])[-/ ]?(\d{4})", text):
         return f"{found[1] or found[4]}-{3 * int(found[2] or found[3]) - 2:02}-01"
-    if found := re.fullmatch(r"(\d{4})[- ]?w(0?[1-9]|[1-4]\d|5[0-3])", text):
-        fourth = pd.Timestamp(max(1, int(found[1])), 1, 4)
+    if found := re.fullmatch(rf"({_YEAR})[- ]?w(0?[1-9]|[1-4]\d|5[0-3])", text):
+        fourth = pd.Timestamp(int(found[1]), 1, 4)
         return f"{fourth + pd.Timedelta(7 * (int(found[2]) - 1) - fourth.weekday(), 'D'):%Y-%m-%d}"
     parts = re.findall(
         r"\d+|[^\W\d]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b|\bof\b|[年月日]", " ", text)
