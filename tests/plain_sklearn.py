@@ -1,5 +1,6 @@
 """Each catalogue model rebuilt from the libraries alone, as an oracle for the runner."""
 
+from catboost import CatBoostClassifier
 from imblearn import ensemble as imbalanced
 from imblearn.pipeline import Pipeline
 from lightgbm import LGBMClassifier
@@ -9,12 +10,13 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, LinearSVC, NuSVC
 from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBClassifier
 
-from ensembench import LandmarkClassifier, RFFBoostClassifier, RVMClassifier
+from ensembench import FourierBoostClassifier, LandmarkClassifier, RFFBoostClassifier, RVMClassifier
 
 
 def estimator(name, seed):
@@ -39,6 +41,13 @@ def estimator(name, seed):
         "gradient_boosting": ensemble.GradientBoostingClassifier(),
         "xgboost": XGBClassifier(learning_rate=0.1, n_jobs=1),
         "lightgbm": LGBMClassifier(n_jobs=1, deterministic=True, force_col_wise=True, verbose=-1),
+        "mlp": MLPClassifier(),
+        "extra_trees": ensemble.ExtraTreesClassifier(),
+        "hist_gradient_boosting": ensemble.HistGradientBoostingClassifier(),
+        "catboost": CatBoostClassifier(
+            random_seed=seed, thread_count=1, verbose=0, allow_writing_files=False
+        ),
+        "fourier_boost": FourierBoostClassifier(),
         "rff_boost": RFFBoostClassifier(),
         "balanced_forest": imbalanced.BalancedRandomForestClassifier(),
         "balanced_bagging": imbalanced.BalancedBaggingClassifier(tree),
@@ -51,7 +60,8 @@ def estimator(name, seed):
 def pipeline(name, seed, sampler=None):
     sampling = [] if sampler is None else [("sampler", sampler)]
     if name not in ("voting", "stacking"):
-        return Pipeline([("scale", StandardScaler()), *sampling, ("model", estimator(name, seed))])
+        scaler = "passthrough" if name in ("catboost", "fourier_boost") else StandardScaler()
+        return Pipeline([("scale", scaler), *sampling, ("model", estimator(name, seed))])
     names = ("logistic", "knn", "tree", "svm_rbf", "naive_bayes")
     voters = [(voter, pipeline(voter, seed, sampler)) for voter in names]
     if name == "voting":

@@ -63,4 +63,7 @@ def _fill_store(config: dict[str, Any], folder: Path) -> int:
     with mock.patch("os.fsync"):
         for task in tasks:
             store.write(task.key, outcome)
-    return sum(column.nbytes for column in outcome.predictions.values())
+    test = outcome.test
+    return sum(
+        a.nbytes for a in (test.rows, test.y, test.prediction.labels, test.prediction.scores)
+    )

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from ensembench.core.dataset import Dataset
     from ensembench.core.errors import InputError
     from ensembench.datasets.catalogue import load_dataset
+    from ensembench.estimators.fourier_boost import FourierBoostClassifier
     from ensembench.estimators.landmarks import LandmarkClassifier
     from ensembench.estimators.rff_boost import RFFBoostClassifier
     from ensembench.estimators.rvm import RVMClassifier
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Dataset",
+    "FourierBoostClassifier",
     "InputError",
     "LandmarkClassifier",
     "RFFBoostClassifier",
@@ -31,6 +33,7 @@ __all__ = [
 # Imported on first use, so that `import ensembench` and `--help` load no heavy library.
 _HOMES = {
     "Dataset": "core.dataset",
+    "FourierBoostClassifier": "estimators.fourier_boost",
     "InputError": "core.errors",
     "LandmarkClassifier": "estimators.landmarks",
     "RFFBoostClassifier": "estimators.rff_boost",

@@ -9,10 +9,12 @@ from pathlib import Path
 from ensembench.config.load import ConfigLike, Experiment, load_experiment
 from ensembench.core.dataset import Dataset
 from ensembench.core.errors import InputError
-from ensembench.runner.execute import Execution
+from ensembench.report.folder import check_writable
+from ensembench.runner.execute import Execution, OtherVersions
+from ensembench.runner.ownership import check_ownership
 from ensembench.runner.plan import Selection, make_plan
 from ensembench.runner.progress import Progress
-from ensembench.runner.run import OtherVersions, Work, carry_out, finish, survey
+from ensembench.runner.run import Work, carry_out, finish, plan_work
 from ensembench.storage.results import Results
 from ensembench.studies.run import StudyPlan, plan_studies, run_studies
 
@@ -25,6 +27,8 @@ class Options:
     selection: Selection = field(default_factory=Selection)
     scheduler: str | None = None
     other_versions: OtherVersions = "stop"
+    reuse: bool = False
+    replace: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,12 +56,41 @@ def run(
     models: Collection[str] | None = None,
     scheduler: str | None = None,
     other_versions: OtherVersions = "stop",
+    reuse: bool = False,
+    replace: bool = False,
 ) -> Results:
     """Run what is not stored yet, write ``results/<name>/``, and return it.
 
-    ``config`` is a path, the name of a bundled config, or a mapping with a config's keys.
-    ``report`` is a folder to draw the report in. A task that fails raises a warning, and has its
-    status and cause in ``scores``. The other arguments are those of ``ensembench run``.
+    Parameters
+    ----------
+    config : path, str or mapping
+        A YAML file, the name of a bundled config, or a mapping with a config's keys.
+    results : path, default "results"
+        Where the results and the task store are kept.
+    report : path, optional
+        A folder to draw the report in. By default none is drawn.
+    jobs : int, optional
+        Workers. By default, one for each core.
+    datasets, models : collection of str, optional
+        Run only these.
+    scheduler : str, optional
+        The address of a Dask scheduler to run on.
+    other_versions : {"stop", "recompute", "mix"}, default "stop"
+        What to do with stored tasks that other library versions computed.
+    reuse : bool, default False
+        Take unchanged cells from the experiment's exports.
+    replace : bool, default False
+        Consent to replace another experiment of the same name, or files that are not ours.
+
+    Returns
+    -------
+    Results
+        A task that failed raises a warning, and has its status and cause in ``scores``.
+
+    Raises
+    ------
+    InputError
+        For a mistake in the config or the data, before anything is fitted.
     """
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs is at least 1, or None for all cores; got {jobs}.")
@@ -66,7 +99,9 @@ def run(
     datasets, models = ([each] if isinstance(each, str) else each for each in (datasets, models))
     selection = Selection(datasets, models)
     report_folder = None if report is None else Path(report)
-    options = Options(Path(results), report_folder, jobs, selection, scheduler, other_versions)
+    options = Options(
+        Path(results), report_folder, jobs, selection, scheduler, other_versions, reuse, replace
+    )
     progress = _Warnings()
     done = complete(prepare(load_experiment(config), options, progress), options, progress)
     draw(done, options)
@@ -84,8 +119,15 @@ def prepare(
             raise InputError(f"{folder} cannot be a folder, because {blocking[0]} is a file.")
     plan = make_plan(experiment, loaded)
     studies = plan_studies(experiment)
-    work = survey(plan, options.selection, options.results, options.other_versions)
-    for warning in experiment.warnings:
+    name = experiment.config.name
+    if not options.replace:
+        check_ownership(plan, options.results / name, from_table=loaded is not None)
+    if options.report is not None:
+        check_writable(options.report, name, options.replace)
+    work = plan_work(
+        plan, options.selection, options.results, options.other_versions, options.reuse
+    )
+    for warning in (*experiment.warnings, *plan.warnings):
         progress.warn(warning)
     for source in experiment.config.datasets:
         if hasattr(source, "target") and source.name not in (loaded or {}):
@@ -118,7 +160,7 @@ def complete(prepared: Prepared, options: Options, progress: Progress) -> Done:
         failures = run_studies(
             prepared.studies, work.folder, execution, options.other_versions, progress
         )
-    finished = finish(work, outcomes, progress)
+    finished = finish(work, outcomes, execution, progress)
     return Done(finished.results, failures + finished.failures, finished.exported)
 
 
@@ -129,7 +171,7 @@ def draw(done: Done, options: Options) -> Path | None:
     # Plotting and typesetting libraries are slow to import, and often not wanted.
     from ensembench.report.build import refresh_report
 
-    return refresh_report(options.results, options.report, done.results.name)
+    return refresh_report(options.results, options.report, done.results.name, options.replace)
 
 
 class _Warnings(Progress):

@@ -44,7 +44,7 @@ def test_eight_positives_under_five_by_three_folds(model, strategy):
 def test_with_nothing_to_generate_the_rows_are_left_alone(strategy, data, words):
     treated, plain = run_task("logistic", data, strategy=strategy), run_task("logistic", data)
     assert words in treated.note
-    assert treated.predictions["score"].tolist() == plain.predictions["score"].tolist()
+    assert treated.test.prediction.scores.tolist() == plain.test.prediction.scores.tolist()
 
 
 def test_enn_never_removes_a_whole_class():
@@ -113,7 +113,7 @@ def test_class_weights_change_the_fit_or_are_refused(name):
         assert "takes no class weights" in weighted.note
         assert name in {"majority", "knn", "balanced_bagging", "easy_ensemble"}
     else:
-        assert not np.allclose(weighted.predictions["score"], plain.predictions["score"])
+        assert not np.allclose(weighted.test.prediction.scores, plain.test.prediction.scores)
         assert ("knn takes no weights" in weighted.note) == bool(model.voters)
 
 

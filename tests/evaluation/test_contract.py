@@ -34,6 +34,11 @@ GRIDS = {
     "xgboost": {**SIZES, "subsample": [0.6, 1.0]},
     "lightgbm": {**SIZES, "colsample_bytree": [0.6, 1.0], "min_child_samples": [5]},
     "rff_boost": {**SIZES, "gamma": [0.05, 0.5]},
+    "mlp": {"alpha": [0.01, 10], "solver": ["lbfgs"], "tol": [0.1], "hidden_layer_sizes": [4]},
+    "extra_trees": {**SIZES, "max_features": ["sqrt", 1.0]},
+    "hist_gradient_boosting": {"max_iter": [3, 8], "min_samples_leaf": [5]},
+    "catboost": {"n_estimators": [3, 8], "depth": [2]},
+    "fourier_boost": {"max_rounds": [2, 6]},
     "balanced_forest": SIZES,
     "balanced_bagging": SIZES,
     "rusboost": {**SIZES, "learning_rate": [0.1, 1], "estimator__max_depth": [3]},
@@ -56,7 +61,7 @@ def assert_same_as_grid_search(name, grid, metric, sampler=None, strategy="none"
     plain_scores = np.transpose([plain.cv_results_[f"split{i}_test_score"] for i in range(3)])
     assert [list(each.fold_scores) for each in ours.inner] == plain_scores.tolist()
     assert renamed(ours.params) == plain.best_params_
-    assert ours.predictions["y_pred"].tolist() == plain.predict(data.X[test]).tolist()
+    assert ours.test.prediction.labels.tolist() == plain.predict(data.X[test]).tolist()
     assert ours.metrics[metric] == plain.score(data.X[test], data.y[test])
 
 
@@ -117,7 +122,7 @@ def test_ensembles_that_hold_no_shorter_ones_are_refitted(name, grid):
     ],
 )
 def test_widths(ours, plain):
-    scores = [run_task("svm_rbf", table(), params=p).predictions["score"] for p in (ours, plain)]
+    scores = [run_task("svm_rbf", table(), params=p).test.prediction.scores for p in (ours, plain)]
     assert scores[0].tolist() == scores[1].tolist()
 
 
@@ -129,4 +134,4 @@ def test_class_weights_match_scikit_learn(ratio, weights):
     expected = plain.fit(data.X[train], data.y[train]).decision_function(data.X[test])
     params = {"strategy__cost_ratio": ratio}
     ours = run_task("logistic", data, SEED, strategy="class_weight", params=params)
-    assert ours.predictions["score"].tolist() == expected.tolist()
+    assert ours.test.prediction.scores.tolist() == expected.tolist()

@@ -5,7 +5,7 @@ import pytest
 from imblearn.over_sampling import RandomOverSampler
 from tasks import holdout, recipe, run_task, table
 
-from ensembench.evaluation.metrics import count
+from ensembench.core.formulas import count
 from ensembench.evaluation.recipe import Table
 from ensembench.evaluation.task import evaluate
 from ensembench.models import trainer
@@ -69,7 +69,7 @@ def test_test_rows_have_no_say_in_the_model(strategy):
         for each in ((X, data.y), (other_X, other_y))
     )
     assert (first.params, first.inner) == (second.params, second.inner)
-    assert np.array_equal(*(each.predictions["score"][: len(kept)] for each in (first, second)))
+    assert np.array_equal(*(each.test.prediction.scores[: len(kept)] for each in (first, second)))
 
 
 def test_groups_stay_whole_in_the_inner_loop_and_in_a_stack(monkeypatch):
@@ -91,7 +91,7 @@ def test_groups_stay_whole_in_the_inner_loop_and_in_a_stack(monkeypatch):
         seen.extend(set(groups[train]) & set(groups[test]) for train, test in made)
         return made
 
-    monkeypatch.setattr(trainer, "stratified_folds", spy)
+    monkeypatch.setattr("ensembench.models.folds.stratified_folds", spy)
     assert evaluate(recipe("stacking"), data, split, 0).status == "ok"
     assert seen == [set()] * 5
 

@@ -6,8 +6,11 @@ import zlib
 import numpy as np
 import pandas as pd
 
-from ensembench.records import METRIC_TITLES
-from ensembench.storage.results import COLUMNS, load_results
+from ensembench.core.metrics import METRICS
+from ensembench.storage.results import load_results
+from ensembench.storage.tables import COLUMNS
+
+METRIC_TITLES = [name for name in METRICS if name in COLUMNS["scores.csv"]]
 
 AWKWARD = "a_b & 50% <i>#1$"
 VOTERS = ["logistic", "knn", "tree"]

@@ -9,12 +9,13 @@ import pytest
 from commands import scores, scores_file
 
 import ensembench
-from ensembench.config.proposal import propose
+from ensembench.config.proposal import Wishes, propose
 from ensembench.core.dataset import Dataset
 from ensembench.datasets.sources import FileSource
 
 pytestmark = pytest.mark.usefixtures("no_workers")
-COMPARE = ("compare", "churn.csv", "--target", "left", "--models", "logistic,stump", "--no-report")
+COMPARE = ("compare", "churn.csv", "--target", "left", "--effort", "quick")
+COMPARE += ("--models", "logistic,stump", "--no-report")
 
 
 @pytest.fixture
@@ -40,15 +41,16 @@ def test_from_a_file_to_a_config_that_reruns(cli, tmp_path, churn, no_workers):
     assert "Metric: f1, because" in out
     assert "yes" in out + err
     first = scores_file(tmp_path, "churn").read_bytes()
+    computed = len(no_workers)
     assert cli("run", "results/churn/config.yaml", "--no-report")[0] == 0
-    assert (len(no_workers), scores_file(tmp_path, "churn").read_bytes()) == (20, first)
+    assert (len(no_workers), scores_file(tmp_path, "churn").read_bytes()) == (computed, first)
 
     config = tmp_path / "results/churn/config.yaml"
     config.write_text(edited := config.read_text() + "# mine\n")
     churn.to_csv("churn.csv", index=False, sep=";", decimal=",", encoding="cp1252", na_rep="?")
-    assert "config-2.yaml" in cli(*COMPARE, "--drop", "customer")[1]
+    assert cli(*COMPARE, "--drop", "customer")[0] == 0
     assert config.read_text() == edited
-    assert (len(no_workers), scores_file(tmp_path, "churn").read_bytes()) == (20, first)
+    assert (len(no_workers), scores_file(tmp_path, "churn").read_bytes()) == (computed, first)
 
 
 def test_groups_stay_on_one_side(cli, churn):
@@ -100,8 +102,8 @@ def test_an_export_predicts_raw_rows_in_the_users_labels(cli, churn):
 def test_models_too_slow_for_the_table_are_left_out_in_words():
     rows = 500_000
     dataset = Dataset("big", pd.DataFrame({"x": np.zeros(rows)}), np.arange(rows) % 2)
-    proposal = propose(FileSource(path="big.csv", target="y"), dataset, None, None, Path("results"))
-    assert {"lightgbm", "rff_boost"} <= set(proposal.experiment.config.models)
+    proposal = propose(FileSource(path="big.csv", target="y"), dataset, Wishes(), Path("results"))
+    assert {"lightgbm", "fourier_boost"} <= set(proposal.experiment.config.models)
     assert "svm_rbf" not in proposal.experiment.config.models
     assert any(reason.startswith("Left out: svm_rbf") for reason in proposal.reasons)
 

@@ -7,7 +7,8 @@ import pytest
 from commands import scores_file, write_config
 
 from ensembench import load_dataset
-from ensembench.evaluation.metrics import OF_COUNTS, Counts
+from ensembench.core.formulas import Counts
+from ensembench.core.metrics import METRICS
 
 pytestmark = pytest.mark.usefixtures("no_workers")
 VERIFY = ("verify", "results/small")
@@ -22,7 +23,9 @@ def move_rows(table, position, rows):
     """Turn true negatives into false positives, keeping the row's arithmetic right."""
     tp, fp, tn, fn = (int(table.loc[position, name]) for name in Counts._fields)
     counts = Counts(tp, fp + rows, tn - rows, fn)
-    values = counts._asdict() | {name: float(f(counts)) for name, f in OF_COUNTS.items()}
+    values = counts._asdict() | {
+        k: float(m.of_counts(counts)) for k, m in METRICS.items() if m.of_counts
+    }
     table.loc[position, list(values)] = list(map(str, values.values()))
     return table
 

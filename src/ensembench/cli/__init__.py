@@ -10,7 +10,18 @@ from collections.abc import Sequence
 
 import click
 
-from ensembench.cli import compare, datasets, draw, export, models, report, run, stats, verify
+from ensembench.cli import (
+    compare,
+    datasets,
+    draw,
+    export,
+    models,
+    predict,
+    report,
+    run,
+    stats,
+    verify,
+)
 from ensembench.core.errors import InputError
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
@@ -25,7 +36,7 @@ def commands() -> None:
     """
 
 
-for module in (run, compare, report, verify, stats, export, datasets, models, draw):
+for module in (run, compare, report, verify, stats, export, predict, datasets, models, draw):
     commands.add_command(module.command, module.__name__.rpartition(".")[2])
 
 

@@ -1,9 +1,13 @@
 """`ensembench export`."""
 
 import json
+import shlex
 from pathlib import Path
 
 import click
+
+from ensembench.cli.options import jobs_option
+from ensembench.core.errors import InputError
 
 
 @click.command(short_help="Save a tuned model that predicts from raw rows.")
@@ -11,30 +15,49 @@ import click
 @click.option("--dataset", metavar="D", help="Needed when the experiment has several.")
 @click.option("--model", metavar="M", help="[default: the best mean score]")
 @click.option("--strategy", metavar="S", help="[default: the best mean score]")
-@click.option(
-    "--output",
-    "-o",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="[default: <dataset>-<model>.joblib]",
-)
+@click.option("--output", "-o", type=click.Path(dir_okay=False, path_type=Path),
+              help="[default: <dataset>-<model>.joblib]")  # fmt: skip
+@click.option("--replace", is_flag=True, help="Write over a file that is no exported model.")
+@jobs_option
 def command(
-    folder: Path, dataset: str | None, model: str | None, strategy: str | None, output: Path | None
+    folder: Path,
+    dataset: str | None,
+    model: str | None,
+    strategy: str | None,
+    output: Path | None,
+    replace: bool,
+    jobs: int | None,
 ) -> None:
-    """Tune and fit a model on all rows, and save it for `joblib.load`.
+    """Tune and fit a model on all rows, and save it for `ensembench predict` or `joblib.load`.
 
     The saved object's `predict` takes a DataFrame of raw rows, and answers in your own labels.
     """
+    from ensembench.cli.progress import ShownProgress
     from ensembench.config.schema import folder_name
     from ensembench.core.files import write_atomically
-    from ensembench.runner.predictor import export_predictor
+    from ensembench.runner.execute import Execution
+    from ensembench.runner.export import choose, export_predictor
+    from ensembench.runner.predict import is_exported_model
     from ensembench.storage.results import load_results
 
-    exported = export_predictor(load_results(folder), dataset, model, strategy)
-    parts = [exported.dataset, exported.model, *{exported.strategy} - {"none"}]
+    results, progress = load_results(folder), ShownProgress()
+    cell = choose(results, dataset, model, strategy)
+    parts = [*cell[:2], *{cell[2]} - {"none"}]
     output = output or Path(f"{folder_name('-'.join(parts))}.joblib")
+    if output.is_file() and output.stat().st_size and not (replace or is_exported_model(output)):
+        raise InputError(f"{output} is no exported model. Name another with -o, or add --replace.")
+    exported = export_predictor(results, cell, Execution(jobs), progress)
     write_atomically(output, exported.pickled)
     for note in exported.notes:
         click.echo(f"note: {note}", err=True)
-    click.echo(f"Fitted {' + '.join(parts[1:])} on all of {exported.dataset}.")
+    for warning in exported.warnings:
+        progress.warn(warning)
+    click.echo(f"Fitted {' + '.join(parts[1:])} on all of {cell[0]}.")
     click.echo(f"Parameters: {json.dumps(exported.params, ensure_ascii=False)}")
+    if exported.threshold is not None:
+        positive = results.labels(cell[0])[1]
+        click.echo(f"It says {positive!r} from a probability of {exported.threshold:.3g}.")
     click.echo(f"Saved: {output}")
+    click.echo(
+        f"Next:  ensembench predict {shlex.quote(str(output))} NEW_ROWS.csv -o predictions.csv"
+    )

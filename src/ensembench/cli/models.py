@@ -9,13 +9,16 @@ from ensembench.cli.listing import print_listing
 
 @click.command()
 def command() -> None:
-    """List the models and the strategies for imbalance."""
+    """List the models and the strategies."""
     from ensembench.models.catalogue import CATALOGUE
     from ensembench.models.strategies import STRATEGIES
 
     print_listing(
-        ["model", "what it is", "baseline", "default grid"],
-        [[name, m.title, m.baseline or "", _flow(m.grid)] for name, m in CATALOGUE.items()],
+        ["model", "what it is", "baseline", "default grid", "default space"],
+        [
+            [name, m.title, m.baseline or "", _flow(m.grid), ", ".join(m.space)]
+            for name, m in CATALOGUE.items()
+        ],
     )
     voters = ", ".join(voter.name for voter in CATALOGUE["stacking"].voters)
     click.echo(f"\nThe voters of voting and stacking: {voters}.\n")

@@ -1,4 +1,4 @@
-"""The options that `run` and `compare` share."""
+"""The options that commands share."""
 
 import re
 from collections.abc import Callable
@@ -30,10 +30,19 @@ def _shard(_context: object, _option: object, text: str | None) -> tuple[int, in
     return int(found[1]), int(found[2])
 
 
+def together(options: list[Callable[[Any], Any]]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
 jobs_option = click.option(
     "--jobs", "-j", type=click.IntRange(min=1), metavar="N", help="Workers. [default: all cores]"
 )
-_RUN_OPTIONS = [
+run_options = together([
     click.option("--results", type=FOLDER, default="results", metavar="DIR", show_default=True,
                  help="Where results and the task store are kept."),
     click.option("--report", type=FOLDER, default="report", metavar="DIR", show_default=True,
@@ -44,6 +53,10 @@ _RUN_OPTIONS = [
                  help="Only these datasets."),
     click.option("--models", multiple=True, callback=comma_list, metavar="X,Y",
                  help="Only these models."),
+    click.option("--reuse", is_flag=True,
+                 help="Take unchanged cells from the experiment's exports."),
+    click.option("--replace", is_flag=True,
+                 help="Replace another experiment of this name, or files that are not ours."),
     click.option("--dry-run", is_flag=True, help="Show the tasks, the fits and what is stored."),
     click.option("--shard", callback=_shard, metavar="I/N",
                  help="Only the I-th of N equal parts, counting from 1."),
@@ -52,13 +65,19 @@ _RUN_OPTIONS = [
                  help="Recompute stored tasks that other library versions made."),
     click.option("--mix-versions", is_flag=True,
                  help="Keep stored tasks that other library versions made."),
-]  # fmt: skip
-
-
-def run_options(command: Command) -> Command:
-    for option in reversed(_RUN_OPTIONS):
-        command = option(command)
-    return command
+])  # fmt: skip
+# How a file was saved, where that cannot be told from the file.
+LAYOUT = ("missing", "sheet", "header", "separator", "decimal", "encoding")
+layout_options = together([
+    click.option("--missing", multiple=True, callback=comma_list, metavar="A,B",
+                 help="More words that mean a missing value."),
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    click.option("--header", type=click.IntRange(min=0), metavar="LINE",
+                 help="The line that holds the column names; 0 for none."),
+    click.option("--separator", metavar="CHAR", help="What separates the columns."),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
+    click.option("--encoding", metavar="NAME", help="The text encoding, such as cp1250."),
+])  # fmt: skip
 
 
 def read_options(given: dict[str, Any]) -> "Options":
@@ -76,4 +95,6 @@ def read_options(given: dict[str, Any]) -> "Options":
         other_versions=(
             "recompute" if given["recompute"] else "mix" if given["mix_versions"] else "stop"
         ),
+        reuse=given["reuse"],
+        replace=given["replace"],
     )

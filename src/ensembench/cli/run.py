@@ -41,15 +41,18 @@ def act_on(prepared: "Prepared", options: "Options", progress: "Progress", dry_r
         _print_plan(prepared)
         return 0
     done = complete(prepared, options, progress)
-    # A shard holds some splits of each cell, whose means would mislead.
-    if (done.exported or options.selection.shard is None) and not done.results.scores.empty:
-        from ensembench.report.terminal import print_results
+    footer = [f"Results: {prepared.work.folder}"] if done.exported else []
+    try:
+        if pdf := draw(done, options):
+            footer.append(f"Report:  {pdf}, and {pdf.with_suffix('.html').name} beside it")
+    finally:
+        # A shard holds some splits of each cell, whose means would mislead.
+        if (done.exported or options.selection.shard is None) and not done.results.scores.empty:
+            from ensembench.report.terminal import print_results
 
-        print_results(done.results)
-    if done.exported:
-        click.echo(f"\nResults: {prepared.work.folder}")
-    if pdf := draw(done, options):
-        click.echo(f"Report:  {pdf}, and {pdf.with_suffix('.html').name} beside it")
+            print_results(done.results, footer, commands=done.exported)
+        elif footer:
+            click.echo("\n".join(footer))
     if done.failures:
         progress.warn(f"failed tasks: {done.failures}. The same command retries just those.")
     return 1 if done.failures else 0
@@ -62,7 +65,7 @@ def _print_plan(prepared: "Prepared") -> None:
 
     work = prepared.work
     planned = Counter(task.method for task in work.selected)
-    pending = Counter(task.method for task in work.pending)
+    pending = Counter(task.method for task in work.to_run)
     if planned:
         print_listing(
             ["model", "strategy", "candidates", "tasks", "stored", "to run", "fits to run"],
@@ -79,5 +82,7 @@ def _print_plan(prepared: "Prepared") -> None:
         f"{planned.total() - pending.total():,} stored, {pending.total():,} to run, in "
         f"{sum(method.fits * tasks for method, tasks in pending.items()):,} fits."
     )
+    if hint := work.reuse_hint():
+        click.echo(hint)
     for line in describe_studies(prepared.studies, work.folder):
         click.echo(line)

@@ -27,12 +27,12 @@ def command(
     from ensembench.runner.plan import make_plan
     from ensembench.runner.reopen import reopen
     from ensembench.runner.verify import TOLERANCE, environment_changes, verify
-    from ensembench.storage.results import load_results
+    from ensembench.storage.results import open_results
     from ensembench.studies.run import verify_studies
 
     if sample and everything:
         raise click.UsageError("Choose one of --sample and --all.")
-    results = load_results(folder)
+    results, faults = open_results(folder)
     experiment = reopen(results)
     elsewhere = environment_changes(results)
     execution = Execution(jobs, timeout=experiment.config.protocol.timeout)
@@ -41,6 +41,7 @@ def command(
     verdict += verify_studies(experiment, results.folder, *how)
 
     findings = [*verdict.changed, *(f"differs: {each}" for each in verdict.differences)]
+    findings += [f"differs: {name}: {cause}" for name, cause in faults]
     for finding in findings[:_MOST_SHOWN]:
         click.echo(finding)
     if len(findings) > _MOST_SHOWN:

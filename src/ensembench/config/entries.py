@@ -1,12 +1,21 @@
 """The parts of a config that an experiment and a study have in common."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    model_validator,
+)
 
-from ensembench.config.grids import FixedParams, Grid, PlacedError
+from ensembench.config.grids import FixedParams, Grid, PlacedError, Space
 from ensembench.core.errors import InputError, suggest
-from ensembench.records import METRIC_TITLES
+from ensembench.core.metrics import METRICS
+
+MOST_TRIALS = 1_000
 
 
 class Section(BaseModel):
@@ -23,6 +32,36 @@ class Entry(Section):
     @property
     def has_own_grid(self) -> bool:
         return "grid" in self.model_fields_set
+
+
+class SearchEntry(Section):
+    """Loading fills in the catalogue's space, if none is given."""
+
+    trials: Annotated[int, Field(ge=1, le=MOST_TRIALS)] = 20
+    space: Space | None = None
+
+
+def _is_none(value: object) -> bool:
+    return value is None
+
+
+class ModelEntry(Entry):
+    search: Annotated[SearchEntry | None, Field(exclude_if=_is_none)] = None
+    input: Annotated[Literal["matrix", "frame"] | None, Field(exclude_if=_is_none)] = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_search(cls, entry: Any) -> Any:
+        if isinstance(entry, dict) and entry.get("search", {}) is None:
+            return {**entry, "search": {}}
+        return entry
+
+    @model_validator(mode="after")
+    def _one_way_to_tune(self) -> Self:
+        if self.search is not None and self.grid:
+            message = "give either `grid` or `search`. A search takes its choices under `space`."
+            raise PlacedError("search", message)
+        return self
 
 
 def _labelled(entries: Any) -> Any:
@@ -52,10 +91,11 @@ def _labelled(entries: Any) -> Any:
 
 
 def _known_metric(name: str) -> str:
-    if name not in METRIC_TITLES:
-        raise InputError(f"unknown metric {name!r}. {suggest(name, METRIC_TITLES)}")
+    if name not in METRICS:
+        raise InputError(f"unknown metric {name!r}. {suggest(name, METRICS)}")
     return name
 
 
 Entries = Annotated[dict[str, Entry], BeforeValidator(_labelled)]
+ModelEntries = Annotated[dict[str, ModelEntry], BeforeValidator(_labelled)]
 Metric = Annotated[str, AfterValidator(_known_metric)]

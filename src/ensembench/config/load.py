@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +12,11 @@ from ensembench.config.document import MOST_BYTES, Origin, Place, parse
 from ensembench.config.messages import explain
 from ensembench.config.resolve import check_strategy, resolve_model
 from ensembench.config.schema import Config, folder_name
+from ensembench.config.scoring import Scoring, resolve_scoring
 from ensembench.core.errors import InputError, suggest
 from ensembench.core.resources import bundled
 from ensembench.core.text import read_text
-from ensembench.models.reference import ModelReference
+from ensembench.models.reference import ENSEMBLE, ModelReference
 
 ConfigLike = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -30,6 +31,9 @@ class Experiment:
     origin: Origin
     references: dict[str, ModelReference]
     warnings: tuple[str, ...] = ()
+    scoring: Scoring = field(default_factory=Scoring)
+    # The file that it was read from, if any.
+    path: Path | None = None
 
 
 def load_experiment(config: ConfigLike) -> Experiment:
@@ -39,7 +43,8 @@ def load_experiment(config: ConfigLike) -> Experiment:
     data, origin = parse(read_text(path, limit=MOST_BYTES), str(path))
     if not isinstance(data, dict):
         raise origin.error((), "a config is a mapping, with keys such as `datasets` and `models`.")
-    return experiment_from({"name": folder_name(path.stem), **data}, path.resolve().parent, origin)
+    named = {"name": folder_name(path.stem), **data}
+    return experiment_from(named, path.resolve().parent, origin, path.resolve())
 
 
 def find_config(path: Path) -> Path:
@@ -52,7 +57,9 @@ def find_config(path: Path) -> Path:
     raise InputError(f"There is no config {path}. {suggest(path, [*nearby, *shipped])}")
 
 
-def experiment_from(data: dict[str, Any], base: Path, origin: Origin) -> Experiment:
+def experiment_from(
+    data: dict[str, Any], base: Path, origin: Origin, path: Path | None = None
+) -> Experiment:
     try:
         config = Config.model_validate(data)
     except ValidationError as error:
@@ -71,6 +78,8 @@ def experiment_from(data: dict[str, Any], base: Path, origin: Origin) -> Experim
         origin,
         {label: each.reference for label, each in models.items()},
         tuple(warning for each in models.values() for warning in each.warnings),
+        resolve_scoring(config, base, origin),
+        path,
     )
 
 
@@ -85,9 +94,18 @@ def _check_whole(config: Config, origin: Origin) -> None:
             message = f"two datasets are called {source.name!r}. Remove one, or give it a `name`."
             raise origin.error(("datasets", position), message)
         names.add(source.name)
-    if config.focus is not None and config.focus not in config.models:
-        message = f"no model is labelled {config.focus!r}. {suggest(config.focus, config.models)}"
+    labels = [*config.models, *([ENSEMBLE] if config.ensemble else [])]
+    if config.focus is not None and config.focus not in labels:
+        message = f"no model is labelled {config.focus!r}. {suggest(config.focus, labels)}"
         raise origin.error(("focus",), message)
+    if labels.count(ENSEMBLE) > 1:
+        message = f"`ensemble:` adds a model labelled {ENSEMBLE}. Give this one another label."
+        raise origin.error(("models", ENSEMBLE), message)
+    if config.ensemble and not config.models:
+        raise origin.error(("ensemble",), "there are no `models` to combine.")
+    if config.importance and len(config.datasets) != 1:
+        message = f"importance is for one dataset, and this config has {len(config.datasets)}."
+        raise origin.error(("importance",), message)
 
 
 def _alias_listed_labels(data: dict[str, Any], origin: Origin) -> None:

@@ -1,13 +1,14 @@
 """The shape of a config."""
 
 import re
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
 
-from ensembench.config.entries import Entries, Entry, Metric, Section
+from ensembench.config.entries import Entries, Entry, ModelEntries, Section
 from ensembench.config.studies import Study
-from ensembench.core.errors import InputError
+from ensembench.core.errors import InputError, suggest
+from ensembench.core.metrics import COST, METRICS, Needs
 from ensembench.datasets.sources import Source
 from ensembench.models.preprocessing import Scale
 
@@ -22,7 +23,7 @@ def folder_name(text: str) -> str:
     return f"{name}_" if name.lower() in ("", "tasks") else name
 
 
-def _usable_name(name: str) -> str:
+def usable_name(name: str) -> str:
     # Only what would lead out of results/ is refused; the rest is the user's to choose.
     unusable = re.search(r"[\x00-\x1f/\\]|^\.", name) or len(name.encode()) > _LONGEST_NAME
     if unusable or name.strip().lower() in ("", "tasks"):
@@ -62,14 +63,52 @@ class Protocol(Section):
     timeout: Annotated[float, Field(gt=0, le=1e7)] | None = None
 
 
+class Costs(Section):
+    fp: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 1.0
+    fn: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 1.0
+
+    @model_validator(mode="after")
+    def _something_costs(self) -> Self:
+        if self.fp == self.fn == 0:
+            raise InputError("both costs are 0, so every model would tie.")
+        return self
+
+
+class MetricEntry(Section):
+    """A user's own function."""
+
+    use: str
+    needs: Needs = "labels"
+    lower_is_better: bool = False
+    # Its column; by default the function's name.
+    name: str | None = None
+
+
+def known_metric(name: str) -> str:
+    if name not in (known := [*METRICS, COST]):
+        raise InputError(f"unknown metric {name!r}. {suggest(name, known)}")
+    return name
+
+
+Headline = Annotated[
+    Annotated[str, Tag("known")] | Annotated[MetricEntry, Tag("use")],
+    Discriminator(lambda value: "use" if isinstance(value, dict | MetricEntry) else "known"),
+    BeforeValidator(lambda value: value if isinstance(value, dict) else known_metric(str(value))),
+]
+
+
 class Config(Section):
-    name: Annotated[str, AfterValidator(_usable_name)]
-    description: str = ""
+    name: Annotated[str, AfterValidator(usable_name)]
+    description: Annotated[str, BeforeValidator(lambda text: "" if text is None else text)] = ""
     seed: Annotated[int, Field(ge=0, le=2**31 - 1_000_000)] = 0
-    metric: Metric = "accuracy"
+    metric: Headline = "accuracy"
+    costs: Costs | None = None
     datasets: Annotated[list[Source], BeforeValidator(_listed)] = Field(default_factory=list)
     protocol: Protocol = Protocol()
-    models: Entries = Field(default_factory=dict)
+    models: ModelEntries = Field(default_factory=dict)
+    ensemble: Literal["greedy"] | None = None
+    # Whether to measure which columns the best model depends on.
+    importance: bool | None = None
     strategies: Entries = Field(default_factory=lambda: {"none": Entry(use="none")})
     # The model that the report tests against all the others.
     focus: str | None = None

@@ -6,14 +6,16 @@ import socket
 import time
 import uuid
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TextIO
 
 import psutil
 
 from ensembench.core.errors import InputError, NewerFormatError
 
-FORMAT = 1
+FORMAT = 2
 
 _MACHINE = f"{zlib.crc32(os.fsencode(socket.gethostname())):08x}"
 # A file being written. Format 1 named it without its writer.
@@ -21,7 +23,7 @@ _STAGED = re.compile(r"\.[0-9a-f]{32}(?:-(?P<machine>[0-9a-f]{8})-(?P<pid>\d{1,9
 _LONGEST_WRITE_SECONDS = 3600
 
 
-def check_format(found: object, where: Path) -> None:
+def check_format(found: object, where: Path | str) -> None:
     """Refuse what a later release stored."""
     if not isinstance(found, int):
         raise InputError(f"{where} has no format number, so ensembench did not write it.")
@@ -41,8 +43,7 @@ def write_together(contents: dict[Path, bytes]) -> None:
     """Replace none of the files until all of them are safely on disk."""
     for folder in {path.parent for path in contents}:
         remove_leftovers(folder)
-    writer = f"{_MACHINE}-{os.getpid()}"
-    staged = {path: path.with_name(f".{uuid.uuid4().hex}-{writer}.tmp") for path in contents}
+    staged = {path: _staged(path) for path in contents}
     try:
         for path, temporary in staged.items():
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -59,6 +60,26 @@ def write_together(contents: dict[Path, bytes]) -> None:
         for temporary in staged.values():
             if temporary.exists():
                 temporary.unlink()
+
+
+@contextmanager
+def writing_atomically(path: Path) -> Iterator[TextIO]:
+    """For text that is too long to hold. A device or a pipe is written directly."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    remove_leftovers(path.parent)
+    temporary = path if path.exists() and not path.is_file() else _staged(path)
+    try:
+        with temporary.open("w", encoding="utf-8", newline="") as file:
+            yield file
+        if temporary != path:
+            temporary.replace(path)
+    finally:
+        if temporary != path:
+            temporary.unlink(missing_ok=True)
+
+
+def _staged(path: Path) -> Path:
+    return path.with_name(f".{uuid.uuid4().hex}-{_MACHINE}-{os.getpid()}.tmp")
 
 
 def remove_leftovers(folder: Path) -> None:

@@ -1,10 +1,11 @@
 """What one task gave."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
-from numpy.typing import NDArray
+import numpy as np
 
+from ensembench.core.prediction import HeldOut
 from ensembench.core.types import Params
 
 Status = Literal["ok", "failed", "timeout"]
@@ -14,24 +15,51 @@ COUNTS = ("tp", "fp", "tn", "fn")
 
 @dataclass(frozen=True)
 class CandidateScore:
-    """One grid point in the inner loop. A candidate that failed has no scores, and says why."""
+    """One candidate in the inner loop. One that failed has no scores, and says why."""
 
     params: Params
     fold_scores: tuple[float, ...]
     note: str = ""
+    # Kept beside the scores, since the exports round those.
+    mean: float | None = None
+
+    @classmethod
+    def of(cls, params: Params, fold_scores: tuple[float, ...], note: str = "") -> "CandidateScore":
+        return cls(params, fold_scores, note, float(np.mean(fold_scores)) if fold_scores else None)
+
+
+@dataclass(frozen=True)
+class BudgetStep:
+    """The outer score of a search that had stopped after so many trials."""
+
+    trials: int
+    tuned: float
+    ensembled: float | None
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """What one task gave. Only an ``ok`` outcome has more than a status and a note."""
+    """Of a cell, or of one trial of a search. Only an ``ok`` one has more than a note."""
 
     status: Status
     note: str = ""
     params: Params = field(default_factory=dict)
+    # Without those that the model's answers leave undefined.
     metrics: dict[str, float] = field(default_factory=dict)
     complexity: int | None = None
     inner: tuple[CandidateScore, ...] = ()
     seconds: dict[str, float] = field(default_factory=dict)
-    # Per test row: its position in the dataset, its class, the predicted class and the score.
-    predictions: dict[str, NDArray[Any]] = field(default_factory=dict)
     environment: dict[str, str] = field(default_factory=dict)
+    confusion: list[list[int]] = field(default_factory=list)
+    # The chosen candidate's, and its tuned threshold as a probability.
+    inner_score: float | None = None
+    threshold: float | None = None
+    budget: tuple[BudgetStep, ...] = ()
+    trial_seconds: tuple[float, ...] = ()
+    # The hashes of the local files that a user's code imported as it ran.
+    sources: dict[str, str] = field(default_factory=dict)
+    # Whether the record has `oof`, which is large and so is not always loaded.
+    has_oof: bool = False
+    # Answers for the outer test rows, and out of fold for the training rows.
+    test: HeldOut | None = None
+    oof: HeldOut | None = None

@@ -1,7 +1,7 @@
 """What a model answered for some rows."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -49,6 +49,27 @@ class Prediction:
     def take(self, rows: Integers | slice) -> "Prediction":
         proba = None if self.proba is None else self.proba[rows]
         return Prediction(self.labels[rows], self.scores[rows], proba)
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """Rows that a model was not fitted on, with their true classes and its answers."""
+
+    rows: Integers
+    y: Integers
+    prediction: Prediction
+    # Out-of-fold answers follow each other fold by fold; these are the folds' sizes.
+    sizes: tuple[int, ...] = ()
+
+    def folds(self) -> Iterator[tuple[slice, Integers]]:
+        """Each fold's positions, and those of all the others."""
+        start = 0
+        for size in self.sizes:
+            yield slice(start, start + size), np.r_[0:start, start + size : len(self.y)]
+            start += size
+
+    def answering(self, prediction: Prediction) -> "HeldOut":
+        return replace(self, prediction=prediction)
 
 
 def both_classes(positive: Floats) -> Floats:

@@ -2,18 +2,22 @@
 
 import itertools
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
 from typing import Any
 
 import numpy as np
 
+from ensembench.config.scoring import Scoring
 from ensembench.core.dataset import Dataset
+from ensembench.core.metrics import COST, METRICS, Metric
 from ensembench.core.types import Floats, Integers, Params
 from ensembench.models.preprocessing import Coding, Scale
 from ensembench.models.reference import ModelReference
+from ensembench.models.spaces import Space, draw_points
 from ensembench.models.strategies import PREFIX, STRATEGIES
+from ensembench.models.trainer import Setup, Trainer
 
 # Raise this when a change to preprocessing, sampling or the search changes any result.
 REVISION = 1
@@ -25,25 +29,51 @@ class Table:
     y: Integers
     categorical: tuple[int, ...] = ()
     groups: Integers | None = None
+    times: Integers | None = None
+    # Of the whole dataset, which some of its rows may not show.
+    n_classes: int = 2
+    coding: Coding | None = None
 
     @classmethod
     def of(cls, dataset: Dataset) -> "Table":
         coding = Coding.of(dataset.X)
-        y = np.asarray(dataset.y, dtype=np.int64)
-        return cls(coding.matrix(dataset.X), y, coding.categorical, dataset.groups)
+        X, y = coding.matrix(dataset.X), np.asarray(dataset.y, dtype=np.int64)
+        classes = len(dataset.labels)
+        return cls(X, y, coding.categorical, dataset.groups, dataset.times, classes, coding)
 
     def take(self, rows: Integers) -> "Table":
-        groups = None if self.groups is None else self.groups[rows]
-        return Table(self.X[rows], self.y[rows], self.categorical, groups)
+        groups, times = (None if each is None else each[rows] for each in (self.groups, self.times))
+        return replace(self, X=self.X[rows], y=self.y[rows], groups=groups, times=times)
 
     @cached_property
     def checksum(self) -> str:
         """Of the parsed values, so the way that a file was saved makes no difference."""
-        digest = sha256(json.dumps([self.X.shape, self.categorical]).encode())
-        for values in (self.X, self.y, self.groups):
+        timed = [] if self.times is None else ["times"]
+        digest = sha256(json.dumps([self.X.shape, self.categorical, *timed]).encode())
+        for values in (self.X, self.y, self.groups, self.times):
             if values is not None:
                 digest.update(np.ascontiguousarray(values, dtype="<f8").data)
         return digest.hexdigest()
+
+    @cached_property
+    def wording(self) -> str:
+        """A checksum of the columns' names and levels, which only `input: frame` sees."""
+        return fingerprint(self.coding and [self.coding.columns, list(self.coding.levels.values())])
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """`search:`: the default, then random trials, each the mean of its fold models."""
+
+    trials: int
+    space: Space = field(default_factory=dict)
+    seed: int = 0
+
+    def candidates(self, grid: dict[str, list[Any]]) -> list[Params]:
+        """A strategy's grid gives more choices, and its first point goes with the default."""
+        default = {name: axis[0] for name, axis in grid.items()}
+        drawn = draw_points({**self.space, **grid}, self.trials, self.seed)
+        return [default, *(point for point in drawn if point != default)][: self.trials]
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,25 +87,101 @@ class Recipe:
     scale: Scale = "standard"
     metric: str = "accuracy"
     inner_folds: int = 3
+    # Without one, the grid is tried as by ``GridSearchCV``, and its best point is refitted.
+    search: Search | None = None
+    # The costs and a user's own metric.
+    scoring: Scoring = field(default_factory=Scoring)
+    # Whether an ensemble wants its out-of-fold answers, even with nothing to choose.
+    keeps_oof: bool = False
 
     @cached_property
     def candidates(self) -> list[Params]:
-        """The grid's points in ``GridSearchCV``'s order, the model's names before the sampler's."""
+        """A grid's points are in ``GridSearchCV``'s order, a sampler's names last."""
+        if self.search is not None:
+            return self.search.candidates(self.grid)
         names = sorted(self.grid, key=lambda name: (name.startswith(PREFIX), name))
         points = itertools.product(*(self.grid[name] for name in names))
         return [dict(zip(names, point, strict=True)) for point in points]
 
     @property
-    def moves_threshold(self) -> bool:
-        return STRATEGIES[self.strategy].moves_threshold
+    def headline(self) -> Metric:
+        return METRICS.get(self.metric) or self.scoring.metrics()[self.metric]
 
     @property
     def needs_inner_folds(self) -> bool:
-        return len(self.candidates) > 1 or self.moves_threshold
+        strategy = STRATEGIES[self.strategy]
+        learns_more = strategy.moves_threshold or strategy.calibrates or self.keeps_oof
+        return len(self.candidates) > 1 or self.search is not None or learns_more
+
+    @property
+    def may_use_inner_folds(self) -> bool:
+        """Also to calibrate a model that turns out to give no probabilities."""
+        return self.needs_inner_folds or self.headline.needs == "proba"
+
+    @property
+    def libraries(self) -> set[str]:
+        """Those whose versions decide its numbers."""
+        sampling = ["imbalanced-learn"] if STRATEGIES[self.strategy].resample else []
+        return {"numpy", "scipy", "scikit-learn", *self.model.load().libraries, *sampling}
+
+    def trainer(self, table: Table, seed: int) -> Trainer:
+        setup = Setup(
+            seed,
+            self.scale,
+            self.strategy,
+            table.categorical,
+            table.n_classes,
+            table.coding,
+            searching=self.search is not None,
+        )
+        return Trainer(table.X, table.y, setup, table.groups, table.times)
+
+    def trial_params(self, candidate: Params) -> Params:
+        """All that a trial sets. Early stopping finds the rounds, up to any given number."""
+        model = self.model.load()
+        most = {model.stopping.parameter: model.stopping.most} if model.stopping else {}
+        given = {**self.params, **candidate}
+        usual = {model.aliases().get(name, name) for name in given}
+        unset = {k: v for k, v in (model.search_defaults | most).items() if k not in usual}
+        return unset | given
 
     @cached_property
     def fingerprint(self) -> str:
-        search = [self.metric, self.inner_folds] if self.needs_inner_folds else None
+        """Of all that decides a cell. Released configs keep theirs: new parts come only if used."""
+        inner = [self.metric, self.inner_folds] if self.may_use_inner_folds else None
         treatment = [self.strategy, STRATEGIES[self.strategy].defaults, self.scale]
-        parts = [REVISION, self.model.identity(), self.params, self.grid, treatment, search]
-        return sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+        parts = [REVISION, self.model.identity(), self.params, self.grid, treatment, inner]
+        decides = self.metric == COST or STRATEGIES[self.strategy].moves_threshold
+        more = {
+            "trials": self.search and self.trial_fingerprints,
+            "costs": decides and self.scoring.costs,
+            "metric": self.scoring.own and self.scoring.own.identity(),
+            "corrected": self._corrected,
+        }
+        return fingerprint([*parts, *([name, part] for name, part in more.items() if part)])
+
+    @cached_property
+    def fit_fingerprint(self) -> str:
+        """Of what decides the inner fits. Strategies that act only after them share it."""
+        return self._fits([self.params, self.grid])
+
+    @cached_property
+    def trial_fingerprints(self) -> list[str]:
+        """Free of the metric and of the number of trials, so that changing those refits nothing."""
+        return [self._fits(["trial", self.trial_params(each)]) for each in self.candidates]
+
+    def _fits(self, settings: object) -> str:
+        strategy = STRATEGIES[self.strategy]
+        treatment = [self.strategy, strategy.defaults] if strategy.changes_fit else None
+        model = self.model.identity()
+        return fingerprint([REVISION, model, settings, treatment, self.scale, self.inner_folds])
+
+    @property
+    def _corrected(self) -> list[str]:
+        model = self.model.load()
+        usual = {model.aliases().get(name, name) for name in (*self.params, *self.grid)}
+        return sorted(usual & model.corrected)
+
+
+def fingerprint(value: object) -> str:
+    return sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

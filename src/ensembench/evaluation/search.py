@@ -1,114 +1,120 @@
-"""The inner loop: choose the candidate that ``GridSearchCV`` would, and maybe a threshold."""
+"""`grid:`: choose the candidate that ``GridSearchCV`` would, for several strategies at once."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
-import numpy as np
-
+from ensembench.analysis.thresholds import Threshold
+from ensembench.core.metrics import Metric
 from ensembench.core.outcome import CandidateScore
-from ensembench.core.types import Floats, Integers, Params
-from ensembench.evaluation.metrics import OF_COUNTS, OF_SCORES, count
+from ensembench.core.prediction import HeldOut, Prediction
+from ensembench.core.types import Params
+from ensembench.evaluation.decision import Policy, Rule
+from ensembench.evaluation.inner import InnerFolds
 from ensembench.evaluation.recipe import Recipe, Table
 from ensembench.evaluation.sharing import fit_candidates
-from ensembench.evaluation.threshold import above, best_threshold
-from ensembench.models.fitted import Query
-from ensembench.models.folds import stratified_folds
-from ensembench.models.notes import describe_failure, note
-from ensembench.models.trainer import Trainer
+from ensembench.models.fitted import Fitted, predict
+from ensembench.models.notes import collect_notes, describe_failure, note
 
 
 class SearchError(Exception):
     """No candidate could be scored."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Choice:
     params: Params
-    threshold: float | None = None
+    rule: Rule = field(default_factory=Rule)
     inner: tuple[CandidateScore, ...] = ()
+    # The chosen candidate's.
+    score: float | None = None
+    oof: HeldOut | None = None
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A model that was exported in format 1 has a bare threshold.
+        cut = state.pop("threshold", None)
+        vars(self).update({"rule": Rule(threshold=None if cut is None else Threshold(cut))} | state)
 
 
-@dataclass
-class _Answers:
-    """One candidate's out-of-fold answers, fold by fold."""
-
-    labels: list[Integers] = field(default_factory=list)
-    scores: list[Floats] = field(default_factory=list)
-    failure: str = ""
+def best_position(scores: Sequence[CandidateScore], metric: Metric) -> int | None:
+    """The first of the best, or None if all failed."""
+    means = {i: metric.sign * each.mean for i, each in enumerate(scores) if each.mean is not None}
+    return max(means, key=means.__getitem__, default=None)
 
 
-def search(recipe: Recipe, table: Table, trainer: Trainer, seed: int) -> Choice:
-    if not recipe.needs_inner_folds:
-        return Choice(recipe.candidates[0])
-    folds = stratified_folds(table.y, table.groups, recipe.inner_folds, seed)
-    answers = [_Answers() for _ in recipe.candidates]
-    for train, held_out in folds:
-        _answer_fold(recipe, trainer.on(train), Query(table.X[held_out]), answers)
-    truths = [table.y[held_out] for _, held_out in folds]
-    inner = tuple(
-        CandidateScore(params, _fold_scores(recipe, truths, each), each.failure)
-        for params, each in zip(recipe.candidates, answers, strict=True)
-    )
-    failures = [each.failure for each in answers if each.failure]
-    if len(failures) == len(answers):
+def require_best(scores: Sequence[CandidateScore], metric: Metric) -> int:
+    failures = [each.note for each in scores if each.mean is None]
+    if (best := best_position(scores, metric)) is None:
         raise SearchError(f"every candidate failed in the inner loop; the first: {failures[0]}")
     if failures:
-        note(f"{len(failures)} of {len(answers)} candidates failed and lost; {failures[0]}")
-    best = int(np.argmax([np.mean(each.fold_scores or -np.inf) for each in inner]))
-    threshold = _final_threshold(recipe, truths, answers[best]) if recipe.moves_threshold else None
-    return Choice(recipe.candidates[best], threshold, inner)
+        note(f"{len(failures)} of {len(scores)} candidates failed and lost; {failures[0]}")
+    return best
 
 
-def _answer_fold(recipe: Recipe, trainer: Trainer, query: Query, answers: list[_Answers]) -> None:
-    running = [position for position, each in enumerate(answers) if not each.failure]
-    candidates = [{**recipe.params, **recipe.candidates[position]} for position in running]
-    for index, fitted in fit_candidates(trainer, recipe.model.load(), candidates):
-        answer = answers[running[index]]
-        try:
-            if isinstance(fitted, Exception):
-                raise fitted
-            if recipe.metric in OF_COUNTS:
-                answer.labels.append(fitted.labels(query))
-            if recipe.metric in OF_SCORES or recipe.moves_threshold:
-                answer.scores.append(fitted.scores(query))
-        except MemoryError:
-            # This depends on the machine, so it must not decide a stored choice.
-            raise
-        except Exception as error:
-            answer.failure = describe_failure(error)
+class GridSearch:
+    """One strategy's view of the inner fits. Of their models it keeps only the best so far."""
 
+    def __init__(self, recipe: Recipe, folds: InnerFolds, n_classes: int) -> None:
+        self._recipe, self._folds, self._policy = recipe, folds, Policy.of(recipe, n_classes)
+        self._scores: dict[int, CandidateScore] = {}
+        self._notes: list[list[str]] = [[] for _ in folds.queries]
+        self._best: tuple[tuple[float, int], list[Fitted]] | None = None
+        # Of the candidate at hand.
+        self._fits: list[Fitted] = []
+        self._answers: list[Prediction] = []
 
-def _fold_scores(recipe: Recipe, truths: list[Integers], answers: _Answers) -> tuple[float, ...]:
-    if answers.failure:
-        return ()
-    if recipe.metric in OF_SCORES:
-        return tuple(map(float, map(OF_SCORES[recipe.metric], truths, answers.scores)))
-    labels = answers.labels
-    if recipe.moves_threshold:
-        # Each fold is cut where the other folds suggest, or its score would flatter the threshold.
-        labels = list(labels)
-        for fold, scores in enumerate(answers.scores):
-            others = [other for other in range(len(truths)) if other != fold]
-            threshold = _pooled_threshold(
-                [truths[i] for i in others], [answers.scores[i] for i in others], recipe.metric
+    def hear(self, position: int, fold: int, fitted: Fitted | Exception, notes: list[str]) -> None:
+        """Take one fold's fit of a candidate; its folds come in order."""
+        if position in self._scores:
+            return
+        if fold == 0:
+            self._fits, self._answers = [], []
+        params = self._recipe.candidates[position]
+        with collect_notes() as more:
+            try:
+                if isinstance(fitted, Exception):
+                    raise fitted
+                self._answers.append(predict(fitted, self._folds.queries[fold], self._policy.needs))
+                self._fits.append(fitted)
+            except MemoryError:
+                # This depends on the machine, so it must not decide a stored choice.
+                raise
+            except Exception as error:
+                self._scores[position] = CandidateScore(params, (), describe_failure(error))
+        self._notes[fold] += [*notes, *more]
+        if len(self._fits) == len(self._notes):
+            scores = self._policy.fold_scores(self._folds.out_of_fold(self._answers))
+            self._scores[position] = score = CandidateScore.of(params, scores)
+            merit = (self._policy.metric.sign * (score.mean or 0.0), -position)
+            if self._best is None or merit > self._best[0]:
+                self._best = merit, self._fits
+
+    def choose(self) -> tuple[Choice, list[str]]:
+        inner = tuple(self._scores[position] for position in range(len(self._scores)))
+        # The fits' warnings were heard when they first answered.
+        with collect_notes():
+            fits = self._best[1] if self._best else []
+            answers = list(map(predict, fits, self._folds.queries))
+        with collect_notes() as notes:
+            best = inner[require_best(inner, self._policy.metric)]
+            oof = self._folds.out_of_fold(answers)
+            choice = Choice(
+                best.params, self._policy.rule(oof), inner, best.mean, self._policy.calibrated(oof)
             )
-            if threshold is not None:
-                labels[fold] = above(scores, threshold)
-    return tuple(float(OF_COUNTS[recipe.metric](c)) for c in map(count, truths, labels))
+        return choice, list(dict.fromkeys([*(n for fold in self._notes for n in fold), *notes]))
 
 
-def _final_threshold(recipe: Recipe, truths: list[Integers], answers: _Answers) -> float | None:
-    metric = recipe.metric
-    if metric in OF_SCORES:
-        note(f"{metric} has no threshold, so the threshold maximises F1")
-        metric = "f1"
-    threshold = _pooled_threshold(truths, answers.scores, metric)
-    if threshold is None:
-        note("the scores are constant, so no threshold could be chosen; the model's own is kept")
-    return threshold
-
-
-def _pooled_threshold(truths: list[Integers], scores: list[Floats], metric: str) -> float | None:
-    # Scores that vary only from fold to fold, as a prior does, rank nothing.
-    if all(np.ptp(each) == 0 for each in scores):
-        return None
-    return best_threshold(np.concatenate(truths), np.concatenate(scores), metric)
+def search_grid(recipes: Sequence[Recipe], table: Table, seed: int) -> list[GridSearch]:
+    """The recipes differ only in what follows the fit, so each candidate is fitted once."""
+    first = recipes[0]
+    folds = InnerFolds(first, table, seed)
+    searches = [GridSearch(recipe, folds, table.n_classes) for recipe in recipes]
+    model, candidates = first.model.load(), [first.params | each for each in first.candidates]
+    fits_by_fold = [fit_candidates(trainer, model, candidates) for trainer in folds.trainers]
+    for _ in candidates:
+        for fold, fits in enumerate(fits_by_fold):
+            with collect_notes() as notes:
+                position, fitted = next(fits)
+            for search in searches:
+                search.hear(position, fold, fitted, notes)
+    return searches

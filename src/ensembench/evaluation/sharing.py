@@ -7,6 +7,7 @@ from dataclasses import replace
 from ensembench.core.types import Params
 from ensembench.models.fitted import Fitted, FittedModel
 from ensembench.models.model import Model
+from ensembench.models.one_vs_rest import shorten
 from ensembench.models.trainer import Trainer
 
 SIZE = "n_estimators"
@@ -44,7 +45,7 @@ def fit_candidates(
 
 
 def _shortened(model: Model, longest: Fitted | None, params: Params) -> Fitted | None:
-    if not isinstance(longest, FittedModel) or longest.fell_back or model.first_members is None:
+    if not isinstance(longest, FittedModel) or longest.fell_back:
         return None
-    shorter = model.first_members(longest.estimator, params[SIZE])
+    shorter = shorten(model, longest.estimator, params[SIZE])
     return None if shorter is None else replace(longest, estimator=shorter)

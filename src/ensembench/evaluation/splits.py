@@ -1,6 +1,7 @@
 """The outer splits, and the checks that the rare class can fill them."""
 
 import warnings
+from hashlib import sha256
 
 import numpy as np
 from sklearn.model_selection import RepeatedStratifiedKFold, train_test_split
@@ -9,38 +10,77 @@ from ensembench.config.schema import Outer
 from ensembench.core.errors import InputError
 from ensembench.core.types import Integers
 from ensembench.evaluation.recipe import Table
-from ensembench.models.folds import Split, most_folds, stratified_folds
+from ensembench.models.folds import (
+    Split,
+    class_sizes,
+    forward_folds,
+    make_folds,
+    most_folds,
+    stratified_folds,
+)
 
 
 def outer_splits(table: Table, outer: Outer, seed: int, ready: Integers | None) -> list[Split]:
     """``ready`` is a column of ready-made folds, which replaces the protocol's."""
     if ready is not None:
         splits = _ready_made(ready)
+    elif table.times is not None:
+        splits = _in_time(table.y, table.times, outer)
     elif outer.holdout is not None:
         splits = [_holdout(table, outer.holdout, seed + i) for i in range(outer.repeats)]
     else:
         splits = _repeated_folds(table, outer.folds or 0, outer.repeats, seed)
-    for number, split in enumerate(splits):
+    # With few groups or rows, repeats draw the same split again, which is no new evidence.
+    distinct: dict[bytes, Split] = {}
+    for split in splits:
+        distinct.setdefault(sha256(np.sort(split[1]).tobytes()).digest(), split)
+    for number, split in enumerate(distinct.values()):
         _require_both_classes(table.y, split, f"outer split {number}")
-    return splits
+    return list(distinct.values())
+
+
+def rare_classes(table: Table, splits: list[Split]) -> list[tuple[int, int]]:
+    """Each class that the training or the test rows of some split lack, with its size."""
+    present = [np.bincount(table.y[rows], minlength=table.n_classes) for s in splits for rows in s]
+    sizes = class_sizes(table.y, table.groups)
+    return [(int(k), int(sizes[k])) for k in np.flatnonzero(np.min(present, axis=0) == 0)]
 
 
 def check_inner_folds(table: Table, splits: list[Split], folds: int, seed: int) -> None:
     for number, (train, _) in enumerate(splits):
-        y, groups = table.y[train], None if table.groups is None else table.groups[train]
-        _require_room(
-            y, groups, folds, "inner folds", f" among the training rows of split {number}"
+        y, among = table.y[train], f" among the training rows of split {number}"
+        groups, times = (
+            None if each is None else each[train] for each in (table.groups, table.times)
         )
-        if groups is not None:
-            for inner in stratified_folds(y, groups, folds, seed + number):
+        _require_room(y, groups, folds, "inner folds", among)
+        if times is not None:
+            _require_times(times, folds, "inner folds", among)
+        if groups is not None or times is not None:
+            for inner in make_folds(y, groups, times, folds, seed + number):
                 _require_both_classes(y, inner, f"an inner fold of outer split {number}")
+
+
+def _in_time(y: Integers, times: Integers, outer: Outer) -> list[Split]:
+    _require_times(times, outer.folds or 1, "folds")
+    if outer.holdout is not None:
+        return forward_folds(times, [1 - outer.holdout])
+    return make_folds(y, None, times, outer.folds or 0, seed=0)
+
+
+def _require_times(times: Integers, folds: int, what: str, among: str = "") -> None:
+    if (instants := len(np.unique(times))) <= folds:
+        raise InputError(
+            f"{folds} {what} that follow time need {folds + 1} distinct times, and there are "
+            f"{instants}{among}. Use fewer folds, or a finer column of times."
+        )
 
 
 def _repeated_folds(table: Table, folds: int, repeats: int, seed: int) -> list[Split]:
     _require_room(table.y, table.groups, folds, "folds")
     if table.groups is None:
         splitter = RepeatedStratifiedKFold(n_splits=folds, n_repeats=repeats, random_state=seed)
-        return list(splitter.split(table.y, table.y))
+        with warnings.catch_warnings(action="ignore"):
+            return list(splitter.split(table.y, table.y))
     return [
         split
         for repeat in range(repeats)
@@ -51,7 +91,10 @@ def _repeated_folds(table: Table, folds: int, repeats: int, seed: int) -> list[S
 def _holdout(table: Table, share: float, seed: int) -> Split:
     rows = np.arange(len(table.y))
     if table.groups is None:
-        return _split_stratified(rows, table.y, share, seed)
+        # A class of one row cannot be stratified, and stays among the training rows.
+        alone = (np.bincount(table.y)[table.y] == 1) & (table.n_classes > 2)
+        train, test = _split_stratified(rows[~alone], table.y[~alone], share, seed)
+        return np.append(train, rows[alone]), test
     groups, group_of_row = np.unique(table.groups, return_inverse=True)
     # Whole groups are drawn, stratified by whether they hold the rare class.
     rare = table.y == np.bincount(table.y).argmin()
@@ -69,7 +112,7 @@ def _split_stratified(items: Integers, strata: Integers, share: float, seed: int
                 items, test_size=share, stratify=strata, random_state=seed
             )
     except ValueError as error:
-        raise InputError(f"a holdout of {share:g} cannot hold both classes: {error}") from None
+        raise InputError(f"a holdout of {share:g} cannot hold every class: {error}") from None
     return train, test
 
 
@@ -86,9 +129,9 @@ def _require_room(
     if (most := most_folds(y, groups)) < folds:
         unit = "rows" if groups is None else "groups"
         advice = f"Use at most {most} {what}." if most > 1 else f"It needs more {unit}."
+        rule = "each class, and the rare class" if y.max() < 2 else "two classes, and the second"
         raise InputError(
-            f"{folds} {what} need at least {folds} {unit} of each class, and the rare class has "
-            f"{most}{among}. {advice}"
+            f"{folds} {what} need at least {folds} {unit} of {rule} has {most}{among}. {advice}"
         )
 
 

@@ -10,8 +10,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
+from ensembench.core.errors import InputError
 from ensembench.core.types import Floats
 from ensembench.models.model import Estimator, import_library
+
+CLASS_BAGGING = ("pos_bagging_fraction", "neg_bagging_fraction")
 
 
 def logistic(**params: Any) -> Estimator:
@@ -50,10 +53,37 @@ def easy_ensemble(**params: Any) -> Estimator:
 def lightgbm(**params: Any) -> Estimator:
     # Under its native name, a parameter would compete with the wrapper's default for it.
     params = {lightgbm_names().get(name, name): value for name, value in params.items()}
-    # LightGBM ignores `subsample` unless it is told how often to draw.
-    if params.get("subsample", 1) != 1:
+    # LightGBM ignores these unless it is told how often to draw.
+    if any(params.get(name, 1) != 1 for name in ("subsample", *CLASS_BAGGING)):
         params.setdefault("subsample_freq", 1)
     return import_library("lightgbm").LGBMClassifier(**params)
+
+
+def catboost(**params: Any) -> Estimator:
+    try:
+        library = import_library("catboost")
+    except ModuleNotFoundError:
+        raise InputError(
+            "catboost is an extra, and is not installed. Install it with `pip install catboost`, "
+            'or in a clone with `pip install ".[catboost]"`.'
+        ) from None
+    params = {catboost_names().get(name, name): value for name, value in params.items()}
+    # Its default for several classes is a bootstrap that refuses `subsample`.
+    if "subsample" in params:
+        params.setdefault("bootstrap_type", "Bernoulli")
+    return library.CatBoostClassifier(**params)
+
+
+def catboost_names() -> dict[str, str]:
+    return {
+        **dict.fromkeys(["iterations", "num_boost_round", "num_trees"], "n_estimators"),
+        **{"max_depth": "depth", "eta": "learning_rate", "reg_lambda": "l2_leaf_reg"},
+    }
+
+
+def catboost_categories(X: Any) -> dict[str, Any]:
+    columns = X.select_dtypes("category").columns if hasattr(X, "columns") else []
+    return {"cat_features": list(columns)}
 
 
 @cache
@@ -80,9 +110,12 @@ def first_estimators(ensemble: Estimator, count: int) -> Estimator | None:
 
 
 @dataclass(frozen=True)
-class _FirstRounds:
+class FirstRounds:
     booster: Estimator
     limit: dict[str, Any]
+    rounds: int
+    # The rounds of the whole booster, which may have run out of splits.
+    ran: int
 
     def predict(self, X: Floats) -> Any:
         return self.booster.predict(X, **self.limit)
@@ -92,7 +125,7 @@ class _FirstRounds:
 
 
 @dataclass(frozen=True)
-class _FirstRoundsWithMargin(_FirstRounds):
+class _WithMargin(FirstRounds):
     def decision_function(self, X: Floats) -> Any:
         return self.booster.decision_function(X, **self.limit)
 
@@ -101,14 +134,16 @@ def first_xgboost_rounds(booster: Estimator, count: int) -> Estimator | None:
     # DART rescales earlier trees as it goes, and a linear booster keeps no rounds.
     if booster.booster not in (None, "gbtree"):
         return None
-    return _FirstRounds(booster, {"iteration_range": (0, count)})
+    return FirstRounds(
+        booster, {"iteration_range": (0, count)}, count, booster.get_booster().num_boosted_rounds()
+    )
 
 
 def first_lightgbm_rounds(booster: Estimator, count: int) -> Estimator | None:
     if booster.boosting_type != "gbdt":
         return None
-    view = _FirstRoundsWithMargin if hasattr(booster, "decision_function") else _FirstRounds
-    return view(booster, {"num_iteration": count})
+    view = _WithMargin if hasattr(booster, "decision_function") else FirstRounds
+    return view(booster, {"num_iteration": count}, count, booster.n_estimators_)
 
 
 def first_rff_rounds(booster: Estimator, count: int) -> Estimator | None:

@@ -1,15 +1,25 @@
-"""Fitted models that answer for coded rows, preprocessing included."""
+"""Fitted models that answer for coded rows, preprocessing included.
 
-from collections.abc import Callable
+With two classes an answer has one number for each row, that of the positive class. With more it
+has one for each row and class.
+"""
+
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
+import pandas as pd
 from sklearn.dummy import DummyClassifier
 
+from ensembench.core.metrics import Needs
+from ensembench.core.prediction import Prediction, both_classes
 from ensembench.core.types import Floats, Integers
 from ensembench.models.model import Estimator
-from ensembench.models.preprocessing import Preprocessor
+from ensembench.models.preprocessing import AnyPreprocessor, FramePreprocessor
+
+EVERYTHING: tuple[Needs, ...] = ("labels", "scores", "proba")
 
 
 class NoEnsemble(DummyClassifier):  # type: ignore[misc]
@@ -17,36 +27,76 @@ class NoEnsemble(DummyClassifier):  # type: ignore[misc]
 
 
 class Query:
-    """Rows to predict. Remembers answers, so that models which share a part share its work."""
+    """Rows to predict. Remembers answers, so that models which share a part share its work.
 
-    def __init__(self, X: Floats) -> None:
-        self.X = X
-        self._answers: dict[object, Any] = {}
+    `frame` is the table behind `X`, where that holds text which the codes do not know.
+    """
 
-    def once(self, key: object, compute: Callable[[], Any]) -> Any:
-        if key not in self._answers:
-            self._answers[key] = compute()
-        return self._answers[key]
+    def __init__(self, X: Floats, frame: pd.DataFrame | None = None) -> None:
+        self.X, self.frame = X, frame
+        self._answers: WeakKeyDictionary[object, dict[str, Any]] = WeakKeyDictionary()
+
+    def once(self, asked: object, question: str, compute: Callable[[], Any]) -> Any:
+        answers = self._answers.setdefault(asked, {})
+        if question not in answers:
+            answers[question] = compute()
+        return answers[question]
+
+
+@dataclass(frozen=True)
+class Classes:
+    """The classes that a fit saw, which its estimator numbers from 0, among all the table's."""
+
+    total: int = 2
+    seen: tuple[int, ...] = (0, 1)
+    # The probability of a class that it never saw: Laplace's 1 / (rows + classes).
+    unseen: float = 0.0
+
+    @classmethod
+    def of(cls, y: Integers, total: int) -> "Classes":
+        return cls(total, tuple(np.unique(y).tolist()), 1 / (len(y) + total))
+
+    def widen(self, answer: Floats, probabilities: bool) -> Floats:
+        if (missing := self.total - len(self.seen)) == 0:
+            return answer
+        wide = np.empty((len(answer), self.total))
+        wide[:] = self.unseen if probabilities else answer.min(axis=1, keepdims=True) - 1
+        wide[:, self.seen] = answer * (1 - missing * self.unseen) if probabilities else answer
+        return wide
 
 
 @dataclass(frozen=True, eq=False)
 class FittedModel:
-    preprocessor: Preprocessor
+    preprocessor: AnyPreprocessor
     estimator: Estimator
+    classes: Classes = Classes()
+    # Where early stopping left it.
+    rounds: int | None = None
 
     def labels(self, query: Query) -> Integers:
-        labels = self._answer(query, "predict")
-        if not ((labels == 0) | (labels == 1)).all():
-            raise ValueError("predict must return the classes 0 and 1 that it was fitted on")
-        return labels.astype(np.int64)
+        labels, seen = self._answer(query, "predict"), self.classes.seen
+        if not np.isin(labels, range(len(seen))).all():
+            known = "0 and 1" if len(seen) == 2 else f"0 to {len(seen) - 1}"
+            raise ValueError(f"predict must return the classes {known} that it was fitted on")
+        return np.array(seen, dtype=np.int64)[labels.astype(np.int64)]
 
     def scores(self, query: Query) -> Floats:
-        """Higher means more positive. The order of preference is that of scikit-learn's scorers."""
-        return self._answer(query, "decision_function", "predict_proba", "predict")
+        """Higher means more likely. The order of preference is that of scikit-learn's scorers."""
+        if self.n_classes == 2 and self.has_margins:
+            return self._answer(query, "decision_function")
+        return self.confidence(query)
 
     def confidence(self, query: Query) -> Floats:
-        """The positive class's probability where the model has one, and otherwise its score."""
-        return self._answer(query, "predict_proba", "decision_function", "predict")
+        """The probability where the model has one, and otherwise its score."""
+        if not self.has_scores:
+            return indicators(self.labels(query), self.n_classes)
+        return self._answer(
+            query, "predict_proba" if self.has_probabilities else "decision_function"
+        )
+
+    @property
+    def n_classes(self) -> int:
+        return self.classes.total
 
     @property
     def fell_back(self) -> bool:
@@ -57,35 +107,60 @@ class FittedModel:
         return hasattr(self.estimator, "predict_proba")
 
     @property
-    def has_scores(self) -> bool:
-        return self.has_probabilities or hasattr(self.estimator, "decision_function")
+    def has_margins(self) -> bool:
+        return hasattr(self.estimator, "decision_function")
 
-    def _answer(self, query: Query, *methods: str) -> Floats:
-        method = next(name for name in methods if hasattr(self.estimator, name))
-        X = query.once(self.preprocessor, lambda: self.preprocessor.transform(query.X))
+    @property
+    def has_scores(self) -> bool:
+        return self.has_probabilities or self.has_margins
+
+    def _rows(self, query: Query) -> Any:
+        if isinstance(self.preprocessor, FramePreprocessor) and query.frame is not None:
+            return query.frame
+        return self.preprocessor.present(self.preprocessor.transform(query.X))
+
+    def _answer(self, query: Query, method: str) -> Floats:
+        answer: Floats = query.once(self, method, lambda: self._call(query, method))
+        return answer
+
+    def _call(self, query: Query, method: str) -> Floats:
+        X = query.once(self.preprocessor, "rows", lambda: self._rows(query))
         # A copy, since the rows are shared and an estimator may write to them.
         answer: Floats = np.asarray(getattr(self.estimator, method)(X.copy()), dtype=np.float64)
-        if method != "predict" and answer.shape == (len(X), 2):
-            answer = answer[:, 1] if method == "predict_proba" else answer[:, 1] - answer[:, 0]
-        if answer.shape not in ((len(X),), (len(X), 1)):
-            raise ValueError(f"{method} returned the shape {answer.shape} for {len(X)} rows")
+        rows, seen, probabilities = len(X), len(self.classes.seen), method == "predict_proba"
+        single = answer.shape in ((rows,), (rows, 1))
+        by_class = method != "predict" and answer.shape == (rows, seen)
+        if not (by_class or (single and (method == "predict" or seen == 2))):
+            raise ValueError(f"{method} returned the shape {answer.shape} for {rows} rows")
         if not np.isfinite(answer).all():
             raise ValueError(f"{method} returned values that are not finite")
-        return answer.reshape(-1)
+        if single:
+            answer = answer.reshape(-1)
+            if method == "predict" or self.n_classes == 2:
+                return answer
+            answer = both_classes(answer) if probabilities else np.column_stack([-answer, answer])
+        if self.n_classes > 2:
+            return self.classes.widen(answer, probabilities)
+        return answer[:, 1] if probabilities else answer[:, 1] - answer[:, 0]
 
 
 @dataclass(frozen=True, eq=False)
 class FittedVote:
     voters: tuple[FittedModel, ...]
-    has_probabilities = False
+    has_probabilities = has_margins = False
     has_scores = True
 
+    @property
+    def n_classes(self) -> int:
+        return self.voters[0].n_classes
+
     def labels(self, query: Query) -> Integers:
-        return (self.scores(query) > 0.5).astype(np.int64)
+        return _likeliest(self.scores(query), 0.5)
 
     def scores(self, query: Query) -> Floats:
-        """The share of the voters that say positive."""
-        share: Floats = np.mean(_ask(self.voters, FittedModel.labels, query), axis=1)
+        """The share of the votes."""
+        votes = [indicators(voter.labels(query), self.n_classes) for voter in self.voters]
+        share: Floats = np.mean(votes, axis=0)
         return share
 
     confidence = scores
@@ -95,29 +170,66 @@ class FittedVote:
 class FittedStack:
     voters: tuple[FittedModel, ...]
     combiner: FittedModel
-    has_probabilities = True
-    has_scores = True
+    has_probabilities = has_margins = has_scores = True
+
+    @property
+    def n_classes(self) -> int:
+        return self.combiner.n_classes
 
     def labels(self, query: Query) -> Integers:
-        return self.combiner.labels(self._opinions(query))
+        return self.combiner.labels(self._features(query))
 
     def scores(self, query: Query) -> Floats:
-        return self.combiner.scores(self._opinions(query))
+        return self.combiner.scores(self._features(query))
 
     def confidence(self, query: Query) -> Floats:
-        return self.combiner.confidence(self._opinions(query))
+        return self.combiner.confidence(self._features(query))
 
-    def _opinions(self, query: Query) -> Query:
-        return Query(_ask(self.voters, FittedModel.confidence, query))
+    def _features(self, query: Query) -> Query:
+        return Query(np.column_stack([voter.confidence(query) for voter in self.voters]))
 
 
 Fitted = FittedModel | FittedVote | FittedStack
 
 
-def _ask(
-    voters: tuple[FittedModel, ...], question: Callable[[FittedModel, Query], Any], query: Query
-) -> Floats:
-    def answer(voter: FittedModel) -> Any:
-        return query.once((voter, question), lambda: question(voter, query))
+def predict(fitted: Fitted, query: Query, needs: Collection[Needs] = EVERYTHING) -> Prediction:
+    """Only what is needed is asked for; the rest is filled in from that."""
+    if set(needs) == {"labels"}:
+        labels = fitted.labels(query)
+        return Prediction(labels, indicators(labels, fitted.n_classes))
+    scores, proba = fitted.scores(query), None
+    if "proba" in needs and fitted.has_probabilities:
+        proba = _probabilities(fitted.confidence(query))
+    labels = fitted.labels(query) if "labels" in needs else _likeliest(scores, _neutral(fitted))
+    return Prediction(labels, scores, proba)
 
-    return np.column_stack([answer(voter) for voter in voters])
+
+def predict_mean(members: Collection[Fitted], query: Query) -> Prediction:
+    """The mean of the members' probabilities, or failing those, of their scores."""
+    first = next(iter(members))
+    mean = np.mean([member.confidence(query) for member in members], axis=0)
+    if first.has_probabilities and (proba := _probabilities(mean)) is not None:
+        return Prediction.from_proba(proba)
+    return Prediction(_likeliest(mean, _neutral(first)), mean)
+
+
+def indicators(labels: Any, n_classes: int) -> Floats:
+    """Classes as scores."""
+    return np.asarray(labels if n_classes == 2 else np.eye(n_classes)[labels], dtype=np.float64)
+
+
+def _probabilities(confidence: Floats) -> Floats | None:
+    """None for what a user's `predict_proba` gave, if that is no probability."""
+    if confidence.min() < 0 or confidence.max() > 1 + 1e-9:
+        return None
+    if confidence.ndim == 1:
+        return both_classes(confidence.clip(max=1.0))
+    return confidence if np.allclose(confidence.sum(axis=1), 1, atol=1e-4) else None
+
+
+def _neutral(fitted: Fitted) -> float:
+    return 0.0 if fitted.has_margins else 0.5
+
+
+def _likeliest(scores: Floats, neutral: float) -> Integers:
+    return (scores > neutral).astype(np.int64) if scores.ndim == 1 else scores.argmax(axis=1)

@@ -1,4 +1,4 @@
-"""From a table to numbers: imputing, scaling and one-hot encoding, learnt from training rows."""
+"""From a table to what a model takes, learnt from training rows alone."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -10,9 +10,14 @@ from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler, n
 from ensembench.core.types import Floats
 
 Scale = Literal["standard", "minmax", "l2", "none"]
+# Imputed, scaled and one-hot; or with categories and gaps, for a library that reads them itself;
+# or the user's own table.
+Input = Literal["encoded", "native", "frame"]
 
 # A column's rarer levels share one indicator, so an id-like column cannot exhaust memory.
 MOST_INDICATORS = 50
+# scikit-learn's histogram booster takes no more than 255 levels.
+MOST_NATIVE_LEVELS = 250
 _COLUMN_SCALERS = {"standard": StandardScaler, "minmax": MinMaxScaler}
 
 
@@ -39,6 +44,10 @@ class Coding:
     def categorical(self) -> tuple[int, ...]:
         return tuple(self.levels)
 
+    @property
+    def named_levels(self) -> dict[str, tuple[str, ...]]:
+        return {self.columns[position]: levels for position, levels in self.levels.items()}
+
     def matrix(self, table: pd.DataFrame) -> Floats:
         X = np.empty(table.shape)
         for position, (_, column) in enumerate(table.items()):
@@ -48,6 +57,15 @@ class Coding:
                 X[:, position] = column.to_numpy(dtype=float)
             X[column.isna().to_numpy(), position] = np.nan
         return X
+
+    def frame(self, X: Floats) -> pd.DataFrame:
+        """The table that `matrix` was given."""
+        columns: dict[str, Any] = dict(zip(self.columns, X.T, strict=True))
+        for position, levels in self.levels.items():
+            codes = np.nan_to_num(X[:, position], nan=-1).astype(np.int64)
+            text = pd.Categorical.from_codes(codes, pd.Index(levels, dtype="str"))
+            columns[self.columns[position]] = pd.Series(text).astype("str")
+        return pd.DataFrame(columns)
 
 
 class Preprocessor:
@@ -82,9 +100,58 @@ class Preprocessor:
             result = np.hstack([result, self._encoder.transform(X[:, self._categorical])])
         return np.ascontiguousarray(normalize(result) if self._scale == "l2" else result)
 
+    def present(self, X: Floats) -> Any:
+        """Transformed rows, as the estimator takes them."""
+        return X
+
     def _imputed(self, X: Floats) -> Floats:
         numbers = X[:, self._numeric]
         return np.ascontiguousarray(np.where(np.isnan(numbers), self._medians, numbers))
+
+
+class NativePreprocessor:
+    """Numbers stay as they are. A gap in a category is a level; rare and unseen ones share one."""
+
+    def __init__(self, X: Floats, categorical: tuple[int, ...]) -> None:
+        self.indicator_blocks: list[slice] = []
+        self._levels = {}
+        for column in categorical:
+            levels, counts = np.unique(X[:, column], return_counts=True)
+            common = np.argsort(-counts, kind="stable")[:MOST_NATIVE_LEVELS]
+            self._levels[column] = pd.Index(levels[np.sort(common)])
+
+    def transform(self, X: Floats) -> Floats:
+        X = X.copy()
+        for column, levels in self._levels.items():
+            codes = levels.get_indexer(X[:, column])
+            X[:, column] = np.where(codes < 0, len(levels), codes)
+        return X
+
+    def present(self, X: Floats) -> Any:
+        if not self._levels:
+            return X
+        columns: list[Any] = list(X.T)
+        for column, levels in self._levels.items():
+            codes = X[:, column].astype(np.int64)
+            columns[column] = pd.Categorical.from_codes(codes, np.arange(len(levels) + 1))
+        return pd.DataFrame({f"x{position}": each for position, each in enumerate(columns)})
+
+
+class FramePreprocessor:
+    """Leaves everything to the user's model, which gets the table's own names and values."""
+
+    def __init__(self, coding: Coding) -> None:
+        self.indicator_blocks: list[slice] = []
+        self._coding = coding
+
+    def transform(self, X: Floats) -> Floats:
+        return X
+
+    def present(self, X: Floats) -> Any:
+        return self._coding.frame(X)
+
+
+AnyPreprocessor = Preprocessor | NativePreprocessor | FramePreprocessor
 
 
 def _medians(numbers: Floats) -> Floats:

@@ -4,20 +4,29 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ensembench.core.errors import InputError, suggest
+from ensembench.core.palette import BLACK
 from ensembench.models.catalogue import CATALOGUE
-from ensembench.models.model import Model
+from ensembench.models.model import Complexity, Model
 from ensembench.models.user_code import UserCode
+
+# The label of what `ensemble: greedy` adds. It is made from the other models' answers.
+ENSEMBLE = "ensemble"
+_ENSEMBLE = Model(
+    "Greedy ensemble", ENSEMBLE, dict, look=(BLACK, "*"), complexity=Complexity("members", len)
+)
 
 
 @dataclass(frozen=True)
 class ModelReference:
     use: str
     code: UserCode | None = None
+    # Whether a user's model takes the raw DataFrame.
+    frame: bool = False
 
     @classmethod
-    def find(cls, use: str, base: Path) -> "ModelReference":
+    def find(cls, use: str, base: Path, frame: bool = False) -> "ModelReference":
         if ":" in use:
-            return cls(use, UserCode.find(use, base))
+            return cls(use, UserCode.find(use, base), frame)
         if use not in CATALOGUE:
             raise InputError(
                 f"unknown model {use!r}. {suggest(use, CATALOGUE)} "
@@ -27,8 +36,16 @@ class ModelReference:
 
     def load(self) -> Model:
         if self.code is None:
-            return CATALOGUE[self.use]
-        return Model(self.code.attribute, "custom", self.code.load(), cost=50, custom=True)
+            return _ENSEMBLE if self.use == ENSEMBLE else CATALOGUE[self.use]
+        return Model(
+            self.code.attribute,
+            "custom",
+            self.code.load(),
+            input="frame" if self.frame else "encoded",
+            libraries=("imbalanced-learn", "xgboost", "lightgbm", "numba", "catboost"),
+            cost=50,
+            custom=True,
+        )
 
     def warm_up(self) -> None:
         self.load().warm_up()
@@ -40,7 +57,7 @@ class ModelReference:
     def identity(self) -> object:
         """All that decides this model's results, its parameters apart."""
         if self.code is not None:
-            return self.code.fingerprint()
+            return [self.code.fingerprint(), "frame"] if self.frame else self.code.fingerprint()
         model = self.load()
         parts = [model, *(voter.model for voter in model.voters)]
         return [self.use, model.revision(), [part.defaults for part in parts]]

@@ -13,7 +13,7 @@ from ensembench.models.notes import note
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """Preprocessed training rows."""
+    """Preprocessed training rows. Their classes are numbered from 0, and each one occurs."""
 
     X: Floats
     y: Integers
@@ -21,12 +21,16 @@ class Rows:
     seed: int
 
     @property
+    def sizes(self) -> Integers:
+        return np.bincount(self.y, minlength=2)
+
+    @property
     def minority(self) -> int:
-        return int(np.bincount(self.y, minlength=2).min())
+        return int(self.sizes.min())
 
     @property
     def majority(self) -> int:
-        return len(self.y) - self.minority
+        return int(self.sizes.max())
 
     def through(self, sampler: Any) -> "Rows":
         X, y = sampler.fit_resample(self.X, self.y)
@@ -42,7 +46,7 @@ def oversample(rows: Rows, ratio: float) -> Rows:
 def undersample(rows: Rows, ratio: float) -> Rows:
     if _meets(rows, ratio):
         return rows
-    return rows.through(RandomUnderSampler(**_common(rows, ratio)))
+    return rows.through(RandomUnderSampler(**_common(rows, ratio, grow=False)))
 
 
 def smote(rows: Rows, ratio: float, k_neighbors: int) -> Rows:
@@ -57,8 +61,17 @@ def borderline_smote(rows: Rows, ratio: float, k_neighbors: int, m_neighbors: in
 
 
 def adasyn(rows: Rows, ratio: float, k_neighbors: int) -> Rows:
+    if len(rows.sizes) == 2 or _meets(rows, ratio):
+        return _adasyn(rows, ratio, k_neighbors)
+    # Class by class, since one with nothing to generate would stop them all.
+    for label in _targets(rows, ratio, grow=True):
+        rows = _adasyn(rows, ratio, k_neighbors, sampling_strategy={label: _goal(rows, ratio)})
+    return rows
+
+
+def _adasyn(rows: Rows, ratio: float, k_neighbors: int, **more: Any) -> Rows:
     try:
-        return _interpolate(rows, ratio, ADASYN, "n_neighbors", k_neighbors)
+        return _interpolate(rows, ratio, ADASYN, "n_neighbors", k_neighbors, **more)
     except RuntimeError as error:
         if "belong to the majority" not in str(error):
             raise
@@ -77,22 +90,27 @@ def smote_enn(rows: Rows, ratio: float, k_neighbors: int, enn_neighbors: int) ->
     cleaned = grown.through(
         EditedNearestNeighbours(sampling_strategy="all", n_neighbors=enn_neighbors)
     )
-    if cleaned.minority == 0:
+    if np.count_nonzero(cleaned.sizes) < len(rows.sizes):
         note("ENN would have removed a whole class, so SMOTE alone was applied")
         return grown
     return cleaned
 
 
 def _interpolate(
-    rows: Rows, ratio: float, sampler: Any, k_name: str, k_neighbors: int, **more: int
+    rows: Rows, ratio: float, sampler: Any, k_name: str, k_neighbors: int, **more: Any
 ) -> Rows:
     if _meets(rows, ratio):
         return rows
     if rows.minority == 1:
         note("one minority row leaves nothing to interpolate, so it was copied instead")
-        return oversample(rows, ratio)
+        if len(rows.sizes) == 2:
+            return oversample(rows, ratio)
+        alone = {int(label): _goal(rows, ratio) for label in np.flatnonzero(rows.sizes == 1)}
+        rows = rows.through(RandomOverSampler(sampling_strategy=alone, random_state=rows.seed))
+        if not _targets(rows, ratio, grow=True):
+            return rows
     more[k_name] = _lowered("k_neighbors", k_neighbors, rows.minority - 1, "minority rows")
-    grown = rows.through(sampler(**_common(rows, ratio), **more))
+    grown = rows.through(sampler(**_common(rows, ratio) | more))
     if len(grown.y) == len(rows.y):
         note("no minority row is borderline, so the rows were left as they are")
     elif rows.indicator_blocks:
@@ -125,5 +143,18 @@ def _lowered(name: str, wanted: int, most: int, what: str) -> int:
     return min(wanted, most)
 
 
-def _common(rows: Rows, ratio: float) -> dict[str, Any]:
-    return {"sampling_strategy": "auto" if ratio == 1 else ratio, "random_state": rows.seed}
+def _common(rows: Rows, ratio: float, grow: bool = True) -> dict[str, Any]:
+    binary = "auto" if ratio == 1 else ratio
+    sizes = binary if len(rows.sizes) == 2 else _targets(rows, ratio, grow)
+    return {"sampling_strategy": sizes, "random_state": rows.seed}
+
+
+def _targets(rows: Rows, ratio: float, grow: bool) -> dict[int, int]:
+    """The new size of each class that must change for the smallest to be `ratio` of the largest."""
+    goal = _goal(rows, ratio) if grow else int(rows.minority / ratio)
+    changes = rows.sizes < goal if grow else rows.sizes > goal
+    return {int(label): goal for label in np.flatnonzero(changes)}
+
+
+def _goal(rows: Rows, ratio: float) -> int:
+    return int(rows.majority * ratio)

@@ -1,4 +1,4 @@
-"""The treatments of class imbalance, each of which can be crossed with any model."""
+"""What is done before or after a fit, to any model. Adding one means adding one entry here."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -16,8 +16,15 @@ class Strategy:
     title: str
     defaults: Params = field(default_factory=dict)
     resample: Callable[..., sampling.Rows] | None = None
+    # Whether it measures distances between rows, which must then be encoded and have no gaps.
+    interpolates: bool = False
     weighs_classes: bool = False
     moves_threshold: bool = False
+    calibrates: bool = False
+
+    @property
+    def changes_fit(self) -> bool:
+        return self.resample is not None or self.weighs_classes
 
 
 _RATIO = {"ratio": 1.0}
@@ -26,15 +33,21 @@ _SMOTE = {**_RATIO, "k_neighbors": 5}
 STRATEGIES = {
     "none": Strategy("no treatment"),
     "class_weight": Strategy("class weights", {"cost_ratio": "balanced"}, weighs_classes=True),
+    "threshold": Strategy("a tuned decision threshold", moves_threshold=True),
+    "calibrated": Strategy("calibrated probabilities", calibrates=True),
     "oversample": Strategy("random oversampling", _RATIO, sampling.oversample),
     "undersample": Strategy("random undersampling", _RATIO, sampling.undersample),
-    "smote": Strategy("SMOTE", _SMOTE, sampling.smote),
+    "smote": Strategy("SMOTE", _SMOTE, sampling.smote, interpolates=True),
     "borderline_smote": Strategy(
-        "borderline SMOTE", {**_SMOTE, "m_neighbors": 10}, sampling.borderline_smote
+        "borderline SMOTE",
+        {**_SMOTE, "m_neighbors": 10},
+        sampling.borderline_smote,
+        interpolates=True,
     ),
-    "adasyn": Strategy("ADASYN", _SMOTE, sampling.adasyn),
-    "smote_enn": Strategy("SMOTE, then ENN", {**_SMOTE, "enn_neighbors": 3}, sampling.smote_enn),
-    "threshold": Strategy("a tuned decision threshold", moves_threshold=True),
+    "adasyn": Strategy("ADASYN", _SMOTE, sampling.adasyn, interpolates=True),
+    "smote_enn": Strategy(
+        "SMOTE, then ENN", {**_SMOTE, "enn_neighbors": 3}, sampling.smote_enn, interpolates=True
+    ),
 }
 
 

@@ -4,19 +4,37 @@ import json
 import random
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import sklearn
+from scipy.spatial import KDTree
 from sklearn.utils.class_weight import compute_sample_weight
 
 from ensembench.core.types import Floats, Integers, Params
-from ensembench.models.fitted import Fitted, FittedModel, FittedStack, FittedVote, NoEnsemble, Query
-from ensembench.models.folds import most_folds, stratified_folds
+from ensembench.models.fitted import (
+    Classes,
+    Fitted,
+    FittedModel,
+    FittedStack,
+    FittedVote,
+    NoEnsemble,
+    Query,
+)
+from ensembench.models.folds import Split, make_folds, most_folds
 from ensembench.models.model import Estimator, Model, Voter
 from ensembench.models.notes import InfeasibleError, note
-from ensembench.models.preprocessing import Preprocessor, Scale
+from ensembench.models.one_vs_rest import fit_estimator
+from ensembench.models.preprocessing import (
+    AnyPreprocessor,
+    Coding,
+    FramePreprocessor,
+    Input,
+    NativePreprocessor,
+    Preprocessor,
+    Scale,
+)
 from ensembench.models.sampling import Rows
+from ensembench.models.stopping import Labelled
 from ensembench.models.strategies import PREFIX, STRATEGIES, split_params
 
 STACK_FOLDS = 5
@@ -30,48 +48,74 @@ class Setup:
     scale: Scale = "standard"
     strategy: str = "none"
     categorical: tuple[int, ...] = ()
+    n_classes: int = 2
+    coding: Coding | None = None
+    # Whether the fits are those of a `search:`.
+    searching: bool = False
 
 
 class Trainer:
     """Holds training rows and nothing else, so nothing that it fits can see a test row."""
 
     def __init__(
-        self, X: Floats, y: Integers, setup: Setup, groups: Integers | None = None
+        self,
+        X: Floats,
+        y: Integers,
+        setup: Setup,
+        groups: Integers | None = None,
+        times: Integers | None = None,
     ) -> None:
-        self._X, self._y, self._groups, self._setup = X, y, groups, setup
+        self._X, self._y, self._groups, self._times, self._setup = X, y, groups, times, setup
         self._strategy = STRATEGIES[setup.strategy]
+        self._classes = Classes.of(y, setup.n_classes)
+        self._preprocessors: dict[Input, AnyPreprocessor] = {}
         self._resampled: dict[str, Rows] = {}
         self._voters: dict[str, FittedModel] = {}
-        self._held_out_opinions: dict[str, Floats] = {}
+        self._oof_predictions: dict[str, Floats] = {}
 
     def on(self, rows: Integers) -> "Trainer":
-        groups = None if self._groups is None else self._groups[rows]
-        return Trainer(self._X[rows], self._y[rows], self._setup, groups)
+        groups, times = (
+            None if each is None else each[rows] for each in (self._groups, self._times)
+        )
+        return Trainer(self._X[rows], self._y[rows], self._setup, groups, times)
 
-    def fit(self, model: Model, params: Params) -> Fitted:
-        """``params`` are the model's own, and the strategy's under the prefix ``strategy__``."""
+    def folds(self, count: int) -> list[Split]:
+        return make_folds(self._y, self._groups, self._times, count, self._setup.seed)
+
+    def fit(self, model: Model, params: Params, stop_on: Labelled | None = None) -> Fitted:
+        """``params`` are the model's own, and the strategy's under the prefix ``strategy__``.
+
+        A booster stops early on the coded rows ``stop_on``.
+        """
         if not model.voters:
-            return self.fit_single(model, params)
+            return self.fit_single(model, params, stop_on=stop_on)
         voters = tuple(self._voter(voter, params) for voter in model.voters)
         if model.combiner is None:
             return FittedVote(voters)
-        opinions = np.column_stack([self._held_out(voter, params) for voter in model.voters])
-        second_level = Trainer(
-            opinions, self._y, replace(self._setup, scale="none", categorical=())
-        )
+        # Folds that follow time never hold out the earliest rows.
+        rows = np.sort(np.concatenate([held_out for _, held_out, _ in self._stack_folds]))
+        features = np.column_stack([self._oof(voter, params)[rows] for voter in model.voters])
+        plain = replace(self._setup, scale="none", categorical=())
         own = {
             name: value
             for name, value in params.items()
             if "__" not in name or name.startswith(PREFIX)
         }
-        return FittedStack(voters, second_level.fit_single(model.combiner, own))
+        combiner = Trainer(features, self._y[rows], plain).fit_single(model.combiner, own)
+        return FittedStack(voters, combiner)
 
-    def fit_single(self, model: Model, params: Params, voter: str = "") -> FittedModel:
+    def fit_single(
+        self, model: Model, params: Params, voter: str = "", stop_on: Labelled | None = None
+    ) -> FittedModel:
         own, treatment = split_params(params)
         treatment = {**self._strategy.defaults, **treatment}
-        rows = self._rows(treatment)
+        kind = self._input(model)
+        preprocessor, rows = self._preprocessor(kind), self._rows(kind, treatment)
         estimator = model.build(own, rows.seed, rows.X.shape[1])
-        weights: dict[str, Any] = {}
+        train = Labelled(preprocessor.present(rows.X), rows.y)
+        keywords = model.fit_keywords(train.X) if model.fit_keywords else {}
+        if model.makes_folds:
+            keywords |= self._structure(preprocessor, rows)
         if self._strategy.weighs_classes:
             ratio = treatment["cost_ratio"]
             by_class = ratio if ratio == "balanced" else {0: 1.0, 1: float(ratio)}
@@ -80,25 +124,53 @@ class Trainer:
                     own = {**own, "class_weight": by_class}
                     estimator = model.build(own, rows.seed, rows.X.shape[1])
                 case "sample_weight":
-                    weights["sample_weight"] = compute_sample_weight(by_class, rows.y)
+                    keywords["sample_weight"] = compute_sample_weight(by_class, rows.y)
                 case _ if voter:
                     note(f"the voter {voter} takes no weights; the others are weighted")
                 case _:
                     raise ValueError(f"{model.title} takes no class weights")
-        return FittedModel(self._preprocessor, _fit(model, estimator, rows, weights))
+        held = None
+        if stop_on is not None and model.stopping is not None:
+            known = np.isin(stop_on.y, self._classes.seen)
+            X = preprocessor.present(preprocessor.transform(stop_on.X[known]))
+            held = Labelled(X, np.searchsorted(self._classes.seen, stop_on.y[known]))
+        fitted, rounds = _fit(model, estimator, train, held, rows.seed, keywords)
+        return FittedModel(preprocessor, fitted, self._classes, rounds)
 
-    @cached_property
-    def _preprocessor(self) -> Preprocessor:
-        return Preprocessor(self._X, self._setup.categorical, self._setup.scale)
+    def _input(self, model: Model) -> Input:
+        if self._strategy.interpolates:
+            return "encoded"
+        return (self._setup.searching and model.search_input) or model.input
 
-    def _rows(self, treatment: Params) -> Rows:
-        resample = self._strategy.resample
-        key = _key(treatment if resample else {})
+    def _preprocessor(self, kind: Input) -> AnyPreprocessor:
+        if kind not in self._preprocessors:
+            X, setup = self._X, self._setup
+            if kind == "encoded":
+                self._preprocessors[kind] = Preprocessor(X, setup.categorical, setup.scale)
+            elif kind == "frame" and setup.coding is not None:
+                self._preprocessors[kind] = FramePreprocessor(setup.coding)
+            else:
+                self._preprocessors[kind] = NativePreprocessor(X, setup.categorical)
+        return self._preprocessors[kind]
+
+    def _rows(self, kind: Input, treatment: Params) -> Rows:
+        resample, preprocessor = self._strategy.resample, self._preprocessor(kind)
+        key = _key([kind, treatment if resample else {}])
         if key not in self._resampled:
-            X = self._preprocessor.transform(self._X)
-            rows = Rows(X, self._y, self._preprocessor.indicator_blocks, self._setup.seed)
+            X, y = preprocessor.transform(self._X), np.searchsorted(self._classes.seen, self._y)
+            rows = Rows(X, y, preprocessor.indicator_blocks, self._setup.seed)
             self._resampled[key] = resample(rows, **treatment) if resample else rows
         return self._resampled[key]
+
+    def _structure(self, preprocessor: AnyPreprocessor, rows: Rows) -> Params:
+        """The groups and times of the rows. A resampled row has those of the nearest real one."""
+        groups, times = self._groups, self._times
+        if self._strategy.resample is not None:
+            real, made = (np.nan_to_num(X) for X in (preprocessor.transform(self._X), rows.X))
+            nearest = KDTree(real).query(made)[1]
+            groups = nearest if groups is None else groups[nearest]
+            times = None if times is None else times[nearest]
+        return {"groups": groups} if times is None else {"time": times}
 
     def _voter(self, voter: Voter, params: Params) -> FittedModel:
         own = _voter_params(voter, params)
@@ -107,28 +179,31 @@ class Trainer:
             self._voters[key] = self.fit_single(voter.model, own, voter.name)
         return self._voters[key]
 
-    def _held_out(self, voter: Voter, params: Params) -> Floats:
-        """The voter's opinion of each row, from a fit (and a resampling) that never saw it."""
+    def _oof(self, voter: Voter, params: Params) -> Floats:
+        """The voter's answer for each row, from a fit (and a resampling) that never saw it."""
         own = _voter_params(voter, params)
         key = _key([voter.name, own])
-        if key not in self._held_out_opinions:
-            opinions = np.empty(len(self._y))
+        if key not in self._oof_predictions:
+            classes = self._setup.n_classes
+            answers = np.zeros(len(self._y) if classes == 2 else (len(self._y), classes))
             for trainer, held_out, query in self._stack_folds:
                 fitted = trainer.fit_single(voter.model, own, voter.name)
-                opinions[held_out] = fitted.confidence(query)
-            self._held_out_opinions[key] = opinions
-        return self._held_out_opinions[key]
+                answers[held_out] = fitted.confidence(query)
+            self._oof_predictions[key] = answers
+        return self._oof_predictions[key]
 
     @cached_property
     def _stack_folds(self) -> list[tuple["Trainer", Integers, Query]]:
         folds = min(STACK_FOLDS, most_folds(self._y, self._groups))
+        if self._times is not None:
+            folds = min(folds, len(np.unique(self._times)) - 1)
         if folds < 2:
             raise InfeasibleError("stacking needs the rare class in at least two folds")
         if folds < STACK_FOLDS:
             note(f"the stack used {folds} folds, not {STACK_FOLDS}: the rare class fills no more")
         return [
             (self.on(train), held_out, Query(self._X[held_out]))
-            for train, held_out in stratified_folds(self._y, self._groups, folds, self._setup.seed)
+            for train, held_out in self.folds(folds)
         ]
 
 
@@ -140,28 +215,38 @@ def check_values(estimator: Estimator) -> None:
             each._validate_params()
 
 
-def _fit(model: Model, estimator: Estimator, rows: Rows, weights: Params) -> Estimator:
+def _fit(
+    model: Model,
+    estimator: Estimator,
+    train: Labelled,
+    held: Labelled | None,
+    seed: int,
+    keywords: Params,
+) -> tuple[Estimator, int | None]:
     if model.custom:
         # A user's model may draw from the global generators.
-        random.seed(rows.seed)
-        np.random.seed(rows.seed)  # noqa: NPY002
-        estimator.fit(rows.X.copy(), rows.y.copy(), **weights)
-        return estimator
+        random.seed(seed)
+        np.random.seed(seed)  # noqa: NPY002
+        estimator.fit(train.X.copy(), train.y.copy(), **keywords)
+        return estimator, None
     check_values(estimator)
     try:
         # Checked once above, the parameters need not be checked again for each tree; the readers
-        # have refused infinite values, and missing ones are imputed.
+        # have refused infinite values, and missing ones are imputed or understood.
         with sklearn.config_context(skip_parameter_validation=True, assume_finite=True):
-            return estimator.fit(rows.X, rows.y, **weights)
+            if held is not None and model.stopping is not None:
+                return model.stopping.fit(model, estimator, train, held, **keywords)
+            return fit_estimator(model, estimator, train.X, train.y, **keywords), None
     except ValueError as error:
         if "nu is infeasible" in str(error):
-            limit = 2 * rows.minority / len(rows.y)
+            sizes = np.bincount(train.y)
+            limit = 2 * sizes.min() / (sizes.min() + sizes.max())
             raise InfeasibleError(
                 f"nu = {estimator.nu:g} exceeds twice the minority share, {limit:.3g}"
             ) from error
         if "worse than random" in str(error):
             note("the first weak learner was no better than chance, so the majority is predicted")
-            return NoEnsemble().fit(rows.X, rows.y)
+            return NoEnsemble().fit(train.X, train.y), None
         raise
 
 

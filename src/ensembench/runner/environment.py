@@ -8,12 +8,13 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_info
 
+# Every installation has these. A task that uses an extra records that one too.
 LIBRARIES = ("numpy", "scipy", "scikit-learn", "imbalanced-learn", "xgboost", "lightgbm", "numba")
+_SEPARATOR = " / "
 
 
-@cache
-def library_versions() -> dict[str, str]:
-    return {library: _version(library) for library in LIBRARIES}
+def library_versions(libraries: Iterable[str] = LIBRARIES) -> dict[str, str]:
+    return {library: _version(library) for library in sorted(libraries)}
 
 
 @cache
@@ -34,11 +35,11 @@ def current_environment() -> dict[str, str]:
 
 
 def differences(then: dict[str, str], now: dict[str, str]) -> list[str]:
-    """In words, each entry of ``now`` that had another value."""
+    """In words, each entry of ``now`` that was recorded with another value."""
     return [
-        f"{name}: {then.get(name, 'unknown')} then, {value} now"
+        f"{name}: {then[name]} then, {value} now"
         for name, value in now.items()
-        if then.get(name) != value
+        if then.get(name, value) != value
     ]
 
 
@@ -47,10 +48,11 @@ def merge(environments: Iterable[dict[str, str]]) -> dict[str, str]:
     values: dict[str, set[str]] = {}
     for environment in environments:
         for name, value in environment.items():
-            values.setdefault(name, set()).add(value)
-    return {name: " / ".join(sorted(each)) for name, each in values.items()}
+            values.setdefault(name, set()).update(value.split(_SEPARATOR))
+    return {name: _SEPARATOR.join(sorted(each)) for name, each in values.items()}
 
 
+@cache
 def _version(library: str) -> str:
     for distribution in (f"{library}-cpu", library):
         try:

@@ -1,21 +1,19 @@
-"""Computing the tasks that are not stored yet, here or on a cluster."""
+"""The one loop that sends work to this machine's workers or to a cluster."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from time import perf_counter
+from typing import Any, Literal
 
 from ensembench.core.errors import InputError
-from ensembench.core.outcome import Outcome
-from ensembench.evaluation.recipe import Recipe, Table
-from ensembench.evaluation.task import evaluate
-from ensembench.models.folds import Split
-from ensembench.runner.environment import current_environment, differences, library_versions
-from ensembench.runner.plan import Task
-from ensembench.runner.progress import Forecast, Progress
+from ensembench.runner.environment import differences, library_versions
+from ensembench.runner.progress import Forecast, Kind, Progress
 from ensembench.runner.workers import Job, Lost, run_jobs
-from ensembench.storage.store import Store
+
+# What to do with stored tasks that other library versions computed.
+OtherVersions = Literal["stop", "recompute", "mix"]
 
 _MOST_FAILURES_SHOWN = 10
 
@@ -28,62 +26,41 @@ class Execution:
     mix_versions: bool = False
 
 
-def stored_outcomes(tasks: Iterable[Task], store: Store) -> dict[str, Outcome]:
-    """By key, and without their predictions."""
-    outcomes = {task.key: store.read(task.key) for task in tasks}
-    return {key: outcome for key, outcome in outcomes.items() if outcome is not None}
+@dataclass(frozen=True, eq=False)
+class Unit:
+    """One job, and what to do with its result."""
+
+    job: Job
+    # Takes the result, or a `Lost`, in the main process. Returns what failed, in words.
+    settle: Callable[[Any], list[str]]
+    kind: Kind = ()
+    # A guess at its time, in no unit.
+    cost: float = 1.0
+    # The tasks that it computes together.
+    size: int = 1
 
 
-def from_other_versions(outcomes: dict[str, Outcome]) -> dict[str, list[str]]:
-    """The keys of the outcomes that other library versions made, each with what differs."""
-    changes = {key: differences(o.environment, library_versions()) for key, o in outcomes.items()}
-    return {key: each for key, each in changes.items() if each}
-
-
-def refuse_other_versions(name: str, changes: dict[str, list[str]]) -> None:
-    if changes:
-        listed = "; ".join(sorted({change for each in changes.values() for change in each}))
-        raise InputError(
-            f"{len(changes)} stored tasks of {name} were computed with other library versions "
-            f"({listed}). Add --recompute to compute them again, or --mix-versions to keep them."
-        )
-
-
-def execute(
-    title: str, tasks: list[Task], store: Store, execution: Execution, progress: Progress
-) -> dict[str, Outcome]:
-    """Compute the tasks, storing each success as it arrives. Returns them without predictions."""
-    # Two labels for one recipe are one task.
-    tasks = sorted({task.key: task for task in tasks}.values(), key=lambda task: -task.cost)
-    if not tasks:
-        return {}
-    forecast = Forecast((task.method.model, task.cost) for task in tasks)
-    outcomes: dict[str, Outcome] = {}
+def execute(title: str, units: Sequence[Unit], execution: Execution, progress: Progress) -> None:
+    if not units:
+        return
+    units = _in_order(units)
+    forecast = Forecast((unit.kind, unit.cost) for unit in units)
+    jobs = (_timed_job(unit, execution.timeout) for unit in units)
     failures = 0
-    store.folder.mkdir(parents=True, exist_ok=True)
-    progress.begin(title, len(tasks))
+    progress.begin(title, sum(unit.size for unit in units))
     try:
-        with closing(compute(tasks, execution)) as finished:
-            for task, outcome in finished:
-                if outcome.status == "ok":
-                    store.write(task.key, outcome)
-                elif (failures := failures + 1) <= _MOST_FAILURES_SHOWN:
-                    progress.warn(f"{task} failed: {outcome.note}")
-                outcomes[task.key] = replace(outcome, predictions={})
-                seconds = sum(outcome.seconds.values())
-                progress.advance(forecast.seconds_left_after(task.method.model, task.cost, seconds))
+        with closing(dispatch(jobs, execution)) as results:
+            for position, timed in results:
+                unit = units[position]
+                result, seconds = (timed, 0.0) if isinstance(timed, Lost) else timed
+                for failure in unit.settle(result):
+                    if (failures := failures + 1) <= _MOST_FAILURES_SHOWN:
+                        progress.warn(failure)
+                left = forecast.seconds_left_after(unit.kind, unit.cost, seconds)
+                for _ in range(unit.size):
+                    progress.advance(left)
     finally:
         progress.end()
-    return outcomes
-
-
-def compute(tasks: list[Task], execution: Execution) -> Generator[tuple[Task, Outcome], None, None]:
-    """Yield each task with its outcome as it finishes, with no store involved."""
-    jobs = (_job(task, execution.timeout) for task in tasks)
-    with closing(dispatch(jobs, execution)) as results:
-        for position, result in results:
-            lost = isinstance(result, Lost)
-            yield tasks[position], Outcome(result.status, result.note) if lost else result
 
 
 def dispatch(jobs: Iterable[Job], execution: Execution) -> Generator[tuple[int, Any], None, None]:
@@ -95,11 +72,42 @@ def dispatch(jobs: Iterable[Job], execution: Execution) -> Generator[tuple[int, 
     return run_on_cluster(list(jobs), execution.scheduler, execution.mix_versions)
 
 
-def _job(task: Task, timeout: float | None) -> Job:
-    recipe, data = task.method.recipe, task.data
-    call = partial(_evaluate_here, recipe, data.splits[task.split], task.seed)
-    return Job(call, timeout, (recipe.model,), shared=data.table)
+def from_other_versions(
+    name: str, stored: Mapping[str, tuple[dict[str, str], Iterable[str]]], policy: OtherVersions
+) -> set[str]:
+    """The keys to compute again, given each one's environment and the libraries it uses."""
+    if policy == "mix":
+        return set()
+    changes = {
+        key: found
+        for key, (environment, libraries) in stored.items()
+        if (found := differences(environment, library_versions(libraries)))
+    }
+    if policy == "stop":
+        refuse_other_versions(name, changes)
+    return set(changes)
 
 
-def _evaluate_here(recipe: Recipe, split: Split, seed: int, table: Table) -> Outcome:
-    return replace(evaluate(recipe, table, split, seed), environment=current_environment())
+def refuse_other_versions(name: str, changes: dict[str, list[str]]) -> None:
+    if changes:
+        listed = "; ".join(sorted({change for each in changes.values() for change in each}))
+        raise InputError(
+            f"{len(changes)} stored tasks of {name} were computed with other library versions "
+            f"({listed}). Add --recompute to compute them again, or --mix-versions to keep them."
+        )
+
+
+def _in_order(units: Sequence[Unit]) -> list[Unit]:
+    """One of each kind first, so that the time left is measured early; the longest lead."""
+    longest_first = sorted(units, key=lambda unit: -unit.cost)
+    first = set({unit.kind: unit for unit in reversed(longest_first)}.values())
+    return sorted(longest_first, key=lambda unit: unit not in first)
+
+
+def _timed_job(unit: Unit, timeout: float | None) -> Job:
+    return replace(unit.job, call=partial(_timed, unit.job.call), timeout=timeout)
+
+
+def _timed(call: Callable[..., Any], *shared: Any) -> tuple[Any, float]:
+    started = perf_counter()
+    return call(*shared), perf_counter() - started

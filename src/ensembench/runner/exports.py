@@ -1,161 +1,130 @@
-"""Writing results/<name>/: the files from which the report and `verify` work."""
+"""The rows of results/<name>/: the files from which the report and `verify` work."""
 
-import csv
 import gzip
-import io
 import json
-from collections.abc import Iterable, Iterator
-from importlib import metadata
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
 
 import numpy as np
 
-from ensembench.core.files import FORMAT, relative_path, write_together
+from ensembench.core.formulas import Counts
+from ensembench.core.metrics import Metric
 from ensembench.core.outcome import COUNTS, Outcome
+from ensembench.core.prediction import HeldOut
+from ensembench.datasets.catalogue import find_entry
 from ensembench.datasets.sources import CatalogueSource
-from ensembench.models.catalogue import ENSEMBLES
-from ensembench.models.reference import ModelReference
-from ensembench.records import METRIC_TITLES
-from ensembench.runner.environment import current_environment, merge
-from ensembench.runner.plan import Data, Plan, Task
-from ensembench.storage.results import COLUMNS, FORMULA_STARTS, Results, read_export
+from ensembench.runner.plan import Plan, Task
+from ensembench.storage import arrays
+from ensembench.storage.results import MORE_FACTS, MORE_TIMINGS, Files
+from ensembench.storage.tables import CELL, Row, render_table
 
-Files = dict[str, bytes]
+# Past this many datasets the predictions stay in the task store, or a study could not be committed.
+MOST_WITH_PREDICTIONS = 4
+
+Finished = list[tuple[Task, Outcome]]
 
 
-def render_exports(
-    plan: Plan, tasks: list[Task], outcomes: dict[str, Outcome], folder: Path
-) -> Files:
-    finished = [(task, outcomes[task.key]) for task in tasks]
+def cell_tables(plan: Plan, finished: Finished) -> Files:
+    """The tables that hold the same bytes on every run."""
+    metrics = plan.experiment.scoring.metrics()
     good = [(task, outcome) for task, outcome in finished if outcome.status == "ok"]
-    used = sorted({task.data.dataset.name for task in tasks})
-    bundled = {s.name for s in plan.experiment.config.datasets if isinstance(s, CatalogueSource)}
-    rows: dict[str, Iterable[list[Any]]] = {
-        "scores.csv": (score_row(task, outcome) for task, outcome in finished),
-        "timings.csv": (_timing_row(task, outcome) for task, outcome in good),
-        "inner_cv.csv.gz": (row for task, outcome in good for row in inner_rows(task, outcome)),
-        "datasets.csv": (dataset_row(plan.data[name], name in bundled) for name in used),
+    rows = {
+        "inner_cv.csv.gz": [row for pair in good for row in _inner_rows(*pair)],
+        "details.csv.gz": [_detail_row(*pair) for pair in good],
     }
-    files = {name: render_table(name, each) for name, each in rows.items()}
-    manifest = _manifest(plan, tasks, [outcome for _, outcome in good], folder)
-    text = json.dumps(manifest, indent=1, sort_keys=True, ensure_ascii=False)
-    return files | {"manifest.json": f"{text}\n".encode()}
+    if budget := [_cell(task) | asdict(step) for task, each in good for step in each.budget]:
+        rows["budget.csv.gz"] = budget
+    scores = (_score_row(task, outcome, metrics) for task, outcome in finished)
+    files = {"scores.csv": render_table("scores.csv", scores, list(metrics))}
+    return files | {name: render_table(name, each) for name, each in rows.items()}
 
 
-def write_exports(files: Files, folder: Path) -> None:
-    write_together({folder / name: content for name, content in files.items()})
+def timings_table(finished: Finished) -> bytes:
+    rows = (_timing_row(task, outcome) for task, outcome in finished if outcome.status == "ok")
+    return render_table("timings.csv", rows, MORE_TIMINGS)
 
 
-def as_results(files: Files, folder: Path) -> Results:
-    tables = [read_export(io.BytesIO(files[name]), name) for name in COLUMNS]
-    return Results(folder.resolve(), json.loads(files["manifest.json"]), *tables)
+def datasets_table(plan: Plan, names: list[str]) -> bytes:
+    return render_table("datasets.csv", (_dataset_row(plan, name) for name in names), MORE_FACTS)
 
 
-def render_table(name: str, rows: Iterable[list[Any]]) -> bytes:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(COLUMNS[name])
-    writer.writerows([_as_text(value) for value in row] for row in rows)
-    content = text.getvalue().encode()
-    return gzip.compress(content, compresslevel=6, mtime=0) if name.endswith(".gz") else content
+def predictions_file(finished: Finished, test_of: Callable[[str], HeldOut | None]) -> bytes | None:
+    """None if any cell's are not to be had."""
+    lines = []
+    for key in dict.fromkeys(task.key for task, outcome in finished if outcome.status == "ok"):
+        if (test := test_of(key)) is None:
+            return None
+        line = json.dumps({"task": key, **arrays.pack(test)})
+        lines.append(gzip.compress(f"{line}\n".encode(), compresslevel=1, mtime=0))
+    return b"".join(lines) or None
 
 
-def score_row(task: Task, outcome: Outcome) -> list[Any]:
+def _cell(task: Task) -> Row:
+    return dict(zip(CELL, task.cell, strict=True))
+
+
+def _score_row(task: Task, outcome: Outcome, metrics: dict[str, Metric]) -> Row:
     train, test = task.data.splits[task.split]
-    return [
-        *task.cell, outcome.status, outcome.note, _json(outcome.params), len(train), len(test),
-        *(outcome.metrics.get(name) for name in (*COUNTS, *METRIC_TITLES)), outcome.complexity,
-    ]  # fmt: skip
+    values = dict(outcome.metrics)
+    # Costs that decided nothing are in no key, so the record may have been made under others.
+    if all(name in values for name in COUNTS):
+        counts = Counts(*(values[name] for name in COUNTS))
+        values |= {
+            k: float(m.of_counts(counts)) for k, m in metrics.items() if m.of_counts and m.settings
+        }
+    return _cell(task) | values | {
+        "status": outcome.status, "note": outcome.note, "params": _json(outcome.params),
+        "n_train": len(train), "n_test": len(test), "complexity": outcome.complexity,
+    }  # fmt: skip
 
 
-def inner_rows(task: Task, outcome: Outcome) -> Iterator[list[Any]]:
+def _inner_rows(task: Task, outcome: Outcome) -> Iterator[Row]:
     for number, candidate in enumerate(outcome.inner):
-        scores = candidate.fold_scores
-        mean = float(np.mean(scores)) if scores else None
-        rounded = [round(score, 6) for score in scores]
-        yield [*task.cell, number, _json(candidate.params), mean, _json(rounded), candidate.note]
+        yield _cell(task) | {
+            "candidate": number,
+            "params": _json(candidate.params),
+            "mean_score": candidate.mean,
+            "fold_scores": _json([round(score, 6) for score in candidate.fold_scores]),
+            "note": candidate.note,
+        }
 
 
-def dataset_row(data: Data, bundled: bool) -> list[Any]:
-    dataset, table = data.dataset, data.table
-    rows, positives = len(table.y), int(table.y.sum())
-    negative_label, positive_label = dataset.labels
+def _detail_row(task: Task, outcome: Outcome) -> Row:
+    return _cell(task) | {
+        "inner_score": outcome.inner_score,
+        "threshold": outcome.threshold,
+        "confusion": _json(outcome.confusion),
+    }
+
+
+def _timing_row(task: Task, outcome: Outcome) -> Row:
+    seconds = {"total": sum(outcome.seconds.values())} | outcome.seconds
+    trials = [round(each, 4) for each in outcome.trial_seconds]
+    times = {f"{part}_seconds": round(value, 6) for part, value in seconds.items()}
+    return (
+        _cell(task) | times | {"task": task.key, "trial_seconds": _json(trials) if trials else ""}
+    )
+
+
+def _dataset_row(plan: Plan, name: str) -> Row:
+    dataset, table = plan.data[name].dataset, plan.data[name].table
+    source = next(each for each in plan.experiment.config.datasets if each.name == name)
+    sizes = np.bincount(table.y, minlength=table.n_classes)
     duplicates = dataset.X.set_axis(range(table.X.shape[1]), axis=1).assign(y=table.y).duplicated()
-    return [
-        dataset.name, rows, table.X.shape[1], len(table.categorical), positives,
-        min(positives, rows - positives) / rows, int(np.isnan(table.X).sum()),
-        int(duplicates.sum()), positive_label, negative_label, bundled, dataset.credit,
-        " ".join(dataset.caveats), table.checksum,
-    ]  # fmt: skip
-
-
-def _timing_row(task: Task, outcome: Outcome) -> list[Any]:
-    seconds = [round(outcome.seconds[phase], 6) for phase in ("search", "fit", "predict")]
-    return [*task.cell, *seconds, task.key]
-
-
-def _manifest(plan: Plan, tasks: list[Task], good: list[Outcome], folder: Path) -> dict[str, Any]:
-    experiment = plan.experiment
-    config = experiment.config.model_dump(mode="json", exclude_none=True)
-    # Within a grid or a set of parameters, null is a value.
-    for key in ("models", "strategies", "studies"):
-        config[key] = experiment.config.model_dump(mode="json")[key]
-    config["focus"] = experiment.config.focus
-    config["protocol"]["timeout"] = experiment.config.protocol.timeout
-    config["datasets"].sort(key=lambda source: source["name"])
-    manifest = {
-        "format": FORMAT,
-        "name": experiment.config.name,
-        "version": metadata.version("ensembench"),
-        "complete": len(tasks) == len(plan.tasks),
-        "config": config,
-        "models": {label: _describe(each) for label, each in experiment.references.items()},
-        "not_applicable": [
-            {"model": model, "strategy": strategy, "reason": reason}
-            for (model, strategy), reason in plan.not_applicable.items()
-        ],
-        "data": {name: data.table.checksum for name, data in plan.data.items()},
-        "environment": merge([each.environment for each in good] or [current_environment()]),
-    }
-    unlabelled = {
-        name: np.setdiff1d(np.arange(kept[-1]), kept).tolist()
-        for name, data in plan.data.items()
-        if (kept := data.dataset.rows) is not None
-    }
-    if unlabelled:
-        manifest["unlabelled_rows"] = unlabelled
-    if _names_a_file(config):
-        manifest["config_folder"] = relative_path(experiment.base, folder)
-    return manifest
-
-
-def _describe(reference: ModelReference) -> dict[str, Any]:
-    model = reference.load()
-    return {
-        "use": reference.use,
-        "title": model.title,
-        "family": model.family,
-        "ensemble": reference.use in ENSEMBLES,
-        "baseline": model.baseline,
-        "voters": [voter.name for voter in model.voters],
-        "complexity": model.complexity.unit if model.complexity else None,
-        "custom": model.custom,
-        "defaults": model.defaults,
-        "revision": reference.revision(),
-    }
-
-
-def _names_a_file(value: Any) -> bool:
-    if isinstance(value, dict):
-        own = "path" in value or ":" in str(value.get("use", ""))
-        return own or any(map(_names_a_file, value.values()))
-    return isinstance(value, list) and any(map(_names_a_file, value))
+    family = find_entry(source.catalogue).family if isinstance(source, CatalogueSource) else name
+    row = {
+        "dataset": name, "rows": len(table.y), "features": table.X.shape[1],
+        "categorical": len(table.categorical), "minority_share": int(sizes.min()) / len(table.y),
+        "missing_cells": int(np.isnan(table.X).sum()), "duplicate_rows": int(duplicates.sum()),
+        "bundled": isinstance(source, CatalogueSource), "credit": dataset.credit,
+        "caveats": " ".join(dataset.caveats), "checksum": table.checksum,
+        "classes": table.n_classes, "family": family,
+    }  # fmt: skip
+    if table.n_classes == 2:
+        negative, positive = dataset.labels
+        row |= {"positives": int(sizes[1]), "positive_label": positive, "negative_label": negative}
+    return row
 
 
 def _json(value: object) -> str:
     return json.dumps(value, sort_keys=True, ensure_ascii=False)
-
-
-def _as_text(value: Any) -> Any:
-    return f"'{value}" if isinstance(value, str) and value.startswith(FORMULA_STARTS) else value

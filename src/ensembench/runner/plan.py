@@ -7,17 +7,18 @@ from hashlib import sha256
 
 import numpy as np
 
-from ensembench.config.entries import Entry
+from ensembench.config.entries import Entry, ModelEntry
 from ensembench.config.grids import MOST_CANDIDATES
 from ensembench.config.load import Experiment
 from ensembench.core.dataset import Dataset
 from ensembench.core.errors import InputError, suggest
 from ensembench.datasets.sources import load_source
-from ensembench.evaluation.recipe import Recipe, Table
+from ensembench.evaluation.recipe import Recipe, Search, Table
 from ensembench.evaluation.sharing import SIZE, families
-from ensembench.evaluation.splits import check_inner_folds, outer_splits
+from ensembench.evaluation.splits import check_inner_folds, outer_splits, rare_classes
 from ensembench.models.folds import Split
 from ensembench.models.model import Model
+from ensembench.models.reference import ENSEMBLE, ModelReference
 from ensembench.models.strategies import PREFIX, STRATEGIES, split_params
 
 MOST_TASKS = 1_000_000
@@ -48,7 +49,13 @@ class Method:
     @cached_property
     def fits(self) -> int:
         """Fits per task, counting as one the candidates that are read from the same ensemble."""
-        return len(self._inner_fits) * self.recipe.inner_folds + 1
+        if self.is_ensemble:
+            return 0
+        return len(self._inner_fits) * self.recipe.inner_folds + (self.recipe.search is None)
+
+    @property
+    def is_ensemble(self) -> bool:
+        return self.recipe.model.use == ENSEMBLE
 
     @cached_property
     def cost(self) -> float:
@@ -62,6 +69,8 @@ class Method:
     @cached_property
     def _inner_fits(self) -> list[dict[str, object]]:
         candidates = self.recipe.candidates if self.recipe.needs_inner_folds else []
+        if self.recipe.search is not None:
+            return candidates
         return [candidates[family[0]] for family in families(self.recipe.model.load(), candidates)]
 
 
@@ -72,6 +81,19 @@ class Task:
     split: int
     seed: int
     key: str
+    # The cells that an ensemble chooses from.
+    members: tuple["Task", ...] = ()
+
+    @property
+    def trial_keys(self) -> list[str]:
+        """A search's trials are stored one by one; a grid has none."""
+        recipe = self.method.recipe
+        trials = recipe.trial_fingerprints if recipe.search else []
+        return [_key(self.data, self.split, self.seed, recipe, each) for each in trials]
+
+    @property
+    def libraries(self) -> set[str]:
+        return self.method.recipe.libraries.union(*(each.libraries for each in self.members))
 
     @property
     def cell(self) -> tuple[str, str, str, int]:
@@ -104,12 +126,13 @@ class Plan:
     tasks: list[Task]
     # (model, strategy) → why the two cannot be crossed.
     not_applicable: dict[tuple[str, str], str] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
 
     def select(self, selection: Selection) -> list[Task]:
         config = self.experiment.config
         for option, wanted, known in (
             ("--datasets", selection.datasets, self.data),
-            ("--models", selection.models, config.models),
+            ("--models", selection.models, [*config.models, *[ENSEMBLE] * bool(config.ensemble)]),
         ):
             for name in wanted or ():
                 if name not in known:
@@ -126,7 +149,8 @@ class Plan:
             return tasks
         # Dealing the sorted tasks out in turn gives each shard a like share of every method.
         number, shards = selection.shard
-        return tasks[number - 1 :: shards]
+        # An ensemble needs every model, so it waits for the run that gathers the shards.
+        return [task for task in tasks if not task.members][number - 1 :: shards]
 
 
 def describe_cell(dataset: str, model: str, strategy: str, split: int) -> str:
@@ -138,15 +162,19 @@ def make_plan(experiment: Experiment, loaded: dict[str, Dataset] | None = None) 
     """``loaded`` holds datasets that the caller has read already."""
     config = experiment.config
     methods, not_applicable = plan_methods(experiment)
-    tuned = any(method.recipe.needs_inner_folds for method in methods)
+    tuned = any(method.recipe.may_use_inner_folds for method in methods)
     data = {
         source.name: plan_data(experiment, position, tuned, (loaded or {}).get(source.name))
         for position, source in enumerate(config.datasets)
     }
-    if (size := len(methods) * sum(len(each.splits) for each in data.values())) > MOST_TASKS:
+    per_split = sum(len(m.recipe.candidates) if m.recipe.search else 1 for m in methods)
+    if (size := per_split * sum(len(each.splits) for each in data.values())) > MOST_TASKS:
         raise experiment.origin.error((), f"{size:,} tasks, and the limit is {MOST_TASKS:,}.")
-    tasks = [task for name in sorted(data) for task in _tasks(data[name], methods, config.seed)]
-    return Plan(experiment, data, tasks, not_applicable)
+    tasks = [task for name in sorted(data) for task in plan_tasks(data[name], methods, config.seed)]
+    warnings = tuple(
+        f"{name}: {text}" for name in data for text in _warnings(experiment, data[name])
+    )
+    return Plan(experiment, data, tasks, not_applicable, warnings)
 
 
 def plan_methods(experiment: Experiment) -> tuple[list[Method], dict[tuple[str, str], str]]:
@@ -154,7 +182,7 @@ def plan_methods(experiment: Experiment) -> tuple[list[Method], dict[tuple[str, 
     methods, not_applicable = [], {}
     for label, entry in sorted(config.models.items()):
         for strategy, treatment in sorted(config.strategies.items()):
-            recipe = _recipe(experiment, label, entry, treatment)
+            recipe = _recipe(experiment, experiment.references[label], entry, treatment)
             if (
                 size := int(np.prod([len(axis) for axis in recipe.grid.values()]))
             ) > MOST_CANDIDATES:
@@ -170,7 +198,14 @@ def plan_methods(experiment: Experiment) -> tuple[list[Method], dict[tuple[str, 
         (label, strategy), reason = next(iter(not_applicable.items()))
         message = f"nothing is left to run: {strategy} is not applicable to {label}, as {reason}."
         raise origin.error(("strategies",), message)
-    return methods, not_applicable
+    if config.ensemble:
+        blank, reference = ModelEntry(), ModelReference(ENSEMBLE)
+        for strategy in {method.strategy for method in methods}:
+            treatment = Entry(use=config.strategies[strategy].use)
+            methods.append(
+                Method(ENSEMBLE, strategy, _recipe(experiment, reference, blank, treatment))
+            )
+    return sorted(methods, key=lambda method: (method.model, method.strategy)), not_applicable
 
 
 def plan_data(
@@ -184,6 +219,8 @@ def plan_data(
     except InputError as error:
         raise experiment.origin.error(place, str(error)) from None
     table = Table.of(dataset)
+    if table.n_classes > 2:
+        _check_multiclass(experiment, dataset)
 
     def protocol_line(key: str) -> tuple[str | int, ...]:
         written = ("protocol", key) in experiment.origin.lines and dataset.folds is None
@@ -200,33 +237,89 @@ def plan_data(
     return Data(dataset, table, splits)
 
 
-def _tasks(data: Data, methods: list[Method], seed: int) -> Iterator[Task]:
-    for method in methods:
-        for split, rows in enumerate(data.split_fingerprints):
-            parts = f"{data.table.checksum} {rows} {method.recipe.fingerprint} {seed + split}"
-            yield Task(data, method, split, seed + split, sha256(parts.encode()).hexdigest()[:32])
+def plan_tasks(data: Data, methods: list[Method], seed: int) -> list[Task]:
+    """In the order of the methods, then of the splits."""
+    tasks: dict[tuple[Method, int], Task] = {}
+    for method in sorted(methods, key=lambda method: method.is_ensemble):
+        fellows = [m for m in methods if m.strategy == method.strategy and not m.is_ensemble]
+        for split in range(len(data.splits)):
+            members = tuple(tasks[each, split] for each in fellows) if method.is_ensemble else ()
+            parts = [method.recipe.fingerprint, *(f"{m.method.model!r} {m.key}" for m in members)]
+            key = _key(data, split, seed + split, method.recipe, " ".join(parts))
+            tasks[method, split] = Task(data, method, split, seed + split, key, members)
+    return [tasks[method, split] for method in methods for split in range(len(data.splits))]
 
 
-def _recipe(experiment: Experiment, label: str, entry: Entry, treatment: Entry) -> Recipe:
-    config = experiment.config
+def _key(data: Data, split: int, seed: int, recipe: Recipe, fingerprint: str) -> str:
+    parts = f"{data.table.checksum} {data.split_fingerprints[split]} {fingerprint} {seed}"
+    parts += data.table.wording if recipe.model.frame else ""
+    return sha256(parts.encode()).hexdigest()[:32]
+
+
+def _recipe(
+    experiment: Experiment, reference: ModelReference, entry: ModelEntry, treatment: Entry
+) -> Recipe:
+    config, search = experiment.config, entry.search
     return Recipe(
-        experiment.references[label],
+        reference,
         params=entry.params | {PREFIX + name: value for name, value in treatment.params.items()},
         grid=entry.grid | {PREFIX + name: axis for name, axis in treatment.grid.items()},
         strategy=treatment.use,
         scale=config.protocol.scale,
-        metric=config.metric,
+        metric=experiment.scoring.headline,
         inner_folds=config.protocol.inner.folds,
+        search=None if search is None else Search(search.trials, search.space or {}, config.seed),
+        scoring=experiment.scoring,
+        keeps_oof=config.ensemble is not None,
     )
 
 
+def _check_multiclass(experiment: Experiment, dataset: Dataset) -> None:
+    has = f"{dataset.name} has {len(dataset.labels)} classes"
+    advice = "Merge them into two with `positive`"
+    for metric in experiment.scoring.metrics().values():
+        if not metric.multiclass:
+            message = f"{metric.title} is for two classes, and {has}. {advice}, or leave it out."
+            raise experiment.origin.error(("costs",), message)
+    for label, entry in experiment.config.strategies.items():
+        ratios = [entry.params.get("cost_ratio"), *entry.grid.get("cost_ratio", [])]
+        if set(ratios) - {None, "balanced"}:
+            message = (
+                f"a number as cost_ratio is for two classes, and {has}. {advice}, or use balanced."
+            )
+            raise experiment.origin.error(("strategies", label), message)
+
+
+def _warnings(experiment: Experiment, data: Data) -> Iterator[str]:
+    table, outer = data.table, experiment.config.protocol.outer
+    unit = "row" if table.groups is None else "group"
+    for label, size in rare_classes(table, data.splits):
+        yield (
+            f"the class {data.dataset.labels[label]!r} has {size} {unit}{'s' * (size != 1)}, so "
+            "some folds lack it. It is kept: a model that never saw it gives it a small "
+            "fixed probability, and an average over classes skips one that does not occur."
+        )
+    planned = (outer.folds or 1) * outer.repeats
+    if table.times is None and data.dataset.folds is None and len(data.splits) < planned:
+        yield (
+            f"only {len(data.splits)} of the {planned} splits differ, as there are few {unit}s. "
+            "A repeated split is no new evidence, so each is run once."
+        )
+
+
 def _why_not_applicable(recipe: Recipe) -> str:
+    if recipe.model.frame and STRATEGIES[recipe.strategy].interpolates:
+        return "it takes the raw table, between whose rows nothing can be interpolated"
     if not STRATEGIES[recipe.strategy].weighs_classes:
         return ""
     model: Model = recipe.model.load()
-    own = {"class_weight", "scale_pos_weight", "is_unbalance"} & {
-        name.rpartition("__")[2] for name in (*recipe.params, *recipe.grid)
-    }
+    own = {
+        "class_weight",
+        "scale_pos_weight",
+        "is_unbalance",
+        "class_weights",
+        "auto_class_weights",
+    } & {name.rpartition("__")[2] for name in (*recipe.params, *recipe.candidates[-1])}
     if own:
         return f"it sets its own {min(own)}"
     if model.voters:

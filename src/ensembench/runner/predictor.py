@@ -1,133 +1,139 @@
-"""`ensembench export`: one model, tuned and fitted on all rows, that predicts from raw rows."""
+"""What `ensembench export` saves. Exported models name this module."""
 
-import sys
-from contextlib import ExitStack
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
-import cloudpickle
 import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
-from threadpoolctl import threadpool_limits
 
-from ensembench.core.errors import InputError, suggest
+from ensembench.core.files import FORMAT, check_format
+from ensembench.core.prediction import Prediction
 from ensembench.core.types import Floats
 from ensembench.datasets.conform import conform
-from ensembench.evaluation.task import Tuned, tune
+from ensembench.evaluation.final import Final
 from ensembench.models.fitted import Query
-from ensembench.models.notes import describe_failure
 from ensembench.models.preprocessing import Coding
-from ensembench.models.user_code import UserCode
-from ensembench.runner.plan import plan_data, plan_methods
-from ensembench.runner.reopen import reopen
-from ensembench.storage.results import Results
+from ensembench.runner.drift import Profile
 
 
 class Predictor:
-    """Takes a DataFrame with the training table's columns, and answers in the table's labels."""
+    """A tuned model that takes raw rows, and answers in the table's own labels.
+
+    Attributes
+    ----------
+    classes_ : numpy.ndarray
+        The columns of `predict_proba`. Of two, the negative class comes first, which may not be
+        the sorted order that scikit-learn expects: see `to_sklearn`.
+    feature_names_in_ : numpy.ndarray
+    best_params_ : dict
+    """
 
     def __init__(
-        self, tuned: Tuned, coding: Coding, labels: tuple[str, ...], reading: dict[str, Any]
+        self,
+        tuned: Final,
+        coding: Coding,
+        labels: tuple[str, ...],
+        reading: dict[str, Any],
+        profile: Profile,
     ) -> None:
+        self._format = FORMAT
         self._tuned, self._coding, self._reading = tuned, coding, reading
-        # The negative class, then the positive one, as in the columns of `predict_proba`.
+        self._labels, self._profile = labels, profile
         self.classes_ = _as_pandas_reads(labels)
         self.feature_names_in_ = np.array(coding.columns, dtype=object)
         self.best_params_ = tuned.params
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        check_format(state.get("_format", 1), "This model")
+        in_format_1 = {"_labels": tuple(map(str, state["classes_"])), "_profile": Profile({})}
+        vars(self).update(in_format_1 | state)
+
     def predict(self, rows: Any) -> Any:
+        """Each row's label, by the tuned threshold if there is one."""
         return self.classes_[self._tuned.labels(self._query(rows))]
 
-    @available_if(lambda self: self._tuned.fitted.has_probabilities)  # type: ignore[untyped-decorator]
+    @available_if(lambda self: self._tuned.has_probabilities)  # type: ignore[untyped-decorator]
     def predict_proba(self, rows: Any) -> Floats:
-        positive = self._tuned.fitted.confidence(self._query(rows))
-        return np.column_stack([1 - positive, positive])
+        """Rows × classes, in the order of ``classes_``."""
+        return self._answer(rows).probabilities
 
     def score_samples(self, rows: Any) -> Floats:
         """Higher means more likely positive; on the scale of ``best_params_["threshold"]``."""
-        return self._tuned.fitted.scores(self._query(rows))
+        return self._answer(rows).scores
+
+    def to_sklearn(self) -> "SklearnPredictor":
+        """This model as a fitted scikit-learn classifier, whose ``classes_`` are sorted."""
+        return SklearnPredictor(self)
+
+    def _answer(self, rows: Any) -> Prediction:
+        return self._tuned.predict(self._query(rows))
 
     def _query(self, rows: Any) -> Query:
         columns = list(self._coding.columns)
         if isinstance(rows, np.ndarray):
             rows = pd.DataFrame(rows, columns=columns)
-        categorical = {columns[i]: levels for i, levels in self._coding.levels.items()}
-        typed = conform(pd.DataFrame(rows), columns, categorical, **self._reading)
-        return Query(self._coding.matrix(typed))
+        options = {
+            name: self._reading[name] for name in ("decimal", "missing") if name in self._reading
+        }
+        typed = conform(pd.DataFrame(rows), columns, self._coding.named_levels, **options)
+        return self._typed_query(typed)
+
+    def _typed_query(self, typed: pd.DataFrame) -> Query:
+        return Query(self._coding.matrix(typed), typed.reset_index(drop=True))
 
 
-@dataclass(frozen=True)
-class Exported:
-    dataset: str
-    model: str
-    strategy: str
-    pickled: bytes
-    params: dict[str, Any]
-    notes: list[str]
+class SklearnPredictor(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """An exported model for scorers, inspection and calibration. It is fitted once and for all."""
 
+    def __init__(self, predictor: Predictor) -> None:
+        self.predictor = predictor
 
-def export_predictor(
-    results: Results, dataset: str | None, model: str | None, strategy: str | None
-) -> Exported:
-    dataset, model, strategy = _choose(results, dataset, model, strategy)
-    experiment = reopen(results, model)
-    config = experiment.config
-    position = [source.name for source in config.datasets].index(dataset)
-    data = plan_data(experiment, position, tuned=False)
-    recipe = next(m.recipe for m in plan_methods(experiment)[0] if m.strategy == strategy)
-    try:
-        with threadpool_limits(1):
-            tuned = tune(recipe, data.table, config.seed)
-    except Exception as error:
-        raise InputError(
-            f"{model} failed on all of {dataset}: {describe_failure(error)}"
-        ) from error
-    notes = list(tuned.notes)
-    if data.table.checksum != results.manifest["data"][dataset]:
-        notes.append(f"{dataset} has changed since the run, so its scores are not this model's")
-    if recipe.model.revision() != results.manifest["models"][model]["revision"]:
-        notes.append(f"{model} has changed since the run, so its scores are not this model's")
-    reading = config.datasets[position].model_dump(
-        include={"decimal", "missing"}, exclude_none=True
-    )
-    predictor = Predictor(tuned, Coding.of(data.dataset.X), data.dataset.labels, reading)
-    pickled = _pickle(predictor, recipe.model.code)
-    return Exported(dataset, model, strategy, pickled, tuned.params, notes)
+    @property
+    def classes_(self) -> Any:
+        return self.predictor.classes_[self._order]
 
+    @property
+    def feature_names_in_(self) -> Any:
+        return self.predictor.feature_names_in_
 
-def _choose(
-    results: Results, dataset: str | None, model: str | None, strategy: str | None
-) -> tuple[str, str, str]:
-    """Whatever was left open is filled with the best mean score among complete cells."""
-    scores = results.scores
-    if dataset is None and scores["dataset"].nunique() > 1:
-        raise InputError(f"Say which with --dataset: {', '.join(scores['dataset'].unique())}.")
-    for column, wanted in {"dataset": dataset, "model": model, "strategy": strategy}.items():
-        if wanted is not None:
-            if wanted not in set(scores[column]):
-                hint = suggest(wanted, scores[column])
-                raise InputError(f"--{column}: {results.name} has no {wanted!r}. {hint}")
-            scores = scores[scores[column] == wanted]
-    metric = results.manifest["config"]["metric"]
-    means = scores.groupby(["dataset", "model", "strategy"])[metric].mean(skipna=False)
-    if len(means) != 1 and means.isna().all():
-        raise InputError(f"{results.name} has no complete result to choose from.")
-    best: tuple[str, str, str] = means.fillna(-np.inf).idxmax()
-    return best
+    @property
+    def n_features_in_(self) -> int:
+        return len(self.feature_names_in_)
 
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Refuses: a silent no-op would let cross-validation score rows that it was trained on."""
+        raise TypeError(
+            "An exported model cannot be fitted again. Wrap it in sklearn.frozen.FrozenEstimator, "
+            "or run `ensembench export` on the new rows."
+        )
 
-def _pickle(predictor: Predictor, code: UserCode | None) -> bytes:
-    """A user's own code goes into the file, which then loads without it."""
-    with ExitStack() as undo:
-        for name in code.sources if code else ():
-            if module := sys.modules.get(name):
-                cloudpickle.register_pickle_by_value(module)
-                undo.callback(cloudpickle.unregister_pickle_by_value, module)
-        try:
-            return bytes(cloudpickle.dumps(predictor))
-        except Exception as error:
-            raise InputError(f"The model cannot be saved: {describe_failure(error)}") from error
+    def predict(self, X: Any) -> Any:
+        return self.predictor.predict(X)
+
+    @available_if(lambda self: hasattr(self.predictor, "predict_proba"))  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Any) -> Any:
+        return self.predictor.predict_proba(X)[:, self._order]
+
+    @available_if(lambda self: not hasattr(self.predictor, "predict_proba"))  # type: ignore[untyped-decorator]
+    def decision_function(self, X: Any) -> Any:
+        scores = self.predictor.score_samples(X)
+        if scores.ndim == 2:
+            return scores[:, self._order]
+        return scores if self._order[1] == 1 else -scores
+
+    @property
+    def _order(self) -> Any:
+        return np.argsort(self.predictor.classes_)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
 
 
 def _as_pandas_reads(labels: tuple[str, ...]) -> Any:

@@ -1,8 +1,12 @@
 """How a run tells its caller what is happening, and how long it has to go."""
 
+import math
 import time
 from collections import defaultdict
 from collections.abc import Iterable
+
+Kind = tuple[object, ...]
+_FEW_KINDS = 200
 
 
 class Progress:
@@ -25,24 +29,36 @@ class Progress:
 
 
 class Forecast:
-    """Time left, from guessed costs that are corrected, kind by kind, as real times arrive."""
+    """Time left, from guessed costs that are corrected as real times arrive.
 
-    def __init__(self, work: Iterable[tuple[str, float]]) -> None:
-        self._left: dict[str, float] = defaultdict(float)
+    A piece of work has a kind, from the general to the particular: a model, on a dataset, with one
+    trial's parameters. It is priced by the most particular kind that has been timed.
+    """
+
+    def __init__(self, work: Iterable[tuple[Kind, float]]) -> None:
+        self._left: dict[Kind, float] = defaultdict(float)
         for kind, cost in work:
             self._left[kind] += cost
-        self._cost_done: dict[str, float] = defaultdict(float)
-        self._seconds_done: dict[str, float] = defaultdict(float)
+        self._cost_done: dict[Kind, float] = defaultdict(float)
+        self._seconds_done: dict[Kind, float] = defaultdict(float)
         self._started = time.monotonic()
+        self._summed, self._work_left = -math.inf, 0.0
 
-    def seconds_left_after(self, kind: str, cost: float, seconds: float) -> float | None:
+    def seconds_left_after(self, kind: Kind, cost: float, seconds: float) -> float | None:
         self._left[kind] -= cost
-        self._cost_done[kind] += cost
-        self._seconds_done[kind] += seconds
-        spent = sum(self._seconds_done.values())
-        if spent <= 0:
+        for length in range(len(kind) + 1):
+            self._cost_done[kind[:length]] += cost
+            self._seconds_done[kind[:length]] += seconds
+        now, spent = time.monotonic(), self._seconds_done[()]
+        if spent <= 0 or self._cost_done[()] <= 0:
             return None
-        usual = spent / sum(self._cost_done.values())
-        rates = {each: self._seconds_done[each] / done for each, done in self._cost_done.items()}
-        work_left = sum(left * rates.get(each, usual) for each, left in self._left.items())
-        return max(work_left, 0.0) * (time.monotonic() - self._started) / spent
+        # Summing a large plan after every task would slow the run.
+        if len(self._left) < _FEW_KINDS or now - self._summed > 1:
+            self._summed = now
+            self._work_left = sum(left * self._rate(each) for each, left in self._left.items())
+        return max(self._work_left, 0.0) * (now - self._started) / spent
+
+    def _rate(self, kind: Kind) -> float:
+        while not self._cost_done.get(kind):
+            kind = kind[:-1]
+        return self._seconds_done[kind] / self._cost_done[kind]

@@ -10,6 +10,8 @@ def reopen(results: Results, model: str | None = None) -> Experiment:
     manifest = results.manifest
     config = dict(manifest["config"])
     if model is not None:
-        config |= {"models": {model: config["models"][model]}, "focus": None, "studies": {}}
+        config |= {"focus": None, "studies": {}}
+    if model in config["models"]:
+        config |= {"models": {model: config["models"][model]}, "ensemble": None}
     base = results.folder / manifest.get("config_folder", ".")
     return experiment_from(config, base.resolve(), Origin(str(results.folder / "manifest.json")))

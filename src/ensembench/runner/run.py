@@ -1,26 +1,27 @@
 """One run of one experiment: see what is stored, compute the rest, write the exports."""
 
-from dataclasses import dataclass
+import json
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
 
-from ensembench.core.errors import InputError, NewerFormatError
+from ensembench.core.errors import InputError
+from ensembench.core.files import write_together
 from ensembench.core.outcome import Outcome
-from ensembench.runner.execute import (
-    Execution,
-    execute,
-    from_other_versions,
-    refuse_other_versions,
-    stored_outcomes,
-)
-from ensembench.runner.exports import as_results, render_exports, write_exports
+from ensembench.core.prediction import HeldOut
+from ensembench.runner import exports
+from ensembench.runner.cells import compute
+from ensembench.runner.execute import Execution, OtherVersions
+from ensembench.runner.importance import measure_importance
+from ensembench.runner.manifest import describe
+from ensembench.runner.ownership import our_files, previous_manifest
+from ensembench.runner.pending import Pending, find_pending
 from ensembench.runner.plan import Plan, Selection, Task
 from ensembench.runner.progress import Progress
-from ensembench.storage.results import Results, read_manifest
+from ensembench.runner.reuse import exported_outcomes
+from ensembench.storage.results import Files, Results, as_results, exported_answers, load_results
 from ensembench.storage.store import Store
-
-# What to do with stored tasks that other library versions computed.
-OtherVersions = Literal["stop", "recompute", "mix"]
+from ensembench.storage.tables import MANIFEST, PREDICTIONS, checksum
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,17 +29,31 @@ class Work:
     plan: Plan
     selection: Selection
     selected: list[Task]
-    stored: dict[str, Outcome]
     results_folder: Path
-    has_complete_exports: bool
+    other_versions: OtherVersions
+    # The exports that `--reuse` takes cells from, and those cells by key.
+    earlier: Results | None
+    reused: dict[str, Outcome]
+    pending: Pending
 
     @property
     def folder(self) -> Path:
         return self.results_folder / self.plan.experiment.config.name
 
     @property
-    def pending(self) -> list[Task]:
-        return [task for task in self.selected if task.key not in self.stored]
+    def to_run(self) -> list[Task]:
+        return [task for task in self.selected if task.key not in self.pending.known]
+
+    def reuse_hint(self) -> str | None:
+        """What `--reuse` would save, if it was not asked for."""
+        if self.earlier is None and self.to_run:
+            with suppress(InputError):
+                exported = set(load_results(self.folder).timings["task"])
+                if count := sum(task.key in exported for task in self.to_run):
+                    return (
+                        f"{count:,} of those are in {self.folder}: --reuse takes them from there."
+                    )
+        return None
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,59 +64,81 @@ class Finished:
     failures: int
 
 
-def survey(
-    plan: Plan, selection: Selection, results_folder: Path, other_versions: OtherVersions
+def plan_work(
+    plan: Plan, selection: Selection, results: Path, other_versions: OtherVersions, reuse: bool
 ) -> Work:
     """Find what is left to do. Raises, if it must, before anything is computed or written."""
-    name = plan.experiment.config.name
-    selected = plan.select(selection)
-    complete = _has_complete_exports(results_folder / name)
-    stored = stored_outcomes(plan.tasks, Store(results_folder))
-    stale = {} if other_versions == "mix" else from_other_versions(stored)
-    if other_versions == "stop":
-        refuse_other_versions(name, stale)
-    stored = {key: outcome for key, outcome in stored.items() if key not in stale}
-    return Work(plan, selection, selected, stored, results_folder, complete)
+    name, selected = plan.experiment.config.name, plan.select(selection)
+    previous = previous_manifest(results / name)
+    earlier = load_results(results / name) if reuse and previous else None
+    reused = exported_outcomes(earlier) if earlier else {}
+    pending = find_pending(name, plan.tasks, selected, Store(results), other_versions, reused)
+    return Work(plan, selection, selected, results, other_versions, earlier, reused, pending)
 
 
 def carry_out(work: Work, execution: Execution, progress: Progress) -> dict[str, Outcome]:
     store, name = Store(work.results_folder), work.plan.experiment.config.name
-    # An earlier config of the same command may have stored some of these since the survey.
-    fresh = stored_outcomes(work.pending, store)
-    stale = from_other_versions(fresh)
-    outcomes = work.stored | {key: each for key, each in fresh.items() if key not in stale}
-    pending = [task for task in work.pending if task.key not in outcomes]
+    # An earlier config of the same command may have stored some of these since the plan.
+    fresh = [*(task.key for task in work.pending.cells), *work.pending.trials]
+    if any(store.path(key).exists() for key in fresh):
+        how = (store, work.other_versions, work.reused)
+        work = replace(work, pending=find_pending(name, work.plan.tasks, work.selected, *how))
     if work.selected:
-        stored = len(work.selected) - len(pending)
-        progress.say(f"{name}: {len(work.selected)} tasks, {stored} stored, {len(pending)} to run")
-    return outcomes | execute(name, pending, store, execution, progress)
+        total, left = len(work.selected), len(work.to_run)
+        trials = f", in {len(work.pending.trials)} trials" if work.pending.trials else ""
+        progress.say(f"{name}: {total} tasks, {total - left} stored, {left} to run{trials}")
+    if hint := work.reuse_hint():
+        progress.say(hint)
+    if work.pending.cells:
+        store.folder.mkdir(parents=True, exist_ok=True)
+    return compute(name, work.pending, store, execution, progress)
 
 
-def finish(work: Work, outcomes: dict[str, Outcome], progress: Progress) -> Finished:
-    plan = work.plan
+def finish(
+    work: Work, outcomes: dict[str, Outcome], execution: Execution, progress: Progress
+) -> Finished:
+    plan, previous = work.plan, previous_manifest(work.folder)
     whole = all(task.key in outcomes for task in plan.tasks)
-    files = render_exports(plan, plan.tasks if whole else work.selected, outcomes, work.folder)
     if plan.experiment.config.studies and work.selection != Selection():
         exported, lacking = False, "its studies"
     else:
-        exported = whole or not (work.has_complete_exports or work.selection.shard)
+        is_complete = previous is not None and previous.get("complete", True)
+        exported = whole or not (is_complete or work.selection.shard)
         lacking = f"{sum(task.key not in outcomes for task in plan.tasks)} of its tasks"
+    finished = [(task, outcomes[task.key]) for task in (plan.tasks if whole else work.selected)]
+    manifest, files = describe(plan, finished, work.folder), _files(work, finished)
+    if plan.experiment.config.importance and whole:
+        store = Store(work.results_folder)
+        about, tables = measure_importance(plan, outcomes, store, execution, progress)
+        manifest, files = manifest | about, files | tables
+    # Times vary from run to run, and the manifest does not.
+    manifest["checksums"] = {k: checksum(k, files[k]) for k in files if k != "timings.csv"}
+    text = json.dumps(manifest, indent=1, sort_keys=True, ensure_ascii=False)
     if exported:
-        write_exports(files, work.folder)
+        contents = files | {MANIFEST: f"{text}\n".encode()}
+        write_together({work.folder / name: content for name, content in contents.items()})
+        for outdated in our_files(previous) - set(contents) if previous else ():
+            (work.folder / outdated).unlink(missing_ok=True)
     else:
         progress.say(
             f"{work.folder} is left as it is: this run lacks {lacking}. The same command without "
             "--datasets, --models or --shard completes the experiment."
         )
     failures = sum(outcomes[task.key].status != "ok" for task in work.selected)
-    return Finished(as_results(files, work.folder), exported, failures)
+    return Finished(as_results(json.loads(text), files, work.folder), exported, failures)
 
 
-def _has_complete_exports(folder: Path) -> bool:
-    try:
-        return bool(read_manifest(folder).get("complete", True))
-    except NewerFormatError:
-        # A later release's results are never overwritten; damaged or absent ones are.
-        raise
-    except InputError:
-        return False
+def _files(work: Work, finished: exports.Finished) -> Files:
+    def test_of(key: str) -> HeldOut | None:
+        if stored := Store(work.results_folder).read(key, with_answers=True):
+            return stored.test
+        return exported_answers(work.earlier, key) if work.earlier else None
+
+    used = sorted({task.data.dataset.name for task, _ in finished})
+    files = exports.cell_tables(work.plan, finished)
+    files["timings.csv"] = exports.timings_table(finished)
+    files["datasets.csv"] = exports.datasets_table(work.plan, used)
+    few = len(work.plan.data) <= exports.MOST_WITH_PREDICTIONS
+    if few and (predictions := exports.predictions_file(finished, test_of)):
+        files[PREDICTIONS] = predictions
+    return files

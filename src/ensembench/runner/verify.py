@@ -1,24 +1,29 @@
 """Recomputing stored cells from the manifest alone, and comparing them with the exports."""
 
-import io
 import itertools
 import random
-from collections.abc import Iterable, Iterator
-from contextlib import closing
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from ensembench.core.outcome import COUNTS, Outcome
-from ensembench.evaluation.metrics import OF_COUNTS, Counts
-from ensembench.runner.environment import current_environment, differences
-from ensembench.runner.execute import Execution, compute
-from ensembench.runner.exports import dataset_row, inner_rows, render_table, score_row
+from ensembench.core.formulas import Counts
+from ensembench.core.outcome import COUNTS
+from ensembench.runner.cells import compute
+from ensembench.runner.environment import current_environment, differences, library_versions
+from ensembench.runner.execute import Execution
+from ensembench.runner.exports import cell_tables, datasets_table
+from ensembench.runner.pending import find_pending
 from ensembench.runner.plan import Plan, Task, describe_cell
 from ensembench.runner.progress import Progress
-from ensembench.storage.results import CELL, Results, read_export_as_text
+from ensembench.runner.provenance import edited_files
+from ensembench.storage.results import Results
+from ensembench.storage.store import Store
+from ensembench.storage.tables import CELL, read_export_as_text
 
 # CPU seconds: about a minute on two cores.
 SAMPLE_SECONDS = 100
@@ -33,6 +38,9 @@ TOLERANCE = (
 
 # Rows are compared as text: two decimals that differ in the last digit may be one float.
 Row = dict[str, str]
+_BY_CELL = ("scores.csv", "inner_cv.csv.gz", "details.csv.gz", "budget.csv.gz")
+# A cell that was computed in format 1 lacks these.
+_ADDED_SINCE = ("log_loss", "brier", "threshold")
 
 
 @dataclass(frozen=True)
@@ -54,7 +62,9 @@ class Verdict:
 
 
 def environment_changes(results: Results) -> list[str]:
-    return differences(results.manifest["environment"], current_environment())
+    then = results.manifest["environment"]
+    extras = library_versions(then.keys() - current_environment().keys())
+    return differences(then, current_environment() | extras)
 
 
 def verify(
@@ -66,30 +76,34 @@ def verify(
     execution: Execution,
     progress: Progress,
 ) -> Verdict:
-    if changed := tuple(_changed_inputs(results, plan)):
+    if changed := tuple(dict.fromkeys(_changed_inputs(results, plan))):
         return Verdict(changed=changed)
-    stored = {_cell(row): row for row in _stored(results, "scores.csv")}
-    found = [*_coverage(results, plan), *_arithmetic(results.scores), *_datasets(results, plan)]
-    tasks = [task for task in plan.tasks if stored.get(task.cell, {}).get("status") == "ok"]
+    written = {"scores.csv", "inner_cv.csv.gz", *results.manifest.get("checksums", ())}
+    stored = {name: _by_cell(results.folder / name, name) for name in _BY_CELL if name in written}
+    found = [*_coverage(results, plan), *_arithmetic(results), *_datasets(results, plan)]
+    finished = {cell for cell, rows in stored["scores.csv"].items() if rows[0]["status"] == "ok"}
+    tasks = [task for task in plan.tasks if task.cell in finished]
     tasks = tasks if everything else _sample(tasks, results, sample)
-    inner: dict[object, list[Row]] = {task.cell: [] for task in tasks}
-    for row in _stored(results, "inner_cv.csv.gz"):
-        inner.get(_cell(row), []).append(row)
+    with TemporaryDirectory() as scratch:
+        store = Store(Path(scratch))
+        pending = find_pending(results.name, tasks, tasks, store, "mix")
+        outcomes = compute(results.name, pending, store, execution, progress)
+    tables = cell_tables(plan, [(task, outcomes[task.key]) for task in tasks])
+    fresh = {name: _by_cell(content, name) for name, content in tables.items() if name in stored}
     tolerated = moved = 0
-    progress.begin(results.name, len(tasks))
-    try:
-        with closing(compute(sorted(tasks, key=lambda task: -task.cost), execution)) as finished:
-            for task, outcome in finished:
-                progress.advance()
-                then, now = stored[task.cell], _reread("scores.csv", [score_row(task, outcome)])[0]
-                unlike = _unlike(then, now) or _unlike_inner(inner[task.cell], task, outcome)
-                moved += any(then[count] != now[count] for count in COUNTS)
-                if unlike and tolerant and _within_tolerance(then, now):
-                    tolerated += 1
-                elif unlike:
-                    found.append(f"{task}: {unlike}")
-    finally:
-        progress.end()
+    for task in tasks:
+        then, now = (each["scores.csv"][task.cell][0] for each in (stored, fresh))
+        unlike = next(
+            filter(
+                None, (_unlike_rows(stored[k][task.cell], fresh[k][task.cell], k) for k in fresh)
+            ),
+            "",
+        )
+        moved += any(then[count] != now[count] for count in ("accuracy", *COUNTS))
+        if unlike and tolerant and _within_tolerance(then, now):
+            tolerated += 1
+        elif unlike:
+            found.append(f"{task}: {unlike}")
     if tolerant and moved > (1 - IDENTICAL_SHARE) * len(tasks):
         found.append(f"{moved} of {len(tasks)} cells have other confusion counts")
     return Verdict(len(tasks), tolerated, tuple(sorted(found)))
@@ -103,6 +117,11 @@ def _changed_inputs(results: Results, plan: Plan) -> Iterator[str]:
     for label, reference in plan.experiment.references.items():
         if results.manifest["models"][label]["revision"] != reference.revision():
             yield f"model changed: the code of {label} is not what these results came from"
+    sources = results.manifest.get("sources", {})
+    recorded = [(task.method, sources[task.key]) for task in plan.tasks if task.key in sources]
+    for method, each in {(m, str(each)): (m, each) for m, each in recorded}.values():
+        for name in edited_files(method.recipe, each):
+            yield f"model changed: {name}, which {method.model} used, has been edited or removed"
 
 
 def _coverage(results: Results, plan: Plan) -> Iterator[str]:
@@ -117,11 +136,13 @@ def _coverage(results: Results, plan: Plan) -> Iterator[str]:
         yield f"{describe_cell(*cell)}: missing from scores.csv"
 
 
-def _arithmetic(scores: pd.DataFrame) -> Iterator[str]:
-    """Every row, sampled or not, must agree with its own confusion counts."""
-    scores = scores[scores["status"] == "ok"]
+def _arithmetic(results: Results) -> Iterator[str]:
+    """Every row of two classes, sampled or not, must agree with its own confusion counts."""
+    binary = results.datasets.loc[results.datasets["classes"] == 2, "dataset"]
+    scores = results.scores
+    scores = scores[(scores["status"] == "ok") & scores["dataset"].isin(binary)]
     counts = Counts(*(scores[count].to_numpy(dtype=float) for count in COUNTS))
-    implied = {name: metric(counts) for name, metric in OF_COUNTS.items()}
+    implied = {k: m.of_counts(counts) for k, m in results.metrics.items() if m.of_counts}
     for name, values in {**implied, "n_test": np.sum(counts, axis=0)}.items():
         for position in np.flatnonzero(scores[name].to_numpy() != values):
             row = scores.iloc[position]
@@ -132,11 +153,13 @@ def _arithmetic(scores: pd.DataFrame) -> Iterator[str]:
 
 
 def _datasets(results: Results, plan: Plan) -> Iterator[str]:
-    for then in _stored(results, "datasets.csv"):
-        if data := plan.data.get(then["dataset"]):
-            now = _reread("datasets.csv", [dataset_row(data, then["bundled"] == "True")])[0]
+    for then in _rows(results.folder / "datasets.csv", "datasets.csv"):
+        if then["dataset"] in plan.data:
+            [now] = _rows(datasets_table(plan, [then["dataset"]]), "datasets.csv")
             # A later release may word these better.
-            numbers = {name: then[name] for name in then if name not in ("credit", "caveats")}
+            numbers = {
+                name: then[name] for name in then if name not in ("credit", "caveats", "family")
+            }
             if unlike := _unlike(numbers, now):
                 yield f"{then['dataset']} in datasets.csv: {unlike}"
 
@@ -150,10 +173,7 @@ def _sample(tasks: list[Task], results: Results, size: int | None) -> list[Task]
     in_turn = [task for turn in itertools.zip_longest(*by_method.values()) for task in turn if task]
     if size is not None:
         return in_turn[:size]
-    seconds = {
-        _cell(row): row["search_seconds"] + row["fit_seconds"] + row["predict_seconds"]
-        for row in results.timings.to_dict("records")
-    }
+    seconds = {_cell(row): row["total_seconds"] for row in results.timings.to_dict("records")}
     chosen: list[Task] = []
     spent = 0.0
     for task in in_turn:
@@ -165,13 +185,15 @@ def _sample(tasks: list[Task], results: Results, size: int | None) -> list[Task]
     return chosen
 
 
-def _stored(results: Results, name: str) -> list[Row]:
-    return list(read_export_as_text(results.folder / name, name).to_dict("records"))
+def _rows(source: Path | bytes, name: str) -> list[Row]:
+    return list(read_export_as_text(source, name).to_dict("records"))
 
 
-def _reread(name: str, rows: Iterable[list[Any]]) -> list[Row]:
-    """The rows as they would be after a trip through the export."""
-    return list(read_export_as_text(io.BytesIO(render_table(name, rows)), name).to_dict("records"))
+def _by_cell(source: Path | bytes, name: str) -> dict[object, list[Row]]:
+    rows: dict[object, list[Row]] = defaultdict(list)
+    for row in _rows(source, name):
+        rows[_cell(row)].append(row)
+    return rows
 
 
 def _unlike(then: Row, now: Row) -> str:
@@ -180,28 +202,32 @@ def _unlike(then: Row, now: Row) -> str:
     return "; ".join(
         f"{name} is stored as {value or 'empty'}, and recomputed as {now[name] or 'empty'}"
         for name, value in then.items()
-        if value != now[name]
+        if value != now.get(name, value) and (value or name not in _ADDED_SINCE)
     )
 
 
-def _unlike_inner(then: list[Row], task: Task, outcome: Outcome) -> str:
-    now = _reread("inner_cv.csv.gz", inner_rows(task, outcome))
+def _unlike_rows(then: list[Row], now: list[Row], name: str) -> str:
     if len(then) != len(now):
-        return f"inner_cv.csv.gz has {len(then)} candidates, and the grid {len(now)}"
+        return f"{name} has {len(then)} rows for it, and now there are {len(now)}"
     for before, after in zip(then, now, strict=True):
         if unlike := _unlike(before, after):
-            return f"for the inner candidate {after['params']}, {unlike}"
+            inner = name == "inner_cv.csv.gz"
+            return f"for the inner candidate {after['params']}, {unlike}" if inner else unlike
     return ""
 
 
 def _within_tolerance(then: Row, now: Row) -> bool:
     if any(then[name] != now[name] for name in ("status", "n_train", "n_test")):
         return False
-    tp, fp, fn, auc = (
-        float(then[name] or "nan") - float(now[name]) for name in ("tp", "fp", "fn", "roc_auc")
+    tp, fp, fn, accuracy, auc = (
+        float(then[name] or "nan") - float(now[name] or "nan")
+        for name in ("tp", "fp", "fn", "accuracy", "roc_auc")
     )
-    most_rows = max(TOLERATED_ROWS, TOLERATED_SHARE * int(now["n_test"]))
-    return tp + fn == 0 and abs(tp) + abs(fp) <= most_rows and abs(auc) <= TOLERATED_AUC
+    rows = int(now["n_test"])
+    if now["tp"] and tp + fn != 0:
+        return False
+    moved = abs(tp) + abs(fp) if now["tp"] else abs(accuracy) * rows
+    return moved <= max(TOLERATED_ROWS, TOLERATED_SHARE * rows) and abs(auc) <= TOLERATED_AUC
 
 
 def _cell(row: Any) -> tuple[str, str, str, int]:

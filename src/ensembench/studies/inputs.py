@@ -76,7 +76,7 @@ def contender(experiment: Experiment, label: str, model: str) -> Contender:
         params,
         resolved.entry.grid,
         scale=config.protocol.scale,
-        metric=study.metric or config.metric,
+        metric=study.metric or experiment.scoring.headline,
         inner_folds=config.protocol.inner.folds,
     )
     if isinstance(study, GridStudy) and len(recipe.candidates) < 2:

@@ -74,7 +74,11 @@ def task(recipe: Recipe, table: Table, split: Split, seed: int) -> Record:
     return {
         "note": outcome.note,
         "params": outcome.params,
-        **{name: round(value, _DIGITS) for name, value in outcome.metrics.items()},
+        **{
+            name: round(value, _DIGITS)
+            for name, value in outcome.metrics.items()
+            if name not in ("log_loss", "brier")
+        },
         "complexity": outcome.complexity,
         "seconds": outcome.seconds,
     }

@@ -34,7 +34,7 @@ class PlannedStudy:
 
     @property
     def metric(self) -> str:
-        return self.study.metric or self.experiment.config.metric
+        return self.study.metric or self.experiment.scoring.headline
 
     @cached_property
     def pieces(self) -> list[Piece]:

@@ -8,9 +8,8 @@ from ensembench.config.load import Experiment
 from ensembench.core.errors import InputError, NewerFormatError
 from ensembench.core.files import write_together
 from ensembench.runner.environment import differences, library_versions, merge
-from ensembench.runner.execute import Execution, refuse_other_versions
+from ensembench.runner.execute import Execution, OtherVersions, refuse_other_versions
 from ensembench.runner.progress import Progress
-from ensembench.runner.run import OtherVersions
 from ensembench.runner.verify import Verdict
 from ensembench.storage.studies import (
     Record,

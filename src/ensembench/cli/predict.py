@@ -1,0 +1,57 @@
+"""`ensembench predict`."""
+
+import io
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ensembench.cli.options import LAYOUT, comma_list, layout_options
+from ensembench.core.errors import InputError
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command(short_help="Predict the rows of a file with an exported model.")
+@click.argument("model", type=_FILE)
+@click.argument("file", type=_FILE)
+@click.option("--output", "-o", type=_FILE, help="[default: standard output]")
+@click.option("--keep", multiple=True, callback=comma_list, metavar="A,B",
+              help="Columns to copy into the output, such as an id.")  # fmt: skip
+@click.option("--replace", is_flag=True, help="Write over a file that holds no predictions.")
+@layout_options
+def command(
+    model: Path,
+    file: Path,
+    output: Path | None,
+    keep: list[str] | None,
+    replace: bool,
+    **given: Any,
+) -> None:
+    """Write a CSV with the --keep columns, `prediction`, and `p_<label>` for each class.
+
+    MODEL comes from `ensembench export`; it is a pickle, so load only one that you trust. FILE is
+    any table that `compare` reads, and needs the columns that the model was trained on.
+    """
+    from ensembench.cli.progress import ShownProgress
+    from ensembench.core.files import writing_atomically
+    from ensembench.runner.predict import holds_predictions, load_model, write_predictions
+
+    if output is not None and output.is_file():
+        if any(each.exists() and output.samefile(each) for each in (model, file)):
+            raise InputError(f"{output} is an input of this command. Name another file with -o.")
+        if not (replace or holds_predictions(output)):
+            raise InputError(
+                f"{output} holds no predictions. Name another with -o, or add --replace."
+            )
+    layout = {key: given[key] for key in LAYOUT if given[key] is not None}
+    how = (load_model(model), file, keep or [], layout, ShownProgress().warn)
+    if output is None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")
+        write_predictions(sys.stdout, *how)
+        return
+    with writing_atomically(output) as out:
+        rows = write_predictions(out, *how)
+    click.echo(f"Predicted {rows:,} row{'s' * (rows != 1)}: {output}", err=True)
