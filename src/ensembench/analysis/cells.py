@@ -138,15 +138,24 @@ class Cells:
         return replace(self, splits=splits)
 
 
-def guess_score(metric: Metric, class_counts: Integers) -> float:
-    """The best score to be had without looking at the features. NaN for a user's own metric."""
-    classes = np.eye(len(class_counts))
-    y = np.repeat(np.arange(len(class_counts)), class_counts)
-    answers = [class_counts / len(y)] if metric.needs != "labels" else classes
-    scores = [metric(y, Prediction.from_proba(np.tile(answer, (len(y), 1)))) for answer in answers]
-    # Calling every row positive has perfect recall, which sets no bar.
-    perfect = metric(y, Prediction.from_proba(classes[y]))
-    return max((s for s in scores if s != perfect), key=lambda s: metric.sign * s, default=math.nan)
+def guess_score(metric: Metric, counts: Integers, tested: Integers | None = None) -> float:
+    """The score of the best answer that ignores the features, given each class's count.
+
+    It is scored on classes of the `tested` counts, if those differ. NaN for a user's own metric.
+    """
+    classes = np.eye(len(counts))
+
+    def score(answers: Floats, of: Integers) -> float:
+        y = np.repeat(np.arange(len(of)), of)
+        return metric(y, Prediction.from_proba(np.broadcast_to(answers, classes.shape)[y]))
+
+    answer = counts / counts.sum()
+    if metric.needs == "labels":
+        # Calling every row positive has perfect recall, which sets no bar.
+        scores = np.array([score(each, counts) for each in classes])
+        merits = np.where(scores == score(classes, counts), -np.inf, metric.sign * scores)
+        answer = classes[merits.argmax()]
+    return score(answer, counts if tested is None else tested)
 
 
 def planned_splits(config: Mapping[str, Any]) -> int:

@@ -1,6 +1,7 @@
 """The datasets × models table that `ensembench stats` analyses, from anyone's file."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from ensembench.core.errors import InputError, suggest
 from ensembench.core.metrics import COST, METRICS, Metric, cost_metric
 from ensembench.datasets.numerals import Mark, is_number, parse
 from ensembench.datasets.tables import read_table
-from ensembench.storage.results import CELL, read_export, read_manifest
+from ensembench.storage.results import CELL, load_results, read_export, read_manifest
 
 _WANTED = (
     "`stats` wants one row for each dataset: its name in the first column, then one column of "
@@ -41,8 +42,12 @@ class ScoreFile:
 
 def read_scores(path: Path, metric: str | None = None, **reading: Any) -> ScoreFile:
     """`reading` holds the options of `read_table`."""
-    if _is_our_export(path):
-        found = _from_splits(read_export(path, "scores.csv"), path, metric)
+    ours = _is_our_export(path)
+    if ours and _beside(path, "manifest.json") and _beside(path, "timings.csv"):
+        results = load_results(path.parent)  # which refuses a file that was cut short
+        found = _from_splits(results.scores, path, metric, results.metrics)
+    elif ours:
+        found = _from_splits(read_export(path, "scores.csv", [COST, str(metric)]), path, metric)
     else:
         frame = read_table(path, missing=_GAPS, **reading)
         if set(_LONG) <= set(frame.columns):
@@ -69,17 +74,22 @@ def _is_our_export(path: Path) -> bool:
         return file.read(100).startswith(",".join([*CELL, "status", "note", "params"]).encode())
 
 
-def _from_splits(rows: pd.DataFrame, path: Path, metric: str | None) -> ScoreFile:
-    beside = path.name == "scores.csv" and (path.parent / "manifest.json").is_file()
-    manifest = read_manifest(path.parent) if beside else {}
-    metric = metric or manifest.get("config", {}).get("metric")
-    metrics = [name for name in _KNOWN if name in rows.columns]
+def _beside(path: Path, name: str) -> bool:
+    return path.name == "scores.csv" and (path.parent / name).is_file()
+
+
+def _from_splits(
+    rows: pd.DataFrame, path: Path, metric: str | None, known: Mapping[str, Metric] = _KNOWN
+) -> ScoreFile:
+    manifest = read_manifest(path.parent) if _beside(path, "manifest.json") else {}
+    metric = metric or manifest.get("metric") or manifest.get("config", {}).get("metric")
+    metrics = [name for name in known if name in rows.columns and rows[name].notna().any()]
     if metric is None:
         raise InputError(
             f"{path} holds several metrics: give --metric, one of {', '.join(metrics)}."
         )
-    if metric not in metrics:
-        raise InputError(f"{path} has no metric {metric!r}. {suggest(metric, metrics)}")
+    if metric not in rows.columns or (metric in known and metric not in metrics and metrics):
+        raise InputError(f"{path} has no scores by {metric!r}. {suggest(metric, metrics)}")
     if rows.empty or rows.duplicated(CELL).any():
         fault = "no scores" if rows.empty else "two rows for one dataset, model, strategy and split"
         raise InputError(f"{path} holds {fault}.")
@@ -91,7 +101,7 @@ def _from_splits(rows: pd.DataFrame, path: Path, metric: str | None) -> ScoreFil
     rows = rows.assign(contestant=[names[pair] for pair in pairs])
     splits = least_splits(manifest) if manifest else {}
     cells = collect(rows, metric, list(rows["dataset"].unique()), list(names.values()), splits)
-    return ScoreFile(cells.mean, _KNOWN.get(metric))
+    return ScoreFile(cells.mean, known.get(metric))
 
 
 def _names(column: pd.Series) -> list[str]:

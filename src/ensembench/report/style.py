@@ -6,51 +6,21 @@ otherwise drops a label that starts with an underscore. Draw dense layers with `
 """
 
 import itertools
-import zlib
 from collections.abc import Mapping
 from typing import Any
 
 from cycler import cycler
 
-# Okabe and Ito's palette, without its yellow, which is faint on white.
-BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
-PURPLE, SKY, BLACK, GREY = "#CC79A7", "#56B4E9", "#222222", "#888888"
+from ensembench.core import palette
+
+BLUE, ORANGE, GREEN, VERMILION = palette.BLUE, palette.ORANGE, palette.GREEN, palette.VERMILION
+PURPLE, SKY, BLACK, GREY = palette.PURPLE, palette.SKY, palette.BLACK, palette.GREY
 PALETTE = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, BLACK, GREY)
 NEGATIVE, POSITIVE = BLUE, ORANGE  # the two classes
 SEQUENTIAL = "viridis"
 DIVERGING = "RdBu"  # red is worse, blue is better
 
 MARKERS = "osD^vPX<>ph*"
-_LOOKS = {
-    "majority": (GREY, "X"),
-    "stump": (GREY, "v"),
-    "tree": (GREY, "^"),
-    "knn": (GREY, "o"),
-    "naive_bayes": (GREY, "D"),
-    "logistic": (SKY, "o"),
-    "svm_linear": (SKY, "s"),
-    "svm_poly": (PURPLE, "D"),
-    "svm_rbf": (BLACK, "s"),
-    "nu_svm": (SKY, "D"),
-    "rvm": (GREEN, "P"),
-    "landmarks": (PURPLE, "X"),
-    "bagging": (GREEN, "^"),
-    "bagging_svm": (GREEN, "s"),
-    "random_forest": (GREEN, "o"),
-    "adaboost": (ORANGE, "v"),
-    "voting": (BLACK, "P"),
-    "stacking": (BLACK, "p"),
-    "gradient_boosting": (PURPLE, "^"),
-    "xgboost": (ORANGE, "s"),
-    "lightgbm": (BLUE, "D"),
-    "rff_boost": (VERMILION, "o"),
-    "balanced_forest": (BLUE, "o"),
-    "balanced_bagging": (BLUE, "^"),
-    "rusboost": (ORANGE, "<"),
-    "easy_ensemble": (ORANGE, ">"),
-}
-MODEL_ORDER = tuple(_LOOKS)
-_SPARE = [look for look in itertools.product(PALETTE, MARKERS) if look not in _LOOKS.values()]
 
 RC: dict[str, Any] = {
     "text.parse_math": False,
@@ -104,18 +74,3 @@ def looks(models: Mapping[str, Mapping[str, Any]]) -> dict[str, dict[str, Any]]:
             look = next((each for each in tries if each not in wanted.values()), (GREY, "o"))
         given[label] = look
     return {label: {"color": given[label][0], "marker": given[label][1]} for label in models}
-
-
-def model_style(name: str) -> dict[str, Any]:
-    """`color` and `marker` for a catalogue name or any other text, the same in every figure."""
-    return model_styles({name: name})[name]
-
-
-def model_styles(uses: Mapping[str, str]) -> dict[str, dict[str, Any]]:
-    """The style of each label, given its catalogue name. Two labels never look the same."""
-    looks: dict[str, tuple[str, str]] = {}
-    for label in sorted(uses, key=lambda label: (label != uses[label], label)):
-        start = zlib.crc32(label.encode(errors="replace")) % len(_SPARE)
-        choices = [_LOOKS.get(uses[label], _SPARE[start]), *_SPARE[start:], *_SPARE[:start]]
-        looks[label] = next((look for look in choices if look not in looks.values()), choices[0])
-    return {label: {"color": looks[label][0], "marker": looks[label][1]} for label in uses}

@@ -31,7 +31,7 @@ _THRESHOLDS = np.concatenate([_TAIL, np.arange(5, 96) / 100, 1 - _TAIL[::-1]]).r
 
 def _outer(view: ExperimentView, name: str) -> Outer:
     contestant = view.contestants[name]
-    return list(view.results.outer(view.datasets[0], contestant.model, contestant.strategy))
+    return view.results.outer(view.datasets[0], contestant.model, contestant.strategy)
 
 
 def _has_probabilities(outer: Outer) -> bool:
@@ -72,7 +72,7 @@ def curves_figure(view: ExperimentView) -> Figure:
         calibration.set_ylabel("Share correct" if view.multiclass else "Share positive")
         for axes, end in ((roc, 1), (precision, 1), (calibration, min(1, 1.1 * top) or 1)):
             axes.set(xlim=(-0.02 * end, 1.02 * end), ylim=(-0.02 * end, 1.02 * end))
-            axes.locator_params(nbins=3, steps=[1, 2, 5])
+            axes.locator_params(nbins=4, steps=[1, 2, 5])
         handles = [Line2D([], [], color=colour) for colour in style.PALETTE[: len(names)]]
         labels = [wrapped(name, 1.15) for name in names]
         canvas.legend(handles, labels, loc="outside lower center", ncols=len(names))

@@ -1,10 +1,10 @@
 """The answer for one dataset: which model to take, what to expect of it, and what to run next."""
 
-import math
 import shlex
 
 import numpy as np
 
+from ensembench.analysis.cells import guess_score
 from ensembench.core.types import Floats
 from ensembench.report import wording as w
 from ensembench.report.experiment.tuning import threshold_text
@@ -85,7 +85,7 @@ def _alternatives(view: ExperimentView) -> list[tuple[str, str]]:
         open_ = [rival for rival in rivals if rival in tests and not tests[rival].significant]
         if name != best:
             text = (
-                f"{name}, {scale.prose(cells.mean.at[dataset, name])}, is not significantly worse"
+                f"{name} ({scale.prose(cells.mean.at[dataset, name])}) is not significantly worse"
             )
             times = f"{w.duration(seconds[name])} a split against {w.duration(seconds[best])}"
             text += f", and takes {times}." if role == "fastest" else "."
@@ -116,14 +116,17 @@ def _nested(view: ExperimentView) -> str:
 
 def _chance(view: ExperimentView) -> str:
     [dataset], cells, best = view.datasets, view.cells(), picks(view)["best"]
-    guess = cells.guess[dataset]
+    # Split by split, since the classes' shares may differ between groups or periods.
+    metric, counts = view.scale().metric, view.class_counts[dataset]
+    tested = view.confusion(dataset, best).sum(axis=2)
+    guess = np.array([guess_score(metric, counts, each) for each in tested])
     lead = cells.sign * (cells.splits[dataset][best].to_numpy() - guess)
     margin = cells.margin(dataset, lead) if len(lead) > 1 else 0
-    if math.isnan(guess) or lead.mean() > margin + 1e-12:
+    if np.isnan(guess).any() or lead.mean() > margin + 1e-12:
         return ""
     return (
         f"no model is shown to beat a guess that ignores the features "
-        f"({view.scale().prose(guess)}), so by {view.metric_title} it is not "
+        f"({view.scale().prose(guess.mean())}), so by {view.metric_title} it is not "
         "established that anything was learned."
     )
 

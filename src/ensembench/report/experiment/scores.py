@@ -218,7 +218,7 @@ def confusion_table(view: ExperimentView) -> Table | None:
 
 def confusion_matrix(view: ExperimentView, dataset: str, contestant: str) -> Table:
     """One contestant's classes against the true ones."""
-    matrix, labels = view.confusion(dataset, contestant), view.results.labels(dataset)
+    matrix, labels = view.confusion(dataset, contestant).sum(axis=0), view.results.labels(dataset)
     rows = [
         [
             Cell(label),

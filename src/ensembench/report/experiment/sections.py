@@ -191,7 +191,9 @@ def _sampling(view: ExperimentView) -> list[Block]:
 def _tuning(view: ExperimentView) -> list[Block]:
     blocks = _shown(tuning.edges_findings(view), tuning.edges_table(view))
     if tuning.searched(view):
-        blocks += [tuning.stage_table(view), tuning.budget_figure(view)]
+        # Two trials make no curve.
+        curve = tuning.budget_figure(view) if tuning.budget(view)["trials"].max() > 2 else None
+        blocks += _present(tuning.stage_table(view), curve)
     return blocks + _present(tuning.choices_table(view) if view.single else None)
 
 

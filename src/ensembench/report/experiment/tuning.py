@@ -1,6 +1,7 @@
 """What tuning chose, where a grid held it back, and what a search's trials bought."""
 
 import json
+import re
 from collections import Counter
 
 import pandas as pd
@@ -37,19 +38,32 @@ def threshold_text(view: ExperimentView, contestant: str) -> str:
     return middle if low == high else f"{middle} ({low} to {high})"
 
 
+def _mean_weights(weights: list[dict[str, float]]) -> str:
+    """An ensemble's members differ on every split, so each model's trials are added up."""
+    table = pd.DataFrame(weights).drop(columns="prior_power", errors="ignore").fillna(0)
+    means = table.mean().groupby(lambda member: re.sub(r"#\d+$", "", member)).sum()
+    shares = (
+        f"{model} {weight:.2f}" for model, weight in means.sort_values(ascending=False).items()
+    )
+    return f"mean weights: {', '.join(shares)}"
+
+
 def choices_table(view: ExperimentView) -> Table | None:
     """The parameters chosen most often. None if nothing was tuned."""
     finished = view.rows[view.rows["status"] == "ok"]
     rows: list[Row] = []
     for name in view.ranking.order:
-        counts: Counter[str] = Counter()
-        for text, times in Counter(finished.loc[finished["contestant"] == name, "params"]).items():
-            chosen = json.loads(text or "{}")
-            chosen.pop("threshold", None)  # a real number, which hardly ever repeats
-            counts[settings_text(chosen)] += times
-        [(settings, times)], cut = counts.most_common(1), threshold_text(view, name)
-        if settings or cut:
-            rows.append([name, Cell(f"{times} of {counts.total()}", sort=times), settings, cut])
+        # A threshold is a real number, which hardly ever repeats.
+        chosen = [
+            {key: value for key, value in json.loads(text or "{}").items() if key != "threshold"}
+            for text in finished.loc[finished["contestant"] == name, "params"]
+        ]
+        [(settings, times)] = Counter(map(settings_text, chosen)).most_common(1)
+        if view.contestants[name].model in view.models_using("ensemble"):
+            settings, times = _mean_weights(chosen), len(chosen)
+        if (cut := threshold_text(view, name)) or any(chosen):
+            splits = Cell(f"{times} of {len(chosen)}", sort=times)
+            rows.append([name, splits, settings or "its defaults", cut])
     columns = [Column("Model", "left"), Column("Splits"), Column("Parameters", "left", wrap=True)]
     caption = "The parameters that the inner cross-validation chose most often."
     if any(row[-1] for row in rows):

@@ -15,7 +15,6 @@ from ensembench.core.errors import InputError, suggest
 from ensembench.core.types import Integers
 from ensembench.report import names as keys
 from ensembench.report import style
-from ensembench.report.experiment.interim import completed
 from ensembench.report.scale import Scale
 from ensembench.storage.results import CELL, Results
 
@@ -50,7 +49,7 @@ class ExperimentView:
 
     def __init__(
         self,
-        results: Any,
+        results: Results,
         *,
         models: Sequence[str] | None = None,
         strategies: Sequence[str] | None = None,
@@ -59,9 +58,8 @@ class ExperimentView:
         metric: str | None = None,
         part: str | None = None,
     ) -> None:
-        results = completed(results)
         _check(results)
-        self.results: Any = results
+        self.results = results
         self.name = results.name
         self.part = part
         self.config: dict[str, Any] = results.manifest["config"]
@@ -204,10 +202,10 @@ class ExperimentView:
         return self.named(rows.merge(self.results.details, on=CELL, how="left"))
 
     def confusion(self, dataset: str, contestant: str) -> Integers:
-        """Summed over the splits, with the true classes down."""
-        rows = self.rows
+        """Splits × true classes × predicted classes."""
+        rows = self.rows.sort_values("split")
         mine = rows.loc[(rows["dataset"] == dataset) & (rows["contestant"] == contestant)]
-        return np.asarray(np.sum([json.loads(text) for text in mine["confusion"].dropna()], axis=0))
+        return np.array([json.loads(text) for text in mine["confusion"].dropna()])
 
     @cached_property
     def class_counts(self) -> dict[str, Integers]:
@@ -219,7 +217,7 @@ class ExperimentView:
                 positives = int(facts["positives"])
                 counts[dataset] = np.array([facts["rows"] - positives, positives])
             else:
-                counts[dataset] = self.confusion(dataset, finished[dataset]).sum(axis=1)
+                counts[dataset] = self.confusion(dataset, finished[dataset]).sum(axis=(0, 2))
         return counts
 
     def cells(self, column: str | None = None) -> Cells:
