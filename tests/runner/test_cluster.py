@@ -17,6 +17,7 @@ import distributed
 import numpy as np
 import psutil
 import pytest
+from commands import start, wait_until, write_config
 from threadpoolctl import threadpool_info
 
 import ensembench
@@ -28,6 +29,8 @@ from ensembench.runner.cluster import run_on_cluster
 from ensembench.runner.environment import library_versions
 from ensembench.runner.workers import Job, Lost
 
+pytestmark = [pytest.mark.cluster, pytest.mark.slow]
+
 # The tests share one cluster, and the last ones take it apart. Jobs are nested functions, which
 # travel by value: the workers cannot import this file.
 
@@ -37,6 +40,15 @@ from shallow_depth import DEPTH
 
 def Shallow(random_state=None):
     return DecisionTreeClassifier(max_depth=DEPTH, max_features=1, random_state=random_state)
+"""
+STUCK_MODEL = """
+import time
+from sklearn.naive_bayes import GaussianNB
+
+class Stuck(GaussianNB):
+    def fit(self, X, y):
+        open({sign!r}, "w").close()
+        time.sleep(600)
 """
 SETTINGS = {
     # Jobs must get one thread whatever the worker has.
@@ -55,13 +67,6 @@ class Cluster:
     address: str
     scheduler: subprocess.Popen
     workers: dict[str, subprocess.Popen]
-
-
-def wait_until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.05)
 
 
 def has_ended(pid):
@@ -283,6 +288,29 @@ def test_a_cluster_without_workers_and_then_without_a_scheduler(running, monkeyp
     threading.Timer(1, running.scheduler.kill).start()
     with pytest.raises(ConnectionError, match="no longer answers"):
         results_of(jobs, running)
+
+
+def test_a_scheduler_lost_in_a_run_is_one_line(tmp_path):
+    file = tmp_path / "scheduler.json"
+    (tmp_path / "stuck.py").write_text(STUCK_MODEL.format(sign=str(tmp_path / "fitting")))
+    write_config(tmp_path, models={"stuck": {"use": "stuck.py:Stuck"}})
+    with dask(tmp_path / "head", "scheduler", "--port", "0", "--scheduler-file", file) as head:
+        wait_until(lambda: file.exists() and file.read_text().endswith("}"))
+        address = json.loads(file.read_text())["address"]
+        with (
+            dask(tmp_path / "worker", "worker", address, "--nthreads", "1", "--no-nanny"),
+            start(tmp_path, "run", "small.yaml", "--scheduler", address) as run,
+        ):
+            try:
+                wait_until((tmp_path / "fitting").exists)
+                head.terminate()
+                errors = run.communicate(timeout=120)[1]
+            finally:
+                run.kill()
+    assert run.returncode == 1
+    assert "no longer answers" in errors.splitlines()[-1]
+    assert "Traceback" not in errors
+    assert "distributed" not in errors
 
 
 def test_an_unreachable_scheduler(monkeypatch):

@@ -38,8 +38,14 @@ def run_on_cluster(
     """
     with _connect(address) as client:
         dispatcher = _Dispatcher(client, address, jobs, mix_versions)
-        dispatcher.check_workers()
-        yield from dispatcher.results()
+        try:
+            dispatcher.check_workers()
+            yield from dispatcher.results()
+        except Exception as error:
+            # Each call of a client that has lost its scheduler fails in a way of its own.
+            if client.status != "running" and not isinstance(error, InputError):
+                raise _scheduler_lost(address) from error
+            raise
 
 
 @contextmanager
@@ -50,11 +56,7 @@ def _connect(address: str) -> Iterator[Any]:
         raise InputError(
             "--scheduler needs Dask, which is not installed: pip install 'ensembench[cluster]'"
         ) from None
-    # Dask logs a traceback for each of the faults that are put into words here.
-    log = logging.getLogger("distributed")
-    level = log.level
-    log.setLevel(logging.CRITICAL)
-    try:
+    with _quiet_logs():
         try:
             # A client that trips over a malformed address does not clean up after itself.
             distributed.comm.get_address_host_port(address)
@@ -69,8 +71,22 @@ def _connect(address: str) -> Iterator[Any]:
         finally:
             # The scheduler cancels whatever a departed client was waiting for.
             client.close()
+
+
+@contextmanager
+def _quiet_logs() -> Iterator[None]:
+    """Dask logs a traceback for each of the faults that are put into words here."""
+    # The client's logger has a level of its own.
+    levels = {
+        log: log.level for log in map(logging.getLogger, ("distributed", "distributed.client"))
+    }
+    for log in levels:
+        log.setLevel(logging.CRITICAL)
+    try:
+        yield
     finally:
-        log.setLevel(level)
+        for log, level in levels.items():
+            log.setLevel(level)
 
 
 class _Dispatcher:
@@ -112,7 +128,7 @@ class _Dispatcher:
             try:
                 # The workers go on while the caller stores what they have just made.
                 finished += self._feed()
-            except ConnectionError:
+            except Exception:
                 yield from finished
                 raise
             yield from finished
@@ -154,7 +170,7 @@ class _Dispatcher:
             try:
                 threads: dict[str, int] = self._client.nthreads()
             except Exception as error:
-                raise self._scheduler_lost() from error
+                raise _scheduler_lost(self._address) from error
             if threads or time.monotonic() > deadline:
                 return threads
             time.sleep(0.2)
@@ -216,7 +232,7 @@ class _Dispatcher:
             return _KILLS_WORKERS
         except Exception as error:
             if self._client.status != "running":
-                raise self._scheduler_lost() from error
+                raise _scheduler_lost(self._address) from error
             if "deserialization of the task graph" in str(error):
                 raise InputError(
                     f"the scheduler at {self._address} cannot load ensembench. "
@@ -224,8 +240,9 @@ class _Dispatcher:
                 ) from error
             return Lost("failed", describe_failure(error))
 
-    def _scheduler_lost(self) -> ConnectionError:
-        return ConnectionError(
-            f"the scheduler at {self._address} no longer answers. Finished tasks are stored; "
-            "once it is back, the same command goes on"
-        )
+
+def _scheduler_lost(address: str) -> ConnectionError:
+    return ConnectionError(
+        f"the scheduler at {address} no longer answers. Finished tasks are stored; "
+        "once it is back, the same command goes on"
+    )
