@@ -1,6 +1,7 @@
 """The page's numbers against plain scikit-learn, and what its routes refuse."""
 
 import base64
+import runpy
 import socket
 import sys
 from concurrent.futures import Future
@@ -10,12 +11,15 @@ import pytest
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_validate
 from sklearn.svm import SVC
+from threadpoolctl import threadpool_limits
 
 from ensembench.cli import main
 from ensembench.datasets.generators import GENERATORS
 from ensembench.models.catalogue import CATALOGUE
 from ensembench.models.fitted import Query
+from ensembench.models.notes import collect_notes
 from ensembench.models.trainer import Setup, Trainer
+from ensembench.playground import offers
 from ensembench.playground.app import create_app
 from ensembench.playground.fitting import GRID
 from ensembench.playground.offers import OFFERS
@@ -42,7 +46,8 @@ class AtOnce:
 
 @pytest.fixture(scope="module")
 def client():
-    return create_app(AtOnce(), 8000).test_client()
+    with threadpool_limits(1):
+        yield create_app(AtOnce(), 8000).test_client()
 
 
 def ask(client, route, model="svm_rbf", status=200, **changes):
@@ -101,7 +106,8 @@ def test_the_shading_has_the_sign_of_the_prediction(client, name):
     params = {each.name: min(each.start - 1, 4) for each in sizes}
     output = np.array(ask(client, "picture", name, params=params)["output"])
     settings = Question(panel="a", model=name, params=params, points=tuple(POINTS)).settings
-    fitted = Trainer(X, Y, Setup(scale="none")).fit(CATALOGUE[name], settings)
+    with collect_notes():
+        fitted = Trainer(X, Y, Setup(scale="none")).fit(CATALOGUE[name], settings)
     assert np.array_equal(output[::7] > 0, fitted.labels(Query(GRID[::7])))
 
 
@@ -114,11 +120,24 @@ def test_the_shading_has_the_sign_of_the_prediction(client, name):
         ("picture", "knn", few(2, 2), "5 neighbours cannot be found among 4 points"),
         ("scores", "knn", few(3, 3), "on a fold's training points, 5 neighbours"),
         ("picture", "stacking", few(9, 1), "Stacking needs the rare class"),
+        ("picture", "balanced_bagging", few(40, 2), "missed class 1, which has only 2 of 42"),
+        ("scores", "balanced_bagging", few(3, 40), "training points, a tree's bootstrap sample"),
+        ("picture", "naive_bayes", [(0, 0, 0), (0, 0, 1)], "lie at one place"),
+        ("picture", "nu_svm", [(0, 0, 0), (0, 0, 1)] * 6, "overlap too much"),
         ("picture", "nu_svm", few(90, 10), "10 of 100 points. To go on, lower ν to 0.19 or less"),
     ],
 )
 def test_what_cannot_be_fitted_is_explained(client, route, model, points, words):
     assert words in ask(client, route, model, points=points)["problem"]
+
+
+def test_the_advice_on_balanced_bagging_works(client):
+    assert "f1" in ask(client, "scores", "balanced_bagging", points=few(60, 10))
+
+
+def test_catboost_is_offered_only_if_installed(monkeypatch):
+    monkeypatch.setitem(sys.modules, "catboost", None)
+    assert set(CATALOGUE) - set(runpy.run_path(offers.__file__)["OFFERS"]) == {"catboost"}
 
 
 def test_the_advice_on_nu_works(client):

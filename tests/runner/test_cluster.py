@@ -26,6 +26,7 @@ from ensembench.datasets.generators import generate
 from ensembench.models.reference import ModelReference
 from ensembench.runner import cluster
 from ensembench.runner.cluster import run_on_cluster
+from ensembench.runner.cluster_worker import Software
 from ensembench.runner.environment import library_versions
 from ensembench.runner.workers import Job, Lost
 
@@ -184,8 +185,10 @@ def test_a_dataset_is_sent_once(running):
 
 
 def test_other_library_versions_are_refused_unless_mixed(running, monkeypatch):
-    older = library_versions() | {"numpy": "1.0"}
-    monkeypatch.setattr("ensembench.runner.cluster_worker.library_versions", lambda: older)
+    def older(names):
+        return library_versions(names) | {"numpy": "1.0"}
+
+    monkeypatch.setattr("ensembench.runner.cluster_worker.library_versions", older)
     jobs = [Job(partial(abs, -1))]
     words = rf"numpy: {np.__version__} there, 1\.0 here.*--mix-versions"
     with pytest.raises(InputError, match=words):
@@ -196,6 +199,11 @@ def test_other_library_versions_are_refused_unless_mixed(running, monkeypatch):
     monkeypatch.setattr(cluster._Dispatcher, "check_workers", lambda self: None)
     with pytest.raises(InputError, match=words):
         results_of(jobs, running)
+
+
+def test_only_the_libraries_of_a_jobs_models_are_compared():
+    assert "catboost" in Software.here((ModelReference("catboost"),)).libraries
+    assert not {"catboost", "xgboost"} & set(Software.here((ModelReference("tree"),)).libraries)
 
 
 def test_another_revision_of_a_model_is_never_mixed(running, monkeypatch):

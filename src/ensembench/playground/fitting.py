@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from ensembench.core.formulas import accuracy, count, f1
 from ensembench.core.types import Floats, Integers
-from ensembench.evaluation.metrics import OF_COUNTS, count
 from ensembench.evaluation.task import complexity
 from ensembench.models.catalogue import CATALOGUE
 from ensembench.models.fitted import Fitted, Query
@@ -25,6 +25,7 @@ _AXIS = np.linspace(-EXTENT, EXTENT, SIDE)
 GRID = np.column_stack([np.tile(_AXIS, SIDE), np.repeat(_AXIS[::-1], SIDE)])
 # These predict by their members' votes, which the sign of their mean margin may contradict.
 _BY_VOTES = ("bagging_svm", "easy_ensemble")
+_NEED_SPREAD = ("naive_bayes", "stacking", "catboost")
 
 Answer = dict[str, Any]
 Points = tuple[tuple[float, float, int], ...]
@@ -71,7 +72,7 @@ def score_fold(question: Question, folds: int, number: int) -> Answer:
     except InfeasibleError as error:
         return {"problem": f"No score: on a fold's training points, {error}."}
     counts = count(y[test], fit.fitted.labels(Query(X[test])))
-    scores = {name: float(OF_COUNTS[name](counts)) for name in ("accuracy", "f1")}
+    scores = {"accuracy": float(accuracy(counts)), "f1": float(f1(counts))}
     return scores | {"notes": [_sentence(f"in a fold, {note}") for note in fit.notes]}
 
 
@@ -108,15 +109,35 @@ def _fit_all(name: str, settings: str, points: Points) -> _Fit:
 
 
 def _fit(name: str, settings: dict[str, Any], X: Floats, y: Integers, seed: int) -> _Fit:
-    _require_feasible(name, settings, y)
+    _require_feasible(name, settings, X, y)
     with collect_notes() as notes:
-        # Unscaled, so that σ is a length on the sheet.
-        fitted = Trainer(X, y, Setup(seed, scale="none")).fit(CATALOGUE[name], settings)
+        try:
+            # Unscaled, so that σ is a length on the sheet.
+            fitted = Trainer(X, y, Setup(seed, scale="none")).fit(CATALOGUE[name], settings)
+        except ValueError as error:
+            if words := _explain(str(error), y):
+                raise InfeasibleError(words) from error
+            raise
     return _Fit(fitted, X, y, notes)
 
 
-def _require_feasible(name: str, settings: dict[str, Any], y: Integers) -> None:
+def _explain(message: str, y: Integers) -> str | None:
+    """Words for the libraries' failures that only trying reveals."""
+    if "more than 1 class" in message:
+        counts = np.bincount(y)
+        return (
+            f"a tree's bootstrap sample missed class {counts.argmin()}, which has only "
+            f"{counts.min()} of {len(y)} points. Paint about ten of that class, or use fewer trees"
+        )
+    if "dual coefficients" in message:
+        return "the classes overlap too much for these settings. Paint them further apart"
+    return None
+
+
+def _require_feasible(name: str, settings: dict[str, Any], X: Floats, y: Integers) -> None:
     """Say what to move or paint, where a library's error would name its own arguments."""
+    if name in _NEED_SPREAD and (X[0] == X).all():
+        raise InfeasibleError("all the points lie at one place. Paint some elsewhere")
     rare, size = int(np.bincount(y, minlength=2).min()), len(y)
     if "nu" in settings and settings["nu"] * size >= 2 * rare:
         most = (math.ceil(200 * rare / size) - 1) / 100

@@ -22,6 +22,7 @@ from ensembench.runner.environment import library_versions
 from ensembench.runner.workers import Job, Lost, Slot, wait_for_any
 
 _COMMANDS_PER_THREAD = 2
+_EVERY_TASKS_LIBRARIES = ("numpy", "scipy", "scikit-learn", "imbalanced-learn")
 _this_thread = threading.local()
 
 
@@ -36,7 +37,13 @@ class Software:
     @classmethod
     def here(cls, models: tuple[ModelReference, ...] = ()) -> "Software":
         own = {"ensembench": f"{metadata.version('ensembench')} (revision {REVISION})"}
-        return cls(own | {model.use: model.identity() for model in models}, library_versions())
+        used = {library for model in models for library in model.load().libraries}
+        versions = library_versions(used.union(_EVERY_TASKS_LIBRARIES))
+        return cls(
+            own | {model.use: model.identity() for model in models},
+            # A task that needs a missing library fails, and says so.
+            {name: version for name, version in versions.items() if version != "not installed"},
+        )
 
     def require_of(self, worker: str, found: "Software", mix_versions: bool) -> None:
         if other := [name for name in self.code if found.code.get(name) != self.code[name]]:
@@ -47,7 +54,7 @@ class Software:
         changes = [
             f"{name}: {found.libraries.get(name)} there, {version} here"
             for name, version in self.libraries.items()
-            if found.libraries.get(name) != version
+            if found.libraries.get(name, version) != version
         ]
         if changes and not mix_versions:
             raise InputError(

@@ -9,7 +9,7 @@ import { addSlider } from "./slider.js";
 // A browser keeps six connections to a server, and each panel may hold one.
 const MOST_PANELS = 6;
 const FIRST_MODELS = ["svm_rbf", "rvm", "adaboost"];
-const NEXT_MODELS = ["rff_boost", "xgboost", "random_forest", ...FIRST_MODELS];
+const NEXT_MODELS = ["fourier_boost", "rff_boost", "xgboost", "random_forest", ...FIRST_MODELS];
 const TOOL_KEYS = { 0: "0", 1: "1", e: "erase" };
 const PRESET_OPTIONS = {
   n: { title: "Points", low: 20, high: 2000, start: 300, log: true, whole: true },
