@@ -138,7 +138,9 @@ export class Panel {
     const kind = shown?.round ? "CV, all rounds" : "cross-validated";
     write("score", accuracy && !this.#alone ? `${accuracy} % ${kind}` : "");
     const scoreNotes = this.stale ? [] : (scores.notes ?? [scores.problem ?? ""]);
-    write("notes", [...(shown?.notes ?? []), ...scoreNotes].join(" ").trim());
+    const notes = shown?.notes ?? [];
+    const isNew = (note) => !notes.some((told) => note.endsWith(told.slice(1)));
+    write("notes", [...notes, ...scoreNotes.filter(isNew)].join(" ").trim());
     this.part("score").classList.toggle("stale", this.stale);
     const words = shown?.problem ?? this.part("facts").textContent;
     const subject = `${this.#alone ? "one learner of " : ""}${this.offer.title}`;

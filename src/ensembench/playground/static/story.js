@@ -1,19 +1,21 @@
 /** What a booster's round did, in words. With `alone`, the picture shows just its learner. */
 export function story(round, alone, drawing) {
   if (round.perfect) {
-    return `${subject(round)} makes no error. Its α would be infinite, so boosting stops here.`;
+    return `${subject(round, alone)} makes no error. Its α would be infinite, so boosting stops here.`;
   }
-  const errs = `${subject(round)} errs on ${percent(round.error)} of the weight`;
+  const errs = `${subject(round, alone)} errs on ${percent(round.error)} of the weight`;
   return [errs + step(round), landmark(round, drawing), sizes(round, alone)].filter(Boolean).join(" ");
 }
 
-function subject({ stump, landmark, alpha, perfect, onlyClass }) {
+function subject({ stump, landmark, alpha, perfect, onlyClass }, alone) {
   if (onlyClass !== null) {
     const kind = landmark ? "cosine" : alpha === null && !perfect ? "tree" : "stump";
     const verb = kind === "stump" ? "votes for" : "leans to";
     return `The ${kind} ${verb} class\u00a0${onlyClass} all over the sheet. It`;
   }
-  if (stump) return `The cut at x${stump[0] + 1} = ${signed(stump[1].toFixed(2))} (dashed)`;
+  // Alone, the cut is the boundary.
+  const look = alone ? "" : " (dashed)";
+  if (stump) return `The cut at x${stump[0] + 1} = ${signed(stump[1].toFixed(2))}${look}`;
   return landmark ? "The cosine" : "This round's tree";
 }
 
