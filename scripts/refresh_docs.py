@@ -11,64 +11,37 @@ from pathlib import Path
 from benchmarks import harness
 
 from ensembench import load_results
-from ensembench.report.experiment.scores import score_table
 from ensembench.report.experiment.view import ExperimentView
 from ensembench.storage.studies import read_studies
 
 ROOT = Path(__file__).resolve().parent.parent
 RESULTS = ROOT / "results"
-GROUPS = ("balanced", "imbalanced")
-
-
-def experiment(name: str) -> ExperimentView:
-    return ExperimentView(load_results(RESULTS / name))
-
-
-def main_table() -> str:
-    table = score_table(experiment("balanced"))
-
-    def text(cell: object) -> str:
-        if isinstance(cell, str):
-            return cell
-        shown = str(cell.text).replace(" ", "\u00a0")
-        return (f"**{shown}**" if cell.bold else shown) + cell.mark
-
-    rows = [[text(cell) for cell in row] for row in (*table.rows, *table.footer)]
-    body = harness.table([str(column.header) for column in table.columns], rows)
-    return f"{table.caption} {table.note}\n\n{body}"
+OURS = ("fourier_boost", "rff_boost")
 
 
 def headline() -> str:
+    """The imbalanced group is ranked by average precision, which no threshold affects."""
+    groups = {"balanced": None, "imbalanced": "average_precision"}
     rows = []
-    for name in GROUPS:
-        each = experiment(name)
-        ranking, first = each.ranking, each.ranking.order[0]
-        means, ranks = 100 * ranking.scores.mean(), ranking.average_ranks
-        described = {m: f"`{m}` {ranks[m]:.2f} ({means[m]:.1f} %)" for m in ranking.order}
-        worse = [m for m in ranking.order[1:] if ranking.pair(first, m).significant]
+    for name, metric in groups.items():
+        view = ExperimentView(load_results(RESULTS / name), strategies=["none"], metric=metric)
+        ranking, scale = view.ranking, view.scale()
+        order, means = ranking.order, ranking.scores.mean()
+        beaten = sum(ranking.pair(order[0], model).better for model in order[1:])
         rows.append(
             [
-                f"{len(each.datasets)} {name}, by {each.metric_title}",
-                ", ".join(described[m] for m in ranking.order[:3]),
-                f"{described['rff_boost']}, place {ranking.order.index('rff_boost') + 1} "
-                f"of {len(ranking.order)}",
-                ", ".join(f"`{m}`" for m in worse) or "none",
+                f"{len(view.datasets)} {name}, by {view.metric_title}",
+                ", ".join(f"`{model}` {scale.score(means[model])}" for model in order[:3]),
+                f"{beaten} of {len(order) - 1}",
+                ", ".join(
+                    f"`{model}` {scale.score(means[model])}, place {order.index(model) + 1}"
+                    for model in OURS
+                    if model in order
+                ),
             ]
         )
-    headings = ["Datasets", "Best average ranks (mean score)", "RFF boosting"]
-    table = harness.table([*headings, "Significantly behind the first"], rows)
-    return f"{table}\n\n{speed()}"
-
-
-def speed() -> str:
-    trees = next(r for r in benchmarks() if r["benchmark"] == "rff_fit" and "XGB" in r["against"])
-    scores = [case["scores"] for case in trees["cases"]]
-    behind = sum(each["RFF boosting"] < min(each["LightGBM"], each["XGBoost"]) for each in scores)
-    return (
-        f"At 100 rounds, RFF boosting fits {trees['targets'][0]['value']:.1f} times as fast as the "
-        f"faster of LightGBM and XGBoost, as a geometric mean over\n{len(scores)} "
-        f"[benchmark](docs/benchmarks.md) sets. It is less accurate than both on {behind} of them."
-    )
+    headings = ["Datasets", "Best ranked (mean score, %)", "The first significantly beats", "Ours"]
+    return harness.table(headings, rows)
 
 
 def costs() -> str:
@@ -77,7 +50,7 @@ def costs() -> str:
         results = load_results(manifest.parent)
         studies = read_studies(results.folder).values()
         statuses = [*results.scores["status"], *(r["status"] for s in studies for r in s.records)]
-        seconds = results.timings.filter(like="_seconds").to_numpy().sum()
+        seconds = results.timings["total_seconds"].sum()
         seconds += sum(each.get("total", 0) for study in studies for each in study.seconds)
         failed = sum(status in ("failed", "timeout") for status in statuses)
         counts = [f"{len(statuses):,}", str(failed), f"{seconds / 60:.1f}"]
@@ -90,7 +63,7 @@ def benchmarks() -> list[dict]:
 
 
 PARTS = {
-    "README.md": {"headline": headline, "main table": main_table},
+    "README.md": {"headline": headline},
     "docs/benchmarks.md": {
         "targets": lambda: harness.summary(benchmarks()),
         "measurements": lambda: "\n\n".join(map(harness.details, benchmarks())),

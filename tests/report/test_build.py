@@ -4,15 +4,21 @@ import re
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
+from functools import cache
 
 import pytest
 from report.synthetic import AWKWARD, write_experiment
 
 from ensembench.cli import main
 from ensembench.core.errors import InputError
+from ensembench.core.resources import bundled
 from ensembench.report import exhibit_files
 from ensembench.report.build import build_report, refresh_report
+from ensembench.report.chapter import Chapter, open_chapter
 from ensembench.report.folder import INDEX, check_writable, digest
+from ensembench.report.manuscript.paper import read_paper
+from ensembench.report.manuscript.source import Source
 
 
 @pytest.fixture
@@ -217,3 +223,18 @@ def test_a_starter_builds_in_every_format_with_names_as_text(
         words = "".join(text.split())
         for expected in (f"goes to {AWKWARD}", f"better than {odd}", "Statistical comparisons"):
             assert "".join(expected.split()) in words
+
+
+@pytest.mark.slow
+def test_the_shipped_paper_follows_a_config_that_lost_a_model_and_a_dataset():
+    @cache
+    def chapter(name):
+        results = open_chapter(bundled("paper").parent / "results" / name, name).results
+        kept = results.scores.query("model != 'xgboost' and dataset != 'splice'")
+        return Chapter(replace(results, scores=kept))
+
+    source = Source(bundled("paper"))
+    paper = read_paper(source, source.experiments, chapter)
+    for lost in ("model 'xgboost'", "dataset 'splice'"):
+        assert any(re.search(rf"paper\.md, line \d+: .*no {lost}", line) for line in paper.stale)
+    assert {"sampling", "kernel_study"} < set(paper.lacks)

@@ -12,7 +12,7 @@ from studies import tiny
 from ensembench.core.errors import InputError
 from ensembench.report import document as doc
 from ensembench.report.chapter import open_chapter
-from ensembench.report.manuscript import read_paper
+from ensembench.report.manuscript.paper import read_paper
 from ensembench.report.manuscript.source import Source
 from ensembench.storage.studies import read_studies
 

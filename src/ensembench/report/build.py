@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ensembench.core.errors import InputError
 from ensembench.core.files import relative_path
@@ -19,12 +20,15 @@ from ensembench.report.chapter import Chapter, collection, open_chapter
 from ensembench.report.document import Figure, exhibits
 from ensembench.report.exhibit_files import document_files, drawing, exhibit_files, own_stem
 from ensembench.report.folder import MAIN, TEX, ReportFolder, digest, opened
-from ensembench.report.manuscript import Paper, read_paper
 from ensembench.report.manuscript.source import MAIN_FILE, Source
 from ensembench.report.render import latex
 from ensembench.report.render.latex_paper import to_latex
 from ensembench.report.render.numbering import Numbering
 
+if TYPE_CHECKING:
+    from ensembench.report.manuscript.paper import Paper
+
+_MOST_WARNINGS = 10
 _SHIPPED = "/shipped"  # in the index, for the bundled manuscript wherever it is installed
 
 
@@ -55,7 +59,7 @@ def build_report(
             hint = "Name the folder above it." if inside else "Run one first: ensembench run quick"
             raise InputError(f"There is no experiment under {results_dir}. {hint}")
         source = Source(paper) if paper else build.find_source()
-        written = read_paper(source, build.experiments, build.chapter) if source else None
+        written = build.read(source) if source else None
         build.put_experiments(build.experiments, beside_paper=bool(source))
         if source and written:
             build.put_paper(source, written)
@@ -110,34 +114,43 @@ class _Build:
                     _warn(f"{source.path} is not built: it also needs {w.listing(lacking)}.")
         return None
 
+    def read(self, source: Source) -> "Paper":
+        # Imported late: a run's own report needs none of a manuscript's libraries.
+        from ensembench.report.manuscript.paper import read_paper
+
+        return read_paper(source, self.experiments, self.chapter)
+
     def refresh(self, name: str) -> bool:
         """Returns whether report.pdf reports the experiment."""
-        folder, was_paper = self.folder, bool(self.folder.noted(MAIN, "paper"))
-        uses = folder.noted(MAIN, "uses") or []
-        if was_paper and name not in uses and folder.noted(MAIN, "results") == self._stamps(uses):
-            self.put_experiments([name], beside_paper=True)
-            return False
+        folder, uses = self.folder, self.folder.noted(MAIN, "uses") or []
         try:
             source = self.find_source()
-            written = read_paper(source, self.experiments, self.chapter) if source else None
-        except (InputError, OSError) as error:
+            if source and (name in uses or source.mentions(name)):
+                self._refresh_paper(source, name)
+                return True
+            beside_paper = bool(source)
+        except InputError as error:
             _warn(f"The paper could not be built: {error}")
-            if was_paper:
-                _warn(f"So {folder.path / 'report.pdf'} is out of date.")
-                self.put_experiments([name], beside_paper=True)
-                return False
-            source = written = None
-        if source and written:
-            used = [each for each in self.experiments if each in (name, *written.uses)]
-            self.put_experiments(self._readable(used), beside_paper=True)
-            self.put_paper(source, written)
-            for line in written.stale:
-                _warn(f"warning: {line}")
-            return name in written.uses
-        readable = self._readable(self.experiments)
-        self.put_experiments(readable, beside_paper=False)
-        self.put_collection(readable)
-        return len(readable) == 1
+            beside_paper = bool(folder.noted(MAIN, "paper"))
+        if not beside_paper:
+            readable = self._readable(self.experiments)
+            self.put_experiments(readable, beside_paper=False)
+            self.put_collection(readable)
+            return len(readable) == 1
+        self.put_experiments([name], beside_paper=True)
+        if MAIN in folder.parts and folder.noted(MAIN, "results") != self._stamps(uses):
+            _warn(f"{folder.path / 'report.pdf'} is out of date. `ensembench report` rebuilds it.")
+        return False
+
+    def _refresh_paper(self, source: Source, name: str) -> None:
+        paper = self.read(source)
+        used = [each for each in self.experiments if each in (name, *paper.uses)]
+        self.put_experiments(self._readable(used), beside_paper=True)
+        self.put_paper(source, paper)
+        for line in paper.stale[:_MOST_WARNINGS]:
+            _warn(f"warning: {line}")
+        if len(paper.stale) > _MOST_WARNINGS:
+            _warn(f"`ensembench report` lists all {len(paper.stale)} places.")
 
     def _readable(self, experiments: Iterable[str]) -> list[str]:
         found = []
@@ -168,7 +181,7 @@ class _Build:
         drawn = self.folder.files(map(names.key, experiments))
         self.folder.put(MAIN, document_files(document, "report", drawn))
 
-    def put_paper(self, source: Source, paper: Paper) -> None:
+    def put_paper(self, source: Source, paper: "Paper") -> None:
         """With the tables and figures that are the paper's alone."""
         folder, document = self.folder, paper.document
         recipes = {

@@ -1,5 +1,7 @@
 """A manuscript's BibTeX entries, as references."""
 
+from functools import cache
+
 from pybtex.database import Entry, parse_string
 from pybtex.exceptions import PybtexError
 from pybtex.richtext import Text as RichText
@@ -16,6 +18,7 @@ _VENUES = ("journal", "journaltitle", "booktitle", "publisher", "school", "insti
 class Bibliography:
     def __init__(self, source: Source) -> None:
         self._entries: dict[str, Entry] = {}
+        self._style = cache(lambda: Style(abbreviate_names=True))  # slow to make
         for name in source.bibliography:
             try:
                 text = source.read(name)
@@ -31,7 +34,7 @@ class Bibliography:
             raise InputError(
                 f"the bibliography has no entry {key!r}. {suggest(key, self._entries)}"
             )
-        return Reference(key, _formatted(self._entries[key]))
+        return Reference(key, _formatted(self._entries[key], self._style()))
 
 
 def _line_of(error: PybtexError, text: str) -> int:
@@ -40,12 +43,12 @@ def _line_of(error: PybtexError, text: str) -> int:
     return getattr(error, "lineno", None) or text.count("\n", 0, max(named, 0)) + 1
 
 
-def _formatted(entry: Entry) -> Text:
+def _formatted(entry: Entry, style: Style) -> Text:
     """In BibTeX's plain style. An entry that it has no form for gets all that it has of one."""
-    style = Style(abbreviate_names=True)
     venue = next((entry.fields[name] for name in _VENUES if name in entry.fields), "")
     # Outside braces the style lowers a title's capitals, which few files are written for.
     if "title" in entry.fields:
+        entry = Entry(entry.type, {**entry.fields}, entry.persons)
         entry.fields["title"] = f"{{{entry.fields['title']}}}"
     if "date" in entry.fields:
         entry.fields.setdefault("year", entry.fields["date"][:4])

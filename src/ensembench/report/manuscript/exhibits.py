@@ -8,7 +8,7 @@ from typing import Any
 from ensembench.core.errors import InputError, suggest
 from ensembench.report import names
 from ensembench.report.document import Figure, Table
-from ensembench.report.experiment import across, scores, sections
+from ensembench.report.experiment import across, protocol, scores, sections, speed
 from ensembench.report.manuscript.markdown import paper_key
 from ensembench.report.manuscript.selection import Library, Selection, Where
 from ensembench.report.manuscript.template import Placed
@@ -58,10 +58,12 @@ class Exhibits:
         for page, figure in enumerate(found):
             assert isinstance(figure, Figure)
             own = f"{label}-{page + 1}" if page else label
-            size = (figure.size[0], height or figure.size[1])
-            recipe = json.dumps([figure.key, chosen, size], default=str, sort_keys=True)
-            self.recipes[paper_key(own)] = chosen["experiment"], recipe
-            figure = replace(figure, key=paper_key(own), size=size)
+            # A whole study's figure is drawn for its experiment already.
+            if height or chosen.keys() != {"experiment", "study"}:
+                size = (figure.size[0], height or figure.size[1])
+                recipe = json.dumps([figure.key, chosen, size], default=str, sort_keys=True)
+                self.recipes[paper_key(own)] = chosen["experiment"], recipe
+                figure = replace(figure, key=paper_key(own), size=size)
             placed.append(Placed(figure, own, self._library.template.place, _text(caption)))
         return placed
 
@@ -107,11 +109,15 @@ class Exhibits:
         run = library.chapter(chosen["experiment"]).experiment.models
         shown = {m: text for m, text in library.source.names.items() if m in run} | shown
         view = library.view(chosen, shown)
-        # The two that a paper asks for in many selections are made without all the others.
+        # Those that a paper asks for in many selections are made without all the others.
         if name == ("scores",):
             return {"scores": scores.score_table(view, std=std)}
         if name == ("critical-difference",) and view.ranking.testable:
             return {"critical-difference": across.diagram(view)}
+        if name == ("grids",):
+            return {"grids": protocol.grid_table(view)}
+        if name == ("time",) and view.ranking.testable:
+            return {"time": speed.time_figure(view)}
         return self._of_view(view)
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-import tex2typst  # type: ignore[import-untyped,unused-ignore]
+import tex2typst
 import typst
 
 from ensembench.core.errors import InputError
@@ -28,10 +28,12 @@ def formula(latex: str) -> Math:
         latex,
     )
     try:
-        return Math(tex2typst.tex2typst(_SIZED.sub("", plain), frac_to_slash=False), latex)
+        converted = tex2typst.tex2typst(_SIZED.sub("", plain), frac_to_slash=False)
     except ValueError as error:
         cause = str(error).splitlines()[0].removeprefix("Conversion failed: ")
         raise InputError(f"the formula {latex} cannot be read: {cause}.") from None
+    # With spaces around them, Typst would set the bars of a norm as a relation.
+    return Math(converted.replace("bar.v.double", 'class("normal", bar.v.double)'), latex)
 
 
 def first_unsettable(formulas: list[Math]) -> tuple[Math, str] | None:

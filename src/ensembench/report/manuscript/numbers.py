@@ -38,6 +38,7 @@ class Numbers:
         self._library = library
         self.select, self.name = library.select, library.name
         self._standing, self._family = cache(leaderboard.standing), cache(pairs_of)
+        self._scale = cache(ExperimentView.scale)
 
     def functions(self) -> Functions:
         return {name: getattr(self, name) for name in _OFFERED}
@@ -55,9 +56,15 @@ class Numbers:
         chosen = self.select(where, dataset=dataset, **choice)
         if "study" in chosen:
             return study_numbers.score(self._library, chosen, model)
+        # A table of scores asks for each dataset in turn, and one view serves them all.
+        alone = chosen.pop("datasets")[0] if len(chosen.get("datasets", ())) == 1 else None
         view = self._library.view(chosen)
-        means = self._means(view, model, view.metric)
-        return _score(view.scale(), _finite(means.mean(skipna=False), view, model))
+        if alone is None:
+            mean = self._means(view, model, view.metric).mean(skipna=False)
+        else:
+            alone = self._library.known(view.name, "dataset", alone, view.datasets)
+            mean = view.cells().mean.at[alone, self._model(view, model)]
+        return _score(self._scale(view), _finite(mean, view, model))
 
     def scores(self, where: Where, model: str, **choice: Any) -> dict[str, Number]:
         view = self._view(where, choice)

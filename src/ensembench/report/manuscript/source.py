@@ -83,6 +83,11 @@ class Source:
                 return Place(path, text.count("\n", 0, starts[-last]) + 1)
         return Place(self.path, 1)
 
+    def mentions(self, experiment: str) -> bool:
+        """Whether paper.md may use it, told without running it."""
+        quoted = re.search(f"[\"']{re.escape(experiment)}(--|[\"'])", self.texts[self.path])
+        return experiment in self.experiments or bool(quoted)
+
     def place_of(self, key: str) -> Place:
         return Place(self.path, self._front.lc.key(key)[0] + 1 if key in self._front else 1)
 

@@ -31,7 +31,9 @@ _RESERVED = re.compile("[\ue000-\ue003]")
 _AT = "_at"
 # What opens a Markdown block must stay first on its line.
 _BLOCK_START = re.compile(r"\s*(?:(?:[-*+>]|#+|\d+[.)])\s+)*(?:[*_]+(?=\w))?")
-_LONE_TAG = re.compile(r"^[ \t]*(\{%(?! *raw)(?:(?!%\}).)*[^-\n]%\})[ \t]*\n", re.MULTILINE)
+_TAG = r"\{%(?! *raw)(?:(?!%\}).)*%\}"
+_DEFINITION = r"\{% *(?:macro|set) .*\{% *end(?:macro|set) *%\}"
+_ONLY_TAGS = re.compile(rf"^[ \t]*((?:{_TAG})+|{_DEFINITION})(?<!-%\}})[ \t]*\n", re.MULTILINE)
 _QUOTED = 70
 
 
@@ -175,8 +177,8 @@ def _prepared(text: str) -> str:
     text = re.sub(r"<!--.*?-->", lambda c: "{#" + "\n" * c[0].count("\n") + " #}", text, flags=re.S)
     # A label such as {#intro} is no comment of Jinja's.
     text = re.sub(r"\{#([\w:.-]+)\}", "{\ue000#\\1}", text)
-    # A line that holds only a tag leaves no blank line, which would end a table or a paragraph.
-    return _LONE_TAG.sub("\\1{#\n#}", text)
+    # A line that holds only tags leaves no blank line, which would end a table or a paragraph.
+    return _ONLY_TAGS.sub("\\1{#\n#}", text)
 
 
 def _printed(value: Any) -> str:
@@ -195,9 +197,7 @@ def _printed(value: Any) -> str:
 def _fixed(value: Any, digits: int = 1) -> Any:
     if isinstance(value, Gap):
         return value
-    return Number(
-        value, f"{value:,.0f}" if abs(value) >= 1000 > digits == 0 else w.fixed(value, digits)
-    )
+    return Number(value, w.fixed(value, digits))
 
 
 def _listing(values: Iterable[Any], word: str = "and", empty: str = "none") -> Any:

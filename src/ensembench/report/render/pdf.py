@@ -152,7 +152,7 @@ class _Writer:
                 return f'#raw(block: true, {lines}.join("\\n"))'
             case doc.Appendices():
                 self.floating = False
-                return "#pagebreak(weak: true)"
+                return ""
             case doc.Algorithm():
                 label = doc.Strong(f"{self.numbering.label(block.key)}. ")
                 title = f"[{_anchor(block.key)}#{self.text([label, block.caption])}]"
