@@ -6,6 +6,7 @@ from report.synthetic import write_experiment
 from scipy import stats
 
 from ensembench.core.errors import InputError
+from ensembench.report import style
 from ensembench.report.chapter import Chapter
 from ensembench.report.document import Paragraph, cells, plain
 from ensembench.report.experiment import (
@@ -156,6 +157,21 @@ def test_a_choice_of_models_strategy_metric_and_names(make):
         scores.score_table(view.select(names={"tree": "logistic"}))
 
 
+def test_a_label_keeps_its_look_and_shares_it_with_none():
+    forest = {"use": "random_forest", "color": style.GREEN, "marker": "o"}
+    looks = style.looks(
+        {"deep": forest, "random_forest": forest, **{f"m{i}": {} for i in range(40)}}
+    )
+    assert looks["random_forest"] == {"color": style.GREEN, "marker": "o"}
+    assert len({tuple(look.values()) for look in looks.values()}) == len(looks)
+
+
+def test_metrics_that_the_first_format_lacks_are_shown_as_missing(make):
+    view = make()
+    assert set(texts(scores.metrics_table(view))["Log loss"]) == {"–"}
+    assert "Log loss" not in scores.score_tables(view).tables
+
+
 def test_tests_that_cannot_reject_give_no_verdict(make):
     table = combining.combining_table(make(datasets=4))
     assert list(texts(table)["Verdict"]) == ["no power"]
@@ -164,6 +180,7 @@ def test_tests_that_cannot_reject_give_no_verdict(make):
 EVERY_SPLIT = [(d, m, 0) for d in ("d0", "d1") for m in ("tree", "logistic", "random_forest")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options",
     [

@@ -60,4 +60,5 @@ def test_another_metric_keeps_the_sort_and_the_scroll(page):
 
 def test_a_figure_keeps_its_printed_size_on_a_phone(page):
     assert page.locator("img").bounding_box()["width"] >= 96 * doc.FULL_WIDTH - 1
+    page.wait_for_selector(".picture.more")
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]

@@ -29,7 +29,8 @@ def wrapped(name: str, inches: float = 1.5) -> str:
 
 def legend(canvas: Canvas, *groups: Mapping[str, Mapping[str, Any]]) -> None:
     """To the right of the plots: each label with its look."""
-    entries = [entry for group in groups for entry in group.items()]
+    gap: tuple[str, Mapping[str, Any]] = ("", {})
+    entries = [entry for group in groups if group for entry in (gap, *group.items())][1:]
     handles = [Line2D([], [], **{"linestyle": "", "ms": 5, **look}) for _, look in entries]
     labels = [wrapped(label) for label, _ in entries]
     columns = 1 if _lines(labels) <= _LEGEND_LINES else 2

@@ -96,7 +96,7 @@ def standing(view: ExperimentView, datasets: Sequence[str] | None = None) -> pd.
 
 
 def subsets(view: ExperimentView) -> dict[str, list[str]]:
-    """The small, large, imbalanced and multiclass datasets, where they are some but not all."""
+    """The small, large, imbalanced and multiclass datasets, where they are several but not all."""
     facts = view.facts.loc[view.cells().mean.notna().sum(axis=1) > 1]
     kinds = {
         "small": facts["rows"] < LARGE,
@@ -104,7 +104,7 @@ def subsets(view: ExperimentView) -> dict[str, list[str]]:
         "imbalanced": (facts["classes"] == 2) & (facts["minority_share"] < IMBALANCED),
         "multiclass": facts["classes"] > 2,
     }
-    return {name: list(facts.index[of]) for name, of in kinds.items() if of.any() and not of.all()}
+    return {name: list(facts.index[of]) for name, of in kinds.items() if 1 < of.sum() < len(of)}
 
 
 def _method(view: ExperimentView, rated: pd.DataFrame) -> str:
@@ -126,7 +126,8 @@ def _cell(rated: pd.DataFrame, entrant: tuple[str, str]) -> Cell:
     if entrant not in rated.index:
         return Cell("")
     elo, low, high = rated.loc[entrant, ["elo", "low", "high"]]
-    interval = "" if math.isnan(low) else f" ({w.fixed(low, 0)}–{w.fixed(high, 0)})"
+    dash = "–" if low >= 0 else " to "
+    interval = "" if math.isnan(low) else f" ({w.fixed(low, 0)}{dash}{w.fixed(high, 0)})"
     return Cell(w.fixed(elo, 0) + interval, bold=entrant == rated.index[0], sort=elo)
 
 
@@ -179,9 +180,11 @@ def elo_figure(view: ExperimentView) -> Figure:
 
     def draw(canvas: Canvas) -> None:
         axes = canvas.subplots()
-        for shift, stage in enumerate(stages):
+        shifts = pd.Series([STAGES.index(stage) for _, stage in rated.index], rated.index)
+        shifts -= shifts.groupby("contestant").transform("mean")
+        for stage in stages:
             own = rated.xs(stage, level="stage")
-            at = [names.index(name) + 0.24 * (shift - (len(stages) - 1) / 2) for name in own.index]
+            at = [names.index(name) + 0.24 * shifts[name, stage] for name in own.index]
             axes.hlines(at, own["low"], own["high"], color=_STAGE_COLOURS[stage], lw=1)
             axes.plot(own["elo"], at, linestyle="", **looks[stage])
         axes.hlines(

@@ -20,6 +20,11 @@ COUNTS = {
     "fn": "False negatives",
     "tn": "True negatives",
 }
+_SECOND_VERDICTS = {
+    "worse": "significantly worse",
+    "not significant": "not significantly worse",
+    "better": "yet significantly better in a test of the two alone",
+}
 _SHORT = {"balanced_accuracy": "Bal. acc.", "average_precision": "AP", "brier": "Brier"}
 
 
@@ -163,18 +168,15 @@ def disagreements(view: ExperimentView) -> list[str]:
         test = (
             cells.against_best(view.datasets[0])[best] if view.single else other.pair(best, rival)
         )
-        verdict = {
-            "worse": "significantly worse",
-            "not significant": "not significantly worse",
-        }.get(significance.verdict(test), "though the test has no power")
-        means, ranks_ = other.scores.mean(), other.average_ranks
+        verdict = _SECOND_VERDICTS.get(significance.verdict(test), "though the test has no power")
+        means, places = other.scores.mean(), other.average_ranks
         value = {
-            name: scale.prose(means[name]) if view.single else f"average rank {ranks_[name]:.2f}"
+            name: scale.prose(means[name]) if view.single else f"average rank {places[name]:.2f}"
             for name in (best, rival)
         }
         said.append(
             f"The ranking by {scale.title} disagrees: {rival} comes first ({value[rival]}), and "
-            f"{best} is number {1 + (ranks_ < ranks_[best]).sum()} ({value[best]}), {verdict}."
+            f"{best} is number {1 + (places < places[best]).sum()} ({value[best]}), {verdict}."
         )
         blame_the_cut |= test.worse and metric == "roc_auc"
     tuned = any(view.strategy_use(strategy) == "threshold" for strategy in view.strategies)

@@ -157,7 +157,8 @@ def budget_means(view: ExperimentView) -> tuple[pd.DataFrame, int]:
 
 
 def _over(view: ExperimentView, datasets: int) -> str:
-    return view.splits_text if view.single else w.count(datasets, "dataset")
+    once = ", of which those that share rows count once" * (not view.facts["family"].is_unique)
+    return view.splits_text if view.single else w.count(datasets, "dataset") + once
 
 
 def stage_table(view: ExperimentView) -> Table:
@@ -190,16 +191,23 @@ def budget_figure(view: ExperimentView) -> Figure:
         for axes, stage in zip(canvas.subplots(1, 2, sharey=True), means, strict=True):
             for name in names:
                 curve = scale.factor * means.loc[name, stage].dropna()
-                axes.plot(curve.index, curve, markevery=curve.index.isin(ticks), **looks[name])
+                axes.plot(
+                    curve.index,
+                    curve,
+                    markevery=curve.index.isin([*ticks, curve.index[-1]]),
+                    **looks[name],
+                )
             axes.set(xscale="log", xlabel="Trials", title=w.capital(stage))
             axes.set_xticks(ticks, map(str, ticks))
             axes.xaxis.set_minor_locator(NullLocator())
             axes.grid()
         canvas.axes[0].set_ylabel(f"Test {scale.label}")
+        if not scale.metric.percent and 0 < 3 * means.min(axis=None) < means.max(axis=None):
+            canvas.axes[0].set_yscale("log")  # one poor default would flatten the rest
         legend(canvas, looks)
 
     caption = (
-        f"Mean test {scale.title} over {_over(view, datasets)} against the number of trials: of "
-        "the trial with the best inner score so far, and of a greedy ensemble of the trials so far."
+        f"Test {scale.title} against the number of trials, as a mean over {_over(view, datasets)}. "
+        "Left: the trial with the best inner score so far. Right: their greedy ensemble."
     )
     return Figure(view.key("budget"), caption, draw, (FULL_WIDTH, legend_height(looks, 2.5)))

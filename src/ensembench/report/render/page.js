@@ -55,6 +55,13 @@ for (const scroll of document.querySelectorAll(".scroll")) {
   if (cell.right > frame.right) scroll.scrollLeft += cell.right - frame.right + 16;
 }
 
+// A phone shows no scroll bar, so a shadow says that there is more to the right.
+for (const frame of document.querySelectorAll(".scroll, .picture")) {
+  const mark = () => frame.classList.toggle("more", frame.scrollLeft + frame.clientWidth < frame.scrollWidth - 2);
+  frame.addEventListener("scroll", mark);
+  new ResizeObserver(mark).observe(frame);
+}
+
 for (const slider of document.querySelectorAll(".slider")) {
   const input = slider.querySelector("input");
   const outputs = [...slider.querySelectorAll("output")];
