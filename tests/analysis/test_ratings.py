@@ -67,6 +67,14 @@ def test_the_intervals_are_as_wide_as_the_ratings_vary_between_samples():
     assert width == pytest.approx(2 * 1.96 * spread, rel=0.3)
 
 
+def test_a_sample_without_an_entrants_datasets_is_no_evidence_on_it():
+    splits = scores(6)
+    for name, table in splits.items():
+        table["d"] = 9 if name == "d0" else np.nan
+    rated = elo(splits, alone(splits))
+    assert rated.at["d", "low"] > rated["high"].drop("d").max()
+
+
 def test_degenerate_tables():
     splits = {name: pd.DataFrame({"a": [2], "b": [1], "c": [0], "d": [np.nan]}) for name in "xyz"}
     rated = elo(splits, alone(splits))

@@ -44,6 +44,7 @@ def table(folder, name, weights, **settings):
     )
     frame.to_csv(folder / f"{name}.csv", index=False)
     settings |= {"positive": "b$"} if len(weights) == 2 else {}
+    settings |= {} if "time" in settings else {"drop": ["day"]}
     return {"path": str(folder / f"{name}.csv"), "target": "y", **settings}
 
 

@@ -56,10 +56,18 @@ def elo(
         return pd.DataFrame(index=entrants, columns=["elo", "low", "high"], dtype=float)
     count = len(wins)
     drawn = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), BOOTSTRAPS)
-    fits = _POINTS * _bradley_terry(np.tensordot(np.vstack([np.ones(count), drawn]), wins, 1))
+    totals = np.tensordot(np.vstack([np.ones(count), drawn]), wins, 1)
+    fits = _POINTS * _bradley_terry(totals)
+    # A sample with none of an entrant's datasets says nothing of it, and must not move the others.
+    present = (totals + totals.swapaxes(1, 2)).any(axis=1)
+    steady = present.sum(axis=0) == present.sum(axis=0).max()
+    fits = np.where(present, fits - fits[:, steady].mean(axis=1, keepdims=True), np.nan)
     # One shift for all the fits, so that the anchor's own uncertainty stays in its own interval.
-    fits += BASE - (fits[0, entrants.get_loc(anchor)] if anchor in list(entrants) else 0)
-    ends = np.quantile(fits[1:], [ALPHA / 2, 1 - ALPHA / 2], axis=0) if count > 1 else [np.nan] * 2
+    fits += BASE - (
+        fits[0, entrants.get_loc(anchor)] if anchor in list(entrants) else fits[0].mean()
+    )
+    levels = [ALPHA / 2, 1 - ALPHA / 2]
+    ends = np.nanquantile(fits[1:], levels, axis=0) if count > 1 else [np.nan] * 2
     ratings = pd.DataFrame({"elo": fits[0], "low": ends[0], "high": ends[1]}, index=entrants)
     return ratings.sort_values("elo", ascending=False, kind="stable")
 

@@ -152,7 +152,7 @@ def _heatmap(
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
         canvas.colorbar(
-            mesh, label=f"Change in {scale.label}", aspect=12 + len(rows)
+            mesh, label="Change" + " (points)" * scale.metric.percent, aspect=12 + len(rows)
         ).outline.set_visible(False)
 
     lines = max(row.count("\n") + 1 for row in rows)
