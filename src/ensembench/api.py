@@ -14,9 +14,9 @@ from ensembench.runner.execute import Execution, OtherVersions
 from ensembench.runner.ownership import check_ownership
 from ensembench.runner.plan import Selection, make_plan
 from ensembench.runner.progress import Progress
-from ensembench.runner.run import Work, carry_out, finish, plan_work
+from ensembench.runner.run import Finished, Work, carry_out, plan_work
+from ensembench.runner.studies.run import check_study_files
 from ensembench.storage.results import Results
-from ensembench.studies.run import StudyPlan, plan_studies, run_studies
 
 
 @dataclass(frozen=True)
@@ -29,21 +29,6 @@ class Options:
     other_versions: OtherVersions = "stop"
     reuse: bool = False
     replace: bool = False
-
-
-@dataclass(frozen=True, eq=False)
-class Prepared:
-    """An experiment that has passed every check."""
-
-    work: Work
-    studies: StudyPlan
-
-
-@dataclass(frozen=True, eq=False)
-class Done:
-    results: Results
-    failures: int
-    exported: bool
 
 
 def run(
@@ -113,21 +98,23 @@ def prepare(
     options: Options,
     progress: Progress,
     loaded: dict[str, Dataset] | None = None,
-) -> Prepared:
+) -> Work:
+    """Make every check, and find what is left to do. Nothing is fitted or written."""
     for folder in filter(None, [options.results, options.report]):
         if blocking := [each for each in (folder, *folder.parents) if each.is_file()]:
             raise InputError(f"{folder} cannot be a folder, because {blocking[0]} is a file.")
     plan = make_plan(experiment, loaded)
-    studies = plan_studies(experiment)
     name = experiment.config.name
     if not options.replace:
         check_ownership(plan, options.results / name, from_table=loaded is not None)
+    check_study_files(list(experiment.config.studies), options.results / name, options.replace)
     if options.report is not None:
         check_writable(options.report, name, options.replace)
     work = plan_work(
         plan, options.selection, options.results, options.other_versions, options.reuse
     )
-    for warning in (*experiment.warnings, *plan.warnings):
+    of_studies = [w for s in work.studies for c in s.contenders.values() for w in c.warnings]
+    for warning in (*experiment.warnings, *plan.warnings, *of_studies):
         progress.warn(warning)
     for source in experiment.config.datasets:
         if hasattr(source, "target") and source.name not in (loaded or {}):
@@ -135,7 +122,7 @@ def prepare(
                 progress.warn(f"{source.name}: {caveat}")
     for (model, strategy), reason in plan.not_applicable.items():
         progress.say(f"{strategy} is not applicable to {model}, as {reason}; it is left out.")
-    return Prepared(work, studies)
+    return work
 
 
 def refuse_shared_names(experiments: Iterable[Experiment]) -> None:
@@ -150,21 +137,13 @@ def refuse_shared_names(experiments: Iterable[Experiment]) -> None:
             )
 
 
-def complete(prepared: Prepared, options: Options, progress: Progress) -> Done:
-    work = prepared.work
+def complete(work: Work, options: Options, progress: Progress) -> Finished:
     timeout = work.plan.experiment.config.protocol.timeout
     execution = Execution(options.jobs, options.scheduler, timeout, options.other_versions == "mix")
-    outcomes = carry_out(work, execution, progress)
-    failures = 0
-    if options.selection == Selection():
-        failures = run_studies(
-            prepared.studies, work.folder, execution, options.other_versions, progress
-        )
-    finished = finish(work, outcomes, execution, progress)
-    return Done(finished.results, failures + finished.failures, finished.exported)
+    return carry_out(work, execution, progress)
 
 
-def draw(done: Done, options: Options) -> Path | None:
+def draw(done: Finished, options: Options) -> Path | None:
     """Refresh the experiment's part of the report, and return the PDF that holds it."""
     if options.report is None or not done.exported:
         return None

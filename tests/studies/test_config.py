@@ -5,7 +5,7 @@ from studies import tiny
 
 from ensembench.config.load import load_experiment
 from ensembench.core.errors import InputError
-from ensembench.studies.run import plan_studies
+from ensembench.runner.studies.plan import plan_studies
 
 MOONS = "datasets: {generator: moons}"
 FILES = {
@@ -38,6 +38,9 @@ MISTAKES = [
      4, "b of text is text"),
     (["kind: boundaries", "datasets: {path: holes.csv, target: y}", "models: tree"],
      4, "1 of the rows"),
+    (["kind: boundaries", "datasets: car4", "models: tree"], 4, "two classes, and car4 has 4"),
+    (["kind: boundaries", MOONS, "models: tree", "metric: brier"], 6, "scored by Brier score"),
+    (["kind: grid", MOONS, "models:", "  tree:", "    search:"], 7, "a search averages several"),
     (["kind: rounds", MOONS, "models:", "  tree:"], 6, "has no rounds"),
     (["kind: rounds", MOONS, "models:", "  adaboost: {params: {n_estimators: 3}}"], 6, "remove it"),
     (["kind: curves", MOONS, "models: tree"], 5, "no model varies"),
@@ -61,12 +64,12 @@ def test_a_mistake_is_refused_with_its_line(tmp_path, lines, line, message):
 
 def test_a_default_grid_leaves_out_what_is_varied():
     given = tiny.only("planes", models={"svm_rbf": {"vary": {"sigma": [1, 2]}}})
-    [study] = plan_studies(load_experiment(given)).studies
+    [study] = plan_studies(load_experiment(given))
     assert list(study.contenders["svm_rbf"].recipe.grid) == ["C"]
 
 
 @pytest.mark.parametrize("name", ["rff_study", "kernel_study"])
 def test_a_shipped_config_plans_work_for_every_study(name):
-    studies = plan_studies(load_experiment(name)).studies
+    studies = plan_studies(load_experiment(name))
     assert len(studies) >= 5
     assert all(study.pieces for study in studies)

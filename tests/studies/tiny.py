@@ -8,11 +8,12 @@ import ensembench
 from ensembench.config.load import load_experiment
 from ensembench.runner import execute
 from ensembench.runner.execute import Execution
+from ensembench.runner.plan import make_plan
 from ensembench.runner.progress import Progress
 from ensembench.runner.reopen import reopen
+from ensembench.runner.verify import verify as verify_results
 from ensembench.storage.results import load_results
 from ensembench.storage.studies import seal
-from ensembench.studies.run import verify_studies
 
 MOONS = {"generator": "moons", "n": 60}
 RARE = {"generator": "circles", "n": 60, "minority": 0.2, "name": "rare"}
@@ -90,11 +91,10 @@ def run(given, folder, **options):
 
 
 def verify(folder, sample=None, tolerant=False):
-    experiment = reopen(load_results(folder))
+    results = load_results(folder)
+    plan = make_plan(reopen(results))
     with no_workers():
-        return verify_studies(
-            experiment, folder, sample, not sample, tolerant, Execution(), Progress()
-        )
+        return verify_results(results, plan, sample, not sample, tolerant, Execution(), Progress())
 
 
 def edit(folder, label, change, reseal=True):

@@ -8,8 +8,9 @@ from ensembench.cli.listing import print_listing
 from ensembench.cli.options import read_options, run_options
 
 if TYPE_CHECKING:
-    from ensembench.api import Options, Prepared
+    from ensembench.api import Options
     from ensembench.runner.progress import Progress
+    from ensembench.runner.run import Work
 
 
 @click.command(short_help="Run the experiments that configs describe.")
@@ -33,15 +34,15 @@ def command(configs: tuple[str, ...], dry_run: bool, **given: Any) -> int:
     return max([act_on(each, options, progress, dry_run) for each in prepared])
 
 
-def act_on(prepared: "Prepared", options: "Options", progress: "Progress", dry_run: bool) -> int:
+def act_on(work: "Work", options: "Options", progress: "Progress", dry_run: bool) -> int:
     """Run and show one experiment. Returns the exit status."""
     from ensembench.api import complete, draw
 
     if dry_run:
-        _print_plan(prepared)
+        _print_plan(work)
         return 0
-    done = complete(prepared, options, progress)
-    footer = [f"Results: {prepared.work.folder}"] if done.exported else []
+    done = complete(work, options, progress)
+    footer = [f"Results: {work.folder}"] if done.exported else []
     try:
         if pdf := draw(done, options):
             footer.append(f"Report:  {pdf}, and {pdf.with_suffix('.html').name} beside it")
@@ -58,12 +59,9 @@ def act_on(prepared: "Prepared", options: "Options", progress: "Progress", dry_r
     return 1 if done.failures else 0
 
 
-def _print_plan(prepared: "Prepared") -> None:
+def _print_plan(work: "Work") -> None:
     from collections import Counter
 
-    from ensembench.studies.run import describe_studies
-
-    work = prepared.work
     planned = Counter(task.method for task in work.selected)
     pending = Counter(task.method for task in work.to_run)
     if planned:
@@ -84,5 +82,10 @@ def _print_plan(prepared: "Prepared") -> None:
     )
     if hint := work.reuse_hint():
         click.echo(hint)
-    for line in describe_studies(prepared.studies, work.folder):
-        click.echo(line)
+    for each in work.studies:
+        total = len(each.pieces)
+        stored = sum(piece.key in work.stored_pieces for piece in each.pieces)
+        click.echo(
+            f"study {each.label} ({each.study.kind}): {total:,} tasks; "
+            f"{stored:,} stored, {total - stored:,} to run."
+        )

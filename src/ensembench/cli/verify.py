@@ -28,7 +28,6 @@ def command(
     from ensembench.runner.reopen import reopen
     from ensembench.runner.verify import TOLERANCE, environment_changes, verify
     from ensembench.storage.results import open_results
-    from ensembench.studies.run import verify_studies
 
     if sample and everything:
         raise click.UsageError("Choose one of --sample and --all.")
@@ -38,7 +37,6 @@ def command(
     execution = Execution(jobs, timeout=experiment.config.protocol.timeout)
     how = (sample, everything, tolerant and bool(elsewhere), execution, ShownProgress())
     verdict = verify(results, make_plan(experiment), *how)
-    verdict += verify_studies(experiment, results.folder, *how)
 
     findings = [*verdict.changed, *(f"differs: {each}" for each in verdict.differences)]
     findings += [f"differs: {name}: {cause}" for name, cause in faults]

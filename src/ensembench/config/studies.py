@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, field_serializer, field_validator, model_validator
 
-from ensembench.config.entries import Entries, Entry, Metric, Section
+from ensembench.config.entries import Entry, Metric, ModelEntries, ModelEntry, Section
 from ensembench.config.grids import Grid, PlacedError
 from ensembench.core.errors import InputError, suggest
 from ensembench.datasets.sources import GeneratorSource, Source, Word, Words
@@ -17,7 +17,7 @@ def _listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [] if value is None else [value]
 
 
-class VariedEntry(Entry):
+class VariedEntry(ModelEntry):
     """A model that is shown once for each point of ``vary``, and tuned on ``grid`` at each."""
 
     vary: Grid = Field(default_factory=dict)
@@ -25,12 +25,13 @@ class VariedEntry(Entry):
     @model_validator(mode="after")
     def _set_once(self) -> Self:
         for name in self.vary:
-            if name in self.params or name in self.grid:
-                raise PlacedError("vary", f"{name} is varied, so remove it from params and grid.")
+            space = self.search.space if self.search else None
+            if name in self.params or name in self.grid or name in (space or ()):
+                raise PlacedError("vary", f"{name} is varied, so set or tune it nowhere else.")
         return self
 
 
-VariedEntries = Annotated[dict[str, VariedEntry], get_args(Entries)[1]]
+VariedEntries = Annotated[dict[str, VariedEntry], get_args(ModelEntries)[1]]
 
 
 class _Study(Section):
@@ -85,7 +86,7 @@ class BoundaryStudy(_Study):
 
 class RoundStudy(_Study):
     kind: Literal["rounds"]
-    models: Entries
+    models: ModelEntries
     rounds: Annotated[
         list[Annotated[int, Field(ge=1, le=MOST_ROUNDS)]],
         BeforeValidator(_listed),
@@ -100,7 +101,7 @@ class RoundStudy(_Study):
 
 class GridStudy(_SplitStudy):
     kind: Literal["grid"]
-    models: Entries
+    models: ModelEntries
     along: Word | None = None
     boundaries: Words = ()
 
@@ -134,12 +135,12 @@ class CurveStudy(_SplitStudy):
 
 class ComparisonStudy(_SplitStudy):
     kind: Literal["comparison"]
-    models: Entries
+    models: ModelEntries
 
 
 class StressStudy(_SplitStudy):
     kind: Literal["stress"]
-    models: Entries
+    models: ModelEntries
     vary: Annotated[Grid, Field(min_length=1)]
 
     @field_validator("vary")

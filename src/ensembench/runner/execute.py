@@ -83,18 +83,13 @@ def from_other_versions(
         for key, (environment, libraries) in stored.items()
         if (found := differences(environment, library_versions(libraries)))
     }
-    if policy == "stop":
-        refuse_other_versions(name, changes)
-    return set(changes)
-
-
-def refuse_other_versions(name: str, changes: dict[str, list[str]]) -> None:
-    if changes:
+    if changes and policy == "stop":
         listed = "; ".join(sorted({change for each in changes.values() for change in each}))
         raise InputError(
             f"{len(changes)} stored tasks of {name} were computed with other library versions "
             f"({listed}). Add --recompute to compute them again, or --mix-versions to keep them."
         )
+    return set(changes)
 
 
 def _in_order(units: Sequence[Unit]) -> list[Unit]:

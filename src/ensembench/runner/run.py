@@ -19,8 +19,12 @@ from ensembench.runner.pending import Pending, find_pending
 from ensembench.runner.plan import Plan, Selection, Task
 from ensembench.runner.progress import Progress
 from ensembench.runner.reuse import exported_outcomes
+from ensembench.runner.studies.pieces import stored_pieces
+from ensembench.runner.studies.plan import PlannedStudy, plan_studies
+from ensembench.runner.studies.run import FinishedStudies, complete_studies
 from ensembench.storage.results import Files, Results, as_results, exported_answers, load_results
 from ensembench.storage.store import Store
+from ensembench.storage.studies import stored_files
 from ensembench.storage.tables import MANIFEST, PREDICTIONS, checksum
 
 
@@ -35,6 +39,9 @@ class Work:
     earlier: Results | None
     reused: dict[str, Outcome]
     pending: Pending
+    # Empty in a narrowed run.
+    studies: list[PlannedStudy]
+    stored_pieces: set[str]
 
     @property
     def folder(self) -> Path:
@@ -73,10 +80,31 @@ def plan_work(
     earlier = load_results(results / name) if reuse and previous else None
     reused = exported_outcomes(earlier) if earlier else {}
     pending = find_pending(name, plan.tasks, selected, Store(results), other_versions, reused)
-    return Work(plan, selection, selected, results, other_versions, earlier, reused, pending)
+    # A narrowed run skips the studies, but their mistakes are still named.
+    studies = [each for each in plan_studies(plan.experiment) if selection == Selection()]
+    pieces = (piece for each in studies for piece in each.pieces)
+    stored = set(stored_pieces(name, pieces, Store(results), other_versions))
+    return Work(
+        plan,
+        selection,
+        selected,
+        results,
+        other_versions,
+        earlier,
+        reused,
+        pending,
+        studies,
+        stored,
+    )
 
 
-def carry_out(work: Work, execution: Execution, progress: Progress) -> dict[str, Outcome]:
+def carry_out(work: Work, execution: Execution, progress: Progress) -> Finished:
+    outcomes = _complete_cells(work, execution, progress)
+    studies = complete_studies(work.studies, work.folder, work.other_versions, execution, progress)
+    return _finish(work, outcomes, studies, execution, progress)
+
+
+def _complete_cells(work: Work, execution: Execution, progress: Progress) -> dict[str, Outcome]:
     store, name = Store(work.results_folder), work.plan.experiment.config.name
     # An earlier config of the same command may have stored some of these since the plan.
     fresh = [*(task.key for task in work.pending.cells), *work.pending.trials]
@@ -94,8 +122,12 @@ def carry_out(work: Work, execution: Execution, progress: Progress) -> dict[str,
     return compute(name, work.pending, store, execution, progress)
 
 
-def finish(
-    work: Work, outcomes: dict[str, Outcome], execution: Execution, progress: Progress
+def _finish(
+    work: Work,
+    outcomes: dict[str, Outcome],
+    studies: FinishedStudies,
+    execution: Execution,
+    progress: Progress,
 ) -> Finished:
     plan, previous = work.plan, previous_manifest(work.folder)
     whole = all(task.key in outcomes for task in plan.tasks)
@@ -116,7 +148,10 @@ def finish(
     text = json.dumps(manifest, indent=1, sort_keys=True, ensure_ascii=False)
     if exported:
         contents = files | {MANIFEST: f"{text}\n".encode()}
-        write_together({work.folder / name: content for name, content in contents.items()})
+        paths = {work.folder / name: content for name, content in contents.items()}
+        write_together(studies.files | paths)
+        for dropped in set(stored_files(work.folder)) - set(studies.files):
+            dropped.unlink()
         for outdated in our_files(previous) - set(contents) if previous else ():
             (work.folder / outdated).unlink(missing_ok=True)
     else:
@@ -124,7 +159,7 @@ def finish(
             f"{work.folder} is left as it is: this run lacks {lacking}. The same command without "
             "--datasets, --models or --shard completes the experiment."
         )
-    failures = sum(outcomes[task.key].status != "ok" for task in work.selected)
+    failures = studies.failures + sum(outcomes[task.key].status != "ok" for task in work.selected)
     return Finished(as_results(json.loads(text), files, work.folder), exported, failures)
 
 

@@ -1,10 +1,8 @@
 """Recomputing stored cells from the manifest alone, and comparing them with the exports."""
 
-import itertools
 import random
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -21,15 +19,24 @@ from ensembench.runner.pending import find_pending
 from ensembench.runner.plan import Plan, Task, describe_cell
 from ensembench.runner.progress import Progress
 from ensembench.runner.provenance import edited_files
+from ensembench.runner.studies.plan import plan_studies
+from ensembench.runner.studies.verify import verify_studies
+from ensembench.runner.verdict import (
+    IDENTICAL_SHARE,
+    TOLERATED_AUC,
+    TOLERATED_ROWS,
+    TOLERATED_SHARE,
+    Verdict,
+    sample_in_turn,
+)
 from ensembench.storage.results import Results
 from ensembench.storage.store import Store
+from ensembench.storage.studies import read_studies
 from ensembench.storage.tables import CELL, read_export_as_text
 
 # CPU seconds: about a minute on two cores.
 SAMPLE_SECONDS = 100
 
-# On another machine the last bits differ, which can tip a close choice of candidate.
-TOLERATED_ROWS, TOLERATED_SHARE, TOLERATED_AUC, IDENTICAL_SHARE = 6, 0.1, 0.1, 1 / 3
 TOLERANCE = (
     f"in each cell the confusion counts may move by {TOLERATED_ROWS} test rows or "
     f"{TOLERATED_SHARE:.0%} of them, whichever is more, and ROC AUC by {TOLERATED_AUC}; "
@@ -43,24 +50,6 @@ _BY_CELL = ("scores.csv", "inner_cv.csv.gz", "details.csv.gz", "budget.csv.gz")
 _ADDED_SINCE = ("log_loss", "brier", "threshold")
 
 
-@dataclass(frozen=True)
-class Verdict:
-    recomputed: int = 0
-    # Cells that differ, but within the tolerance.
-    tolerated: int = 0
-    differences: tuple[str, ...] = ()
-    # Data or code that is no longer what the results came from.
-    changed: tuple[str, ...] = ()
-
-    def __add__(self, other: "Verdict") -> "Verdict":
-        return Verdict(
-            self.recomputed + other.recomputed,
-            self.tolerated + other.tolerated,
-            self.differences + other.differences,
-            self.changed + other.changed,
-        )
-
-
 def environment_changes(results: Results) -> list[str]:
     then = results.manifest["environment"]
     extras = library_versions(then.keys() - current_environment().keys())
@@ -68,6 +57,23 @@ def environment_changes(results: Results) -> list[str]:
 
 
 def verify(
+    results: Results,
+    plan: Plan,
+    sample: int | None,
+    everything: bool,
+    tolerant: bool,
+    execution: Execution,
+    progress: Progress,
+) -> Verdict:
+    """Recompute cells and studies without the store: `sample` of each, all, or a timed sample."""
+    how = (sample, everything, tolerant, execution, progress)
+    verdict = _verify_cells(results, plan, *how)
+    if studies := plan_studies(plan.experiment):
+        verdict += verify_studies(studies, read_studies(results.folder), *how)
+    return verdict
+
+
+def _verify_cells(
     results: Results,
     plan: Plan,
     sample: int | None,
@@ -170,19 +176,10 @@ def _sample(tasks: list[Task], results: Results, size: int | None) -> list[Task]
     by_method: dict[object, list[Task]] = {}
     for task in shuffled:
         by_method.setdefault(task.method, []).append(task)
-    in_turn = [task for turn in itertools.zip_longest(*by_method.values()) for task in turn if task]
-    if size is not None:
-        return in_turn[:size]
     seconds = {_cell(row): row["total_seconds"] for row in results.timings.to_dict("records")}
-    chosen: list[Task] = []
-    spent = 0.0
-    for task in in_turn:
-        # A task also costs a little to send and to score.
-        cost = seconds.get(task.cell, 1.0) + 0.02
-        if not chosen or spent + cost <= SAMPLE_SECONDS:
-            chosen.append(task)
-            spent += cost
-    return chosen
+    return sample_in_turn(
+        by_method.values(), size, lambda task: seconds.get(task.cell, 1.0), SAMPLE_SECONDS
+    )
 
 
 def _rows(source: Path | bytes, name: str) -> list[Row]:

@@ -14,11 +14,16 @@ from typing import Any
 
 import numpy as np
 
-from ensembench.core.errors import InputError
+from ensembench.core.errors import InputError, NewerFormatError
 from ensembench.core.files import FORMAT, check_format
+from ensembench.core.metrics import METRICS, Metric
 from ensembench.core.types import Floats
+from ensembench.storage.format_1 import LOOKS
 
 Record = dict[str, Any]
+
+# Besides ok, the statuses that are an answer and no failure. In a grid they begin a remark.
+NO_MODEL = ("infeasible", "degenerate")
 
 # A point is stored as two whole numbers up to this, across its dataset's frame.
 POINT_STEPS = 9_999
@@ -27,6 +32,7 @@ FIELD_SIZE = 97
 
 _FIELD_LEVELS = 127
 _OURS = re.compile(r"\d+-[a-z0-9_-]*(\.seconds)?\.json")
+_OPENING = re.compile(rb'\s*\{\s*"format":\s*\d+,\s*"(label|seconds)"')
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,22 +43,50 @@ class StudyResults:
     # CPU seconds, one entry for each record.
     seconds: list[dict[str, float]]
 
+    @property
+    def metric(self) -> Metric:
+        """What the study tunes and compares. It describes the metric, and cannot compute it."""
+        return Metric(self.heading["settings"]["metric"], **self.heading["metric"])
+
+
+def describe_metric(metric: Metric) -> dict[str, Any]:
+    return {key: getattr(metric, key) for key in ("title", "needs", "lower_is_better", "percent")}
+
 
 def stored_files(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.glob("studies/*.json") if _OURS.fullmatch(path.name))
+    """Ours, and none of a user's. A damaged file is known by the other of its pair."""
+    pairs: dict[str, list[Path]] = {}
+    for path in sorted(folder.glob("studies/*.json")):
+        if _OURS.fullmatch(path.name):
+            pairs.setdefault(path.name.partition(".")[0], []).append(path)
+    return [path for pair in pairs.values() if any(map(_opens_as_ours, pair)) for path in pair]
+
+
+def study_paths(folder: Path, position: int, label: str) -> tuple[Path, Path]:
+    """Of its records, and of their times."""
+    words = re.findall(r"[a-z0-9_]+", label.lower())
+    path = folder / "studies" / f"{position:02}-{'-'.join(words)[:40]}.json"
+    return path, path.with_suffix(".seconds.json")
 
 
 def render_study(study: StudyResults, position: int, folder: Path) -> dict[Path, bytes]:
-    words = re.findall(r"[a-z0-9_]+", study.heading["label"].lower())
-    stem = f"{position:02}-{'-'.join(words)[:40]}"
-    heading = {"format": FORMAT, **study.heading}
+    records, times = study_paths(folder, position, study.heading["label"])
     sealed = [{**record, "check": seal(record)} for record in study.records]
     return {
-        folder / "studies" / f"{stem}.json": _lines(heading, "records", sealed),
-        folder / "studies" / f"{stem}.seconds.json": _lines(
-            {"format": FORMAT}, "seconds", study.seconds
-        ),
+        records: _lines({"format": FORMAT, **study.heading}, "records", sealed),
+        times: _lines({"format": FORMAT}, "seconds", study.seconds),
     }
+
+
+def refuse_newer(folder: Path) -> None:
+    """A later release's results are never overwritten; damaged ones are."""
+    for path in stored_files(folder):
+        try:
+            _read(path)
+        except NewerFormatError:
+            raise
+        except InputError:
+            continue
 
 
 def read_studies(folder: Path) -> dict[str, StudyResults]:
@@ -65,6 +99,8 @@ def read_studies(folder: Path) -> dict[str, StudyResults]:
         if not whole or len(heading["records"]) != len(times.get("seconds", ())):
             raise _damaged(path, "a part is missing")
         records = heading.pop("records")
+        if "metric" not in heading:
+            _fill_in(heading)
         studies[heading["label"]] = StudyResults(heading, records, times["seconds"])
     return studies
 
@@ -97,6 +133,23 @@ def unpack_field(field: dict[str, Any]) -> Floats:
         raise _damaged("A study's stored boundary", str(error)) from None
     values: Floats = field["unit"] * np.sinh(levels * field["step"])
     return values
+
+
+def _fill_in(heading: dict[str, Any]) -> None:
+    """Add what format 1 did not store."""
+    heading["metric"] = describe_metric(METRICS[heading["settings"]["metric"]])
+    for about in heading["models"].values():
+        about["color"], about["marker"] = LOOKS.get(about["use"], (None, None))
+        about["search"] = None
+    for about in heading["datasets"]:
+        about["class_rows"] = [about["rows"] - about["positives"], about["positives"]]
+
+
+def _opens_as_ours(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return _OPENING.match(file.read(100)) is not None
 
 
 def _lines(heading: dict[str, Any], name: str, rows: list[Any]) -> bytes:

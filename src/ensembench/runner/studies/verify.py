@@ -4,7 +4,6 @@ import itertools
 import json
 import random
 from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,10 +12,17 @@ import numpy as np
 from ensembench.core.types import Floats
 from ensembench.runner.execute import Execution
 from ensembench.runner.progress import Progress
-from ensembench.runner.verify import IDENTICAL_SHARE, TOLERATED_ROWS, TOLERATED_SHARE, Verdict
-from ensembench.storage.studies import Record, StudyResults, seal, unpack_field
-from ensembench.studies.pieces import Piece, compute, describe
-from ensembench.studies.plan import PlannedStudy
+from ensembench.runner.provenance import edited_files
+from ensembench.runner.studies.pieces import Piece, compute_pieces, describe
+from ensembench.runner.studies.plan import PlannedStudy
+from ensembench.runner.verdict import (
+    IDENTICAL_SHARE,
+    TOLERATED_ROWS,
+    TOLERATED_SHARE,
+    Verdict,
+    sample_in_turn,
+)
+from ensembench.storage.studies import NO_MODEL, Record, StudyResults, seal, unpack_field
 
 SAMPLE_SECONDS = 20
 
@@ -37,7 +43,7 @@ class _Stored:
     seconds: float
 
 
-def verify(
+def verify_studies(
     planned: list[PlannedStudy],
     stored: dict[str, StudyResults],
     sample: int | None,
@@ -51,24 +57,21 @@ def verify(
     if changed := dict.fromkeys(line for pair in pairs for line in _changed_inputs(*pair)):
         return Verdict(changed=tuple(changed))
     by_study = [_match(*pair, found) for pair in pairs]
-    chosen = list(itertools.chain(*by_study)) if everything else _sample(by_study, sample)
-    records = {each.piece: each.record for each in chosen}
+    chosen = list(itertools.chain(*by_study))
+    if not everything:
+        shuffled = [random.Random(0).sample(each, len(each)) for each in by_study]
+        chosen = sample_in_turn(shuffled, sample, lambda each: each.seconds, SAMPLE_SECONDS)
+    fresh = compute_pieces("studies", (each.piece for each in chosen), None, execution, progress)
     tolerated, kept = 0, []
-    progress.begin("studies", len(chosen))
-    try:
-        with closing(compute(list(records), execution)) as finished:
-            for piece, measured in finished:
-                progress.advance()
-                then, now = records[piece], piece.record(measured)
-                unlike = _unlike(then, now)
-                close = then["status"] == now["status"] and _within_tolerance(then, now)
-                kept.append(_exact_share(then, now) if close else 0.0)
-                if unlike and tolerant and close:
-                    tolerated += 1
-                elif unlike:
-                    found.append(f"{piece}: {unlike}")
-    finally:
-        progress.end()
+    for each in chosen:
+        then, now = each.record, each.piece.record(fresh[each.piece.key])
+        unlike = _unlike(then, now)
+        close = then["status"] == now["status"] and _within_tolerance(then, now)
+        kept.append(_exact_share(then, now) if close else 0.0)
+        if unlike and tolerant and close:
+            tolerated += 1
+        elif unlike:
+            found.append(f"{each.piece}: {unlike}")
     if tolerated:
         progress.say(f"Tolerance: {TOLERANCE}.")
         if np.mean(kept) < IDENTICAL_SHARE:
@@ -87,6 +90,9 @@ def _changed_inputs(planned: PlannedStudy, stored: StudyResults) -> Iterator[str
         revision = contender.recipe.model.revision()
         if stored.heading["models"].get(label, {}).get("revision", revision) != revision:
             yield f"model changed: the code of {label} is not what these results came from"
+        sources = stored.heading.get("sources", {}).get(label, {})
+        for name in edited_files(contender.recipe, sources):
+            yield f"model changed: {name}, which {label} used, has been edited or removed"
 
 
 def _match(planned: PlannedStudy, stored: StudyResults, found: list[str]) -> list[_Stored]:
@@ -116,24 +122,9 @@ def _match(planned: PlannedStudy, stored: StudyResults, found: list[str]) -> lis
         record, seconds = by_cell.get(_text(piece.cell), ({}, {}))
         if not record:
             found.append(f"{piece}: missing from the study's file")
-        elif record.get("status") in ("ok", "infeasible"):
+        elif record.get("status") in ("ok", *NO_MODEL):
             matched.append(_Stored(piece, record, seconds.get("total", 1.0)))
     return matched
-
-
-def _sample(by_study: list[list[_Stored]], size: int | None) -> list[_Stored]:
-    """A fixed draw that takes each study in turn."""
-    shuffled = [random.Random(0).sample(each, len(each)) for each in by_study]
-    in_turn = [each for turn in itertools.zip_longest(*shuffled) for each in turn if each]
-    if size is not None:
-        return in_turn[:size]
-    chosen: list[_Stored] = []
-    spent = 0.0
-    for each in in_turn:
-        if not chosen or spent + each.seconds + 0.01 <= SAMPLE_SECONDS:
-            chosen.append(each)
-            spent += each.seconds + 0.01
-    return chosen
 
 
 def _unlike(then: Any, now: Any, place: str = "") -> str:
@@ -195,12 +186,13 @@ def _exact_share(then: Record, now: Record) -> float:
 
 
 def _comparable(heading: dict[str, Any]) -> dict[str, Any]:
-    """Without what may change harmlessly: the order of a stress study's factors, and wording."""
+    """Without what may change harmlessly: the order of a stress study's factors, looks, wording."""
     datasets = {
         " ".join(map(str, _origin(each).values())): {**each, "caveats": None}
         for each in heading["datasets"]
     }
-    return {**heading, "datasets": datasets, "environment": None}
+    models = {k: about | {"color": None, "marker": None} for k, about in heading["models"].items()}
+    return heading | {"datasets": datasets, "models": models, "environment": None, "sources": None}
 
 
 def _origin(about: dict[str, Any]) -> dict[str, Any]:

@@ -2,21 +2,22 @@
 
 import numpy as np
 
+from ensembench.core.metrics import Metric
 from ensembench.storage.studies import Record
 
 # Scores are stored to six decimals, so closer means than this are ties.
 _TIE = 2e-6
 
 
-def choose(folds: list[Record], metric: str) -> dict[str, int]:
+def choose(folds: list[Record], metric: Metric) -> dict[str, int]:
     """Positions by role. A candidate that lacks even one fold is not eligible.
 
     The simplest has the lowest mean complexity within one standard error of the best, and of
-    those the highest score. There is none if complexity is unknown, or the same throughout.
+    those the best score. There is none if complexity is unknown, or the same throughout.
     """
     if any(fold["status"] != "ok" for fold in folds):
         return {}
-    scores = np.array([fold[f"test_{metric}"] for fold in folds], dtype=float)
+    scores = metric.sign * np.array([fold[f"test_{metric.name}"] for fold in folds], dtype=float)
     sizes = np.array([fold["complexity"] for fold in folds], dtype=float).mean(axis=0)
     means = scores.mean(axis=0)
     scored = ~np.isnan(means)

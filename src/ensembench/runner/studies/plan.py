@@ -6,16 +6,20 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from ensembench.config.load import Experiment
 from ensembench.config.studies import AnyStudy, BoundaryStudy, GridStudy, RoundStudy
 from ensembench.core.errors import suggest
+from ensembench.core.metrics import Metric
 from ensembench.core.types import Params
-from ensembench.storage.studies import Record
-from ensembench.studies import inputs, measure
-from ensembench.studies.choice import choose
-from ensembench.studies.frame import Frame, drawn_rows
-from ensembench.studies.inputs import Contender, Sample
-from ensembench.studies.pieces import Piece
+from ensembench.evaluation.studies.choice import choose
+from ensembench.evaluation.studies.frame import Frame, drawn_rows
+from ensembench.evaluation.studies.measure import Measurement
+from ensembench.runner.studies import inputs
+from ensembench.runner.studies.inputs import Contender, Sample
+from ensembench.runner.studies.pieces import Piece
+from ensembench.storage.studies import Record, describe_metric
 
 MOST_PANELS = 200
 MOST_PIECES = 100_000
@@ -33,8 +37,8 @@ class PlannedStudy:
         return self.experiment.config.studies[self.label]
 
     @property
-    def metric(self) -> str:
-        return self.study.metric or self.experiment.scoring.headline
+    def metric(self) -> Metric:
+        return next(iter(self.contenders.values())).recipe.headline
 
     @cached_property
     def pieces(self) -> list[Piece]:
@@ -68,7 +72,7 @@ class PlannedStudy:
                 for role, position in choices[sample.cell["dataset"]][model].items():
                     recipe = replace(contender.at(contender.recipe.candidates[position]), grid={})
                     cell = {**sample.cell, "model": model, "role": role}
-                    pieces.append(Piece(self.label, cell, measure.boundary, recipe, data, 0, seed))
+                    pieces.append(Piece(self.label, cell, "boundary", recipe, data, 0, seed))
         return pieces
 
     def heading(self, records: list[Record]) -> dict[str, Any]:
@@ -78,12 +82,13 @@ class PlannedStudy:
             "label": self.label,
             "settings": {
                 **self.study.model_dump(mode="json", exclude=elsewhere),
-                "metric": self.metric,
+                "metric": self.metric.name,
                 "outer": outer and outer.model_dump(exclude_none=True),
                 "inner_folds": config.protocol.inner.folds,
                 "scale": config.protocol.scale,
                 "seed": config.seed,
             },
+            "metric": describe_metric(self.metric),
             "models": {label: _about_model(each) for label, each in self.contenders.items()},
             "datasets": [self._about_data(sample) for sample in self.samples],
             "choices": self.choices(records),
@@ -95,12 +100,12 @@ class PlannedStudy:
             cell: Params = {**sample.cell, "model": model, **({"varied": varied} if varied else {})}
             given = contender.at(varied), sample.data
             if isinstance(study, BoundaryStudy):
-                yield Piece(self.label, cell, measure.boundary, *given, 0, seed)
+                yield Piece(self.label, cell, "boundary", *given, 0, seed)
             elif isinstance(study, RoundStudy):
                 options = {"rounds": sorted(set(study.rounds))}
-                yield Piece(self.label, cell, measure.boosting_rounds, *given, 0, seed, options)
+                yield Piece(self.label, cell, "boosting_rounds", *given, 0, seed, options)
             else:
-                what = measure.grid_fold if isinstance(study, GridStudy) else measure.task
+                what: Measurement = "grid_fold" if isinstance(study, GridStudy) else "task"
                 for i in range(len(sample.data.splits)):
                     yield Piece(self.label, {**cell, "split": i}, what, *given, i, seed + i)
 
@@ -112,7 +117,8 @@ class PlannedStudy:
             "generator": getattr(sample.source, "generator", None),
             "rows": len(table.y),
             "features": table.X.shape[1],
-            "positives": int(table.y.sum()),
+            "positives": int(table.y.sum()) if table.n_classes == 2 else None,
+            "class_rows": np.bincount(table.y, minlength=table.n_classes).tolist(),
             "labels": list(dataset.labels),
             "caveats": list(dataset.caveats),
             "own_folds": dataset.folds is not None and not isinstance(self.study, BoundaryStudy),
@@ -129,7 +135,12 @@ class PlannedStudy:
         }
 
 
-def plan_study(experiment: Experiment, label: str) -> PlannedStudy:
+def plan_studies(experiment: Experiment) -> list[PlannedStudy]:
+    """Load and check all that the studies name. Nothing is fitted."""
+    return [_plan_study(experiment, label) for label in experiment.config.studies]
+
+
+def _plan_study(experiment: Experiment, label: str) -> PlannedStudy:
     study, origin, place = experiment.config.studies[label], experiment.origin, ("studies", label)
     if not label.strip() or not label.isprintable():
         raise origin.error(place, f"{label!r} cannot be a label: it must be visible text.")
@@ -140,8 +151,15 @@ def plan_study(experiment: Experiment, label: str) -> PlannedStudy:
         if study.along not in known:
             message = f"no model's grid has {study.along!r}. {suggest(study.along, known)}"
             raise origin.error((*place, "along"), message)
+    metric = recipes[0].headline
+    if inputs.draws_plane(study) and not metric.percent:
+        raise origin.error(
+            (*place, "metric"),
+            f"a study that draws boundaries cannot be scored by {metric.title}. Give it a metric "
+            "of its own, such as `metric: accuracy`.",
+        )
     tuned = not isinstance(study, GridStudy) and any(r.needs_inner_folds for r in recipes)
-    samples = inputs.samples(experiment, label, tuned)
+    samples = inputs.samples(experiment, label, metric, tuned or metric.needs == "proba")
     variants = sum(math.prod(map(len, each.vary.values())) for each in contenders.values())
     size = variants * sum(len(sample.data.splits) for sample in samples)
     most, unit = (MOST_PANELS, "panels") if study.kind == "boundaries" else (MOST_PIECES, "tasks")
@@ -152,6 +170,7 @@ def plan_study(experiment: Experiment, label: str) -> PlannedStudy:
 
 def _about_model(contender: Contender) -> dict[str, Any]:
     recipe, model = contender.recipe, contender.recipe.model.load()
+    (color, marker), search = model.look or (None, None), recipe.search
     return {
         "use": recipe.model.use,
         "revision": recipe.model.revision(),
@@ -160,4 +179,7 @@ def _about_model(contender: Contender) -> dict[str, Any]:
         "params": recipe.params,
         "grid": recipe.grid,
         "vary": contender.vary,
+        "search": search and {"trials": search.trials, "space": search.space},
+        "color": color,
+        "marker": marker,
     }

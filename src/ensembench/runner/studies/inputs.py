@@ -8,16 +8,18 @@ import numpy as np
 from pydantic import ValidationError
 
 from ensembench.config.document import Origin, Place
-from ensembench.config.entries import Entry
+from ensembench.config.entries import Entry, ModelEntry
 from ensembench.config.load import Experiment
 from ensembench.config.resolve import resolve_model
 from ensembench.config.schema import Outer
+from ensembench.config.scoring import Scoring
 from ensembench.config.studies import AnyStudy, BoundaryStudy, GridStudy, RoundStudy, StressStudy
 from ensembench.core.dataset import Dataset
 from ensembench.core.errors import InputError
+from ensembench.core.metrics import COST, Metric
 from ensembench.core.types import Params
 from ensembench.datasets.sources import GeneratorSource, Source, load_source
-from ensembench.evaluation.recipe import Recipe, Table
+from ensembench.evaluation.recipe import Recipe, Search, Table
 from ensembench.evaluation.sharing import SIZE
 from ensembench.evaluation.splits import check_inner_folds, outer_splits
 from ensembench.models.inspection import BOOSTERS
@@ -56,7 +58,13 @@ class Sample:
 def contender(experiment: Experiment, label: str, model: str) -> Contender:
     config, origin = experiment.config, experiment.origin
     study, place = config.studies[label], ("studies", label, "models", model)
-    entry: Entry = study.models[model]
+    entry: ModelEntry = study.models[model]
+    if entry.search is not None and isinstance(study, BoundaryStudy | RoundStudy | GridStudy):
+        raise origin.error(
+            (*place, "search"),
+            f"a {study.kind} study shows single fits, and a search averages several. Write a "
+            "`grid`, or use `kind: comparison`.",
+        )
     vary: dict[str, list[Any]] = getattr(entry, "vary", {})
     warnings: tuple[str, ...] = ()
     if vary:
@@ -68,16 +76,18 @@ def contender(experiment: Experiment, label: str, model: str) -> Contender:
         _check_booster(entry, experiment, place)
     # With the varied parameters set, a default grid leaves them out.
     first = {name: values[0] for name, values in vary.items()}
-    settled = Entry(use=entry.use, params={**params, **first})
-    settled = settled.model_copy(update={"grid": entry.grid}) if entry.has_own_grid else settled
+    settled = entry.model_copy(update={"params": params | first})
     resolved = resolve_model(settled, experiment.base, origin, place)
+    search, scoring = getattr(resolved.entry, "search", None), _scoring(experiment, study)
     recipe = Recipe(
         resolved.reference,
         params,
         resolved.entry.grid,
         scale=config.protocol.scale,
-        metric=study.metric or experiment.scoring.headline,
+        metric=scoring.headline,
         inner_folds=config.protocol.inner.folds,
+        search=search and Search(search.trials, search.space or {}, config.seed),
+        scoring=scoring,
     )
     if isinstance(study, GridStudy) and len(recipe.candidates) < 2:
         raise origin.error(
@@ -99,13 +109,18 @@ def outer_of(experiment: Experiment, study: AnyStudy) -> Outer | None:
     return usual.model_copy(update={"repeats": study.repeats or usual.repeats})
 
 
-def samples(experiment: Experiment, label: str, tuned: bool) -> list[Sample]:
+def samples(experiment: Experiment, label: str, metric: Metric, tuned: bool) -> list[Sample]:
     study, found = experiment.config.studies[label], []
     for position, source in enumerate(study.datasets):
         for level, each in _levels(experiment, label, source):
             where = ("vary", level["factor"]) if level else ("datasets", position)
             try:
-                data = _split(experiment, study, load_source(each, experiment.base), tuned)
+                dataset = load_source(each, experiment.base)
+                if draws_plane(study):
+                    _require_two_classes(dataset, "a boundary is drawn between two classes")
+                elif not metric.multiclass:
+                    _require_two_classes(dataset, f"{metric.title} is for two classes")
+                data = _split(experiment, study, dataset, tuned)
             except InputError as error:
                 raise experiment.origin.error(("studies", label, *where), str(error)) from None
             found.append(Sample({"dataset": source.name, **level}, data, each))
@@ -121,6 +136,12 @@ def draws_plane(study: AnyStudy) -> bool:
 def all_rows(dataset: Dataset, table: Table) -> Data:
     rows = np.arange(len(table.y))
     return Data(dataset, table, [(rows, rows[:0])])
+
+
+def _scoring(experiment: Experiment, study: AnyStudy) -> Scoring:
+    """Costs and a user's metric count only as the headline, so that they move no other key."""
+    scoring = Scoring(study.metric) if study.metric else experiment.scoring
+    return scoring if scoring.headline == COST else replace(scoring, costs=None)
 
 
 def _vary_as_grid(origin: Origin) -> Origin:
@@ -174,6 +195,14 @@ def _split(experiment: Experiment, study: AnyStudy, dataset: Dataset, tuned: boo
     except InputError as error:
         raise InputError(f"in {dataset.name}, {error}") from None
     return data
+
+
+def _require_two_classes(dataset: Dataset, need: str) -> None:
+    if len(dataset.labels) > 2:
+        raise InputError(
+            f"{need}, and {dataset.name} has {len(dataset.labels)}. Merge a file's classes into "
+            "two with `positive`."
+        )
 
 
 def _require_plane(dataset: Dataset, table: Table) -> None:

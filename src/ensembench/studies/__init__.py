@@ -1,1 +1,0 @@
-"""Two-dimensional studies and sweeps: compute and save."""
