@@ -3,7 +3,6 @@
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import partial
 from time import perf_counter
 from typing import Any, Literal
 
@@ -100,9 +99,18 @@ def _in_order(units: Sequence[Unit]) -> list[Unit]:
 
 
 def _timed_job(unit: Unit, timeout: float | None) -> Job:
-    return replace(unit.job, call=partial(_timed, unit.job.call), timeout=timeout)
+    return replace(unit.job, call=_Timed(unit.job.call), timeout=timeout)
 
 
-def _timed(call: Callable[..., Any], *shared: Any) -> tuple[Any, float]:
-    started = perf_counter()
-    return call(*shared), perf_counter() - started
+@dataclass(frozen=True)
+class _Timed:
+    call: Callable[..., Any]
+
+    @property
+    def func(self) -> object:
+        """As a `partial` has it: workers import its module before a task's time limit starts."""
+        return getattr(self.call, "func", None)
+
+    def __call__(self, *shared: Any) -> tuple[Any, float]:
+        started = perf_counter()
+        return self.call(*shared), perf_counter() - started
