@@ -6,14 +6,16 @@ import numpy as np
 from sklearn.datasets import make_classification
 from sklearn.model_selection import train_test_split
 
-from ensembench.evaluation.recipe import Recipe, Table
-from ensembench.evaluation.task import evaluate
+from ensembench.evaluation.recipe import Recipe, Search, Table
+from ensembench.evaluation.task import attempt, evaluate
+from ensembench.evaluation.trials import conclude, run_trial
+from ensembench.models.catalogue import CATALOGUE
 from ensembench.models.reference import ModelReference
 
 
 def table(rows=160, positives=0.3, seed=0, **more):
     options = {"n_features": 5, "n_informative": 3, "flip_y": 0.05, **more}
-    X, y = make_classification(rows, weights=[1 - positives], random_state=seed, **options)
+    X, y = make_classification(rows, random_state=seed, **{"weights": [1 - positives], **options})
     return Table(np.ascontiguousarray(X), y)
 
 
@@ -28,3 +30,27 @@ def recipe(use, base=Path(), **fields):
 
 def run_task(use, data, seed=7, **fields):
     return evaluate(recipe(use, **fields), data, holdout(data), seed)
+
+
+def mixed_table(classes=2, rows=200):
+    """Two numbers that tell the class, with gaps, and a category that helps."""
+    generator = np.random.default_rng(0)
+    y = generator.permutation(np.arange(rows) % classes)
+    X = generator.normal(size=(rows, 3))
+    X[:, :2] += np.column_stack([1.5 * y, 1.5 * (y == 1)])
+    X[:, 2] = np.where(generator.random(rows) < 0.4, y, generator.integers(4, size=rows))
+    X[generator.random(X.shape) < 0.04] = np.nan
+    return Table(X, y, categorical=(2,), n_classes=classes)
+
+
+def searching(use, trials, **fields):
+    return recipe(use, search=Search(trials, CATALOGUE[use].space), **fields)
+
+
+def trials_of(search, data, split, seed=7):
+    return [run_trial(search, each, data, split, seed) for each in search.candidates]
+
+
+def run_search(search, data, split=None):
+    trials = trials_of(search, data, split or holdout(data))
+    return attempt(lambda: conclude(search, trials, data.n_classes))

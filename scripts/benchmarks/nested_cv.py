@@ -17,7 +17,7 @@ from sklearn.model_selection import ParameterGrid, RepeatedStratifiedKFold, cros
 import ensembench
 from benchmarks.harness import WALL, Case, Row, Target, race
 from ensembench.config.load import load_experiment
-from ensembench.models.model import per_feature
+from ensembench.models.spaces import per_feature
 
 DATASETS = ("australian", "heart", "pima", "sonar", "wdbc")
 OUTER_FOLDS = 2

@@ -2,6 +2,7 @@ import errno
 import gzip
 import json
 import os
+import re
 import shutil
 
 import numpy as np
@@ -59,7 +60,9 @@ def test_the_order_of_the_config_and_the_workers_change_no_byte(cli, tmp_path, r
     assert "33.15% wine" in out
     for name in ("scores.csv", "inner_cv.csv.gz", "datasets.csv", "manifest.json"):
         ours, theirs = (scores_file(each).with_name(name) for each in (tmp_path, reference))
-        assert ours.read_bytes() == theirs.read_bytes()
+        # The manifest keeps the models' order, for the report's tables.
+        first, second = (re.sub(rb'"position": \d', b"", p.read_bytes()) for p in (ours, theirs))
+        assert first == second
 
 
 def test_adding_a_model_runs_only_it_and_a_new_label_runs_nothing(cli, finished, no_workers):
@@ -127,7 +130,7 @@ def test_shards_copied_together_complete_the_experiment(cli, tmp_path, reference
 
 def test_other_library_versions_stop_a_resume(cli, finished, no_workers, monkeypatch):
     newer = {**execute.library_versions(), "scipy": "99"}
-    monkeypatch.setattr(execute, "library_versions", lambda: newer)
+    monkeypatch.setattr(execute, "library_versions", lambda _used: newer)
     status, _, err = cli(*RUN)
     assert status == 2
     assert all(words in err for words in ("scipy", "99 now", "--recompute", "--mix-versions"))
@@ -139,14 +142,14 @@ def test_other_library_versions_stop_a_resume(cli, finished, no_workers, monkeyp
 def test_a_newer_format_is_refused_and_left_alone(cli, finished, what):
     if what == "manifest":
         path = scores_file(finished).with_name("manifest.json")
-        path.write_text(path.read_text().replace('"format": 1', '"format": 2'))
+        path.write_text(path.read_text().replace('"format": 2', '"format": 3'))
     else:
         path = records(finished)[0]
-        path.write_bytes(gzip.compress(b'{"format": 2}\n'))
+        path.write_bytes(gzip.compress(b'{"format": 3}\n'))
     before = path.read_bytes()
     status, _, err = cli(*RUN)
     assert (status, path.read_bytes()) == (2, before)
-    assert "format 2" in err
+    assert "format 3" in err
 
 
 @pytest.mark.parametrize("writes_left", [3, 8])

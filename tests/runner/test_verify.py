@@ -9,6 +9,7 @@ from commands import scores_file, write_config
 from ensembench import load_dataset
 from ensembench.core.formulas import Counts
 from ensembench.core.metrics import METRICS
+from ensembench.storage.tables import checksum
 
 pytestmark = pytest.mark.usefixtures("no_workers")
 VERIFY = ("verify", "results/small")
@@ -17,6 +18,11 @@ VERIFY = ("verify", "results/small")
 def edit(folder, change):
     table = pd.read_csv(scores_file(folder), dtype=str, keep_default_na=False)
     change(table).to_csv(scores_file(folder), index=False)
+    # As if another machine had written it.
+    path = scores_file(folder).with_name("manifest.json")
+    manifest = json.loads(path.read_text())
+    manifest["checksums"]["scores.csv"] = checksum("scores.csv", scores_file(folder).read_bytes())
+    path.write_text(json.dumps(manifest))
 
 
 def move_rows(table, position, rows):

@@ -43,7 +43,11 @@ def command(
     results, progress = load_results(folder), ShownProgress()
     cell = choose(results, dataset, model, strategy)
     parts = [*cell[:2], *{cell[2]} - {"none"}]
-    output = output or Path(f"{folder_name('-'.join(parts))}.joblib")
+    # `compare` picks a strategy by itself, and that must not move the file.
+    unasked = (
+        "importance" in results.manifest["config"] and len(results.manifest["strategies"]) == 1
+    )
+    output = output or Path(f"{folder_name('-'.join(parts[:2] if unasked else parts))}.joblib")
     if output.is_file() and output.stat().st_size and not (replace or is_exported_model(output)):
         raise InputError(f"{output} is no exported model. Name another with -o, or add --replace.")
     exported = export_predictor(results, cell, Execution(jobs), progress)

@@ -15,6 +15,7 @@ from ensembench.runner.environment import current_environment, merge
 from ensembench.runner.exports import Finished
 from ensembench.runner.ownership import config_name
 from ensembench.runner.plan import Plan
+from ensembench.storage.studies import describe_metric
 
 
 def describe(plan: Plan, finished: Finished, folder: Path) -> dict[str, Any]:
@@ -32,12 +33,7 @@ def describe(plan: Plan, finished: Finished, folder: Path) -> dict[str, Any]:
         "config": config,
         "config_file": config_name(experiment, folder),
         "metric": experiment.scoring.headline,
-        "metrics": {
-            name: {
-                key: getattr(each, key) for key in ("title", "needs", "lower_is_better", "percent")
-            }
-            for name, each in experiment.scoring.metrics().items()
-        },
+        "metrics": {k: describe_metric(m) for k, m in experiment.scoring.metrics().items()},
         "models": {
             label: _model(each)
             | {"position": position, "search": config["models"].get(label, {}).get("search")}

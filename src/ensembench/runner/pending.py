@@ -40,7 +40,9 @@ def find_pending(
     known = usable.among({task.key: task for task in tasks}, reused)
     for task in tasks:
         stored = known.get(task.key) if task.members else None
-        if stored and stored.sources.get(MEMBERS) != members_digest(task, known):
+        # A member that failed is tried again, and may then belong in the ensemble.
+        whole = all(member.key in known for member in task.members)
+        if stored and not (whole and stored.sources.get(MEMBERS) == members_digest(task, known)):
             del known[task.key]
     cells = {task.key: task for task in selected if task.key not in known}
     searches = list(cells.values())

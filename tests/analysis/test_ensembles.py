@@ -1,0 +1,30 @@
+import numpy as np
+import pytest
+from scipy.optimize import minimize
+from scipy.special import softmax
+from sklearn.metrics import log_loss
+
+from ensembench.analysis.ensembles import greedy_weights, mixture
+from ensembench.core.metrics import METRICS
+
+
+def noisy_members(count, rows=400):
+    generator = np.random.default_rng(0)
+    logits = generator.normal(size=(rows, 3)) * 2
+    y = (logits + generator.gumbel(size=logits.shape)).argmax(axis=1)
+    spreads = np.linspace(1, 3, count)
+    return y, [softmax(logits + s * generator.normal(size=logits.shape), axis=1) for s in spreads]
+
+
+def test_forty_greedy_steps_come_close_to_the_best_weights():
+    y, members = noisy_members(5)
+    best = minimize(lambda w: log_loss(y, np.tensordot(softmax(w), members, 1)), np.zeros(5))
+    weights = greedy_weights(y, members, METRICS["log_loss"])
+    assert log_loss(y, mixture(members, weights).proba) == pytest.approx(best.fun, abs=1e-3)
+    assert best.fun < min(log_loss(y, each) for each in members) - 0.02
+
+
+@pytest.mark.parametrize("metric", ["f1", "roc_auc", "brier"])
+def test_a_perfect_member_stands_alone(metric):
+    y, members = noisy_members(2)
+    assert greedy_weights(y, [*members, np.eye(3)[y]], METRICS[metric]) == {2: 1.0}
