@@ -15,6 +15,7 @@ MODELS = [
 
 
 @pytest.mark.parametrize("model", MODELS, ids=lambda model: type(model).__name__)
+@pytest.mark.slow
 def test_fits_in_threads_leave_blas_as_it_was(model):
     X = np.random.default_rng(0).normal(size=(80, 3))
 

@@ -82,6 +82,7 @@ def evaluate():
         (70_000, 5, 0, "coarse_tiles", 1e-3),
     ],
 )
+@pytest.mark.slow
 def test_the_compiled_gradient(evaluate, n_rows, n_features, outlier, storage, tolerance):
     rng = np.random.default_rng(0)
     X = rng.normal(0.5, 1, size=(n_rows, n_features))

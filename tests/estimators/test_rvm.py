@@ -177,6 +177,7 @@ for model in RVMClassifier(gamma=1), LandmarkClassifier(300, random_state=0):
 """
 
 
+@pytest.mark.slow
 def test_bits_do_not_depend_on_the_process_or_its_threads(capsys):
     exec(SCRIPT, {})
     for threads in "12":

@@ -104,6 +104,7 @@ def tipping_2001(X, y, gamma):
     return design @ mode, evidence, len(kept)
 
 
+@pytest.mark.slow
 def test_agrees_with_the_original_algorithm():
     differences = []
     for seed in range(6):

@@ -120,6 +120,7 @@ def test_a_helper_that_a_notebook_has_imported_is_seen_and_left_to_it(tmp_path):
         del sys.modules["helper"]
 
 
+@pytest.mark.slow
 def test_a_pickle_carries_the_helpers(tmp_path):
     cases = [(route, False) for route in ROUTES] + [("importlib", True), ("project root", True)]
     for n, (route, lazy) in enumerate(cases):

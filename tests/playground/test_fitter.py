@@ -14,6 +14,7 @@ def fitter():
         yield fitter
 
 
+@pytest.mark.slow
 def test_newer_questions_replace_older_ones_and_urgent_ones_cut_in(fitter, tmp_path):
     log, gate = tmp_path / "log", tmp_path / "gate"
 
@@ -39,6 +40,7 @@ def test_newer_questions_replace_older_ones_and_urgent_ones_cut_in(fitter, tmp_p
     assert log.read_text().split() == ["fold1", "new", "fold2"]
 
 
+@pytest.mark.slow
 def test_a_fit_that_hangs_is_stopped_and_the_next_one_answers(fitter, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(module, "FIT_SECONDS", 0.3)

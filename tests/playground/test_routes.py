@@ -101,6 +101,7 @@ def test_every_model_and_generator_is_on_offer(client):
 
 
 @pytest.mark.parametrize("name", OFFERS)
+@pytest.mark.slow
 def test_the_shading_has_the_sign_of_the_prediction(client, name):
     sizes = [each for each in OFFERS[name].sliders if each.name == "n_estimators"]
     params = {each.name: min(each.start - 1, 4) for each in sizes}
