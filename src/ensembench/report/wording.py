@@ -31,10 +31,6 @@ def percent(fraction: float) -> str:
     return fixed(100 * fraction)
 
 
-def mean_and_std(mean: float, std: float) -> str:
-    return MISSING if math.isnan(mean) else f"{percent(mean)} ± {percent(std)}"
-
-
 def p_value(p: float) -> str:
     """Never rounded across 0.05, so that the number agrees with the verdict beside it."""
     if math.isnan(p):

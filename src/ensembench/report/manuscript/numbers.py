@@ -21,7 +21,15 @@ from ensembench.report.experiment.speed import pareto_front
 from ensembench.report.experiment.view import geometric_mean
 from ensembench.report.manuscript import study_numbers
 from ensembench.report.manuscript.selection import Library, Selection, Where
-from ensembench.report.manuscript.values import AbsentError, Functions, Name, Number, Record, label
+from ensembench.report.manuscript.values import (
+    AbsentError,
+    Functions,
+    Name,
+    Number,
+    Record,
+    label,
+    scored,
+)
 from ensembench.report.scale import Scale
 
 _OFFERED = (
@@ -64,12 +72,12 @@ class Numbers:
         else:
             alone = self._library.known(view.name, "dataset", alone, view.datasets)
             mean = view.cells().mean.at[alone, self._model(view, model)]
-        return _score(self._scale(view), _finite(mean, view, model))
+        return scored(self._scale(view), _finite(mean, view, model))
 
     def scores(self, where: Where, model: str, **choice: Any) -> dict[str, Number]:
         view = self._view(where, choice)
         means = self._means(view, model, view.metric).dropna()
-        return {dataset: _score(view.scale(), mean) for dataset, mean in means.items()}
+        return {dataset: scored(view.scale(), mean) for dataset, mean in means.items()}
 
     def rank(self, where: Where, model: str, **choice: Any) -> Number:
         view = self._view(where, choice)
@@ -248,10 +256,6 @@ def _finite(value: float | None, view: ExperimentView, model: str) -> float:
 
 def _is_whole(value: Any) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool) and value % 1 == 0
-
-
-def _score(scale: Scale, value: float) -> Number:
-    return Number(scale.factor * value, scale.score(value))
 
 
 def _p(p: float) -> Number:

@@ -8,10 +8,9 @@ import pandas as pd
 
 from ensembench.analysis import paired
 from ensembench.core.errors import InputError, suggest
-from ensembench.core.metrics import METRICS
 from ensembench.report import wording as w
 from ensembench.report.manuscript.selection import CHOICES, Library, Selection
-from ensembench.report.manuscript.values import AbsentError, Number, Record
+from ensembench.report.manuscript.values import AbsentError, Number, Record, scored
 from ensembench.report.scale import Scale
 from ensembench.report.studies.search import Search
 from ensembench.report.studies.view import StudyView, test_to_train
@@ -27,7 +26,8 @@ def score(library: Library, chosen: Selection, model: str) -> Number:
         return candidate(library, chosen, model, "best")["test"]  # type: ignore[no-any-return]
     if study.kind == "boundaries" and not column.startswith(("train_", "test_")):
         column = f"{'test' if study.settings['outer'] else 'train'}_{column}"
-    return _percent(mean(library, chosen, model, column))
+    value = mean(library, chosen, model, column)
+    return scored(study.scale(column.removeprefix("train_").removeprefix("test_")), value)
 
 
 def mean(library: Library, chosen: Selection, model: str, column: str) -> float:
@@ -46,7 +46,9 @@ def compare(
     """On one sample, in the family of the first model against each of the others."""
     study = library.study(chosen)
     first, second = (library.known(study.label, "model", m, study.models) for m in (first, second))
-    metric = chosen.get("metric") or study.metric
+    metric = library.known(
+        study.label, "metric", chosen.get("metric") or study.metric, study.metrics
+    )
     scores: dict[str, Any] = {}
     for model in study.models:
         try:
@@ -75,11 +77,15 @@ def compare(
     if not {first, second} <= set(scores):
         raise AbsentError(f"{first} or {second} has no score in {study.label}.")
     pairs = [(first, other) for other in scores if other != first]
+    scale = study.scale(metric)
     # On the same test rows, the sign test is McNemar's.
     tests = paired.compare(
-        pd.DataFrame(scores), pairs, paired.sign_test if study.kind == "boundaries" else test
+        pd.DataFrame(scores),
+        pairs,
+        paired.sign_test if study.kind == "boundaries" else test,
+        scale.metric.lower_is_better,
     )
-    return tests[pairs.index((first, second))], Scale(METRICS[metric])
+    return tests[pairs.index((first, second))], scale
 
 
 def candidate(library: Library, chosen: Selection, model: str, pick: str) -> Record:
@@ -92,7 +98,9 @@ def candidate(library: Library, chosen: Selection, model: str, pick: str) -> Rec
         values = search.ordered(library.known(search.model, "parameter", name, search.grid))
         value = {"lowest": values[0], "highest": values[-1]}.get(value, value)
         allowed = allowed & search.where(name, next((v for v in values if v == value), None))
-        position = int(np.argmax(np.where(allowed, search.test, -1))) if allowed.any() else None
+        position = (
+            int(np.argmax(np.where(allowed, search.merits, -np.inf))) if allowed.any() else None
+        )
     if position is None:
         raise AbsentError(f"{search.model} has no such candidate on {search.dataset}.")
     metric, size = search.study.metric, search.sizes[position]
@@ -100,14 +108,14 @@ def candidate(library: Library, chosen: Selection, model: str, pick: str) -> Rec
     return Record(
         search.settings(position),
         params={name: _value(value) for name, value in search.candidates[position].items()},
-        test=_percent(search.test[position]),
-        train=_percent(search.mean(f"train_{metric}")[position]),
+        test=scored(search.study.scale(), search.test[position]),
+        train=scored(search.study.scale(), search.mean(f"train_{metric}")[position]),
         size=Number(size, w.amount(size)),
         admissible={
             name: Record(w.span(v[0], v[-1]), low=_value(v[0]), high=_value(v[-1])) if v else "none"
             for name, v in ranges.items()
         },
-        infeasible=int(search.infeasible.sum()),
+        **{cause: int(mask.sum()) for cause, mask in search.voids.items()},
         capped=search.capped_fits,
     )
 

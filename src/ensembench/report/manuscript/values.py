@@ -6,6 +6,7 @@ from typing import Any, Self
 from jinja2 import ChainableUndefined
 
 from ensembench.core.errors import InputError
+from ensembench.report.scale import Scale
 
 
 class Number(float):
@@ -20,6 +21,10 @@ class Number(float):
 
     def __str__(self) -> str:
         return self._text
+
+
+def scored(scale: Scale, value: float) -> Number:
+    return Number(scale.factor * value, scale.score(value))
 
 
 class Name(str):

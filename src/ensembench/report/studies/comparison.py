@@ -13,7 +13,7 @@ from ensembench.report import wording as w
 from ensembench.report.document import Cell, Column, Figure, Table
 from ensembench.report.studies import standings
 from ensembench.report.studies.page import FONT, POINTS, SMALL_FONT, WIDTH, Page
-from ensembench.report.studies.view import StudyView, cells, chunks, gap, metric_title, page_key
+from ensembench.report.studies.view import StudyView, chunks, gap, page_key
 
 _MATRIX = (("tp", "fn"), ("fp", "tn"))
 _CELL_WIDTH, _CELL_HEIGHT, _GAP, _LEFT, _TOP = 30.0, 17.0, 9.0, 95.0, 33.0
@@ -27,10 +27,10 @@ class _Comparison:
             dataset: {model: study.find(dataset=dataset, model=model) for model in study.models}
             for dataset in study.datasets
         }
-        self.scores = {metric: cells(self.records, metric) for metric in study.metrics}
-        self.sizes = cells(self.records, "complexity").mean
-        self.fit = cells(self.records, "fit_seconds").mean
-        self.search = cells(self.records, "search_seconds").mean
+        self.scores = {metric: study.cells(self.records, metric) for metric in study.metrics}
+        self.sizes = study.cells(self.records, "complexity").mean
+        self.fit = study.cells(self.records, "fit_seconds").mean
+        self.search = study.cells(self.records, "search_seconds").mean
 
 
 def exhibits(study: StudyView) -> list[Table | Figure]:
@@ -41,7 +41,10 @@ def exhibits(study: StudyView) -> list[Table | Figure]:
 def _table(found: _Comparison, dataset: str) -> Table:
     study, records = found.study, found.records[dataset]
     gaps = [gap(each) for each in records.values()]
-    scores = [standings.score_cells(each, dataset, gaps) for each in found.scores.values()]
+    scores = [
+        standings.score_cells(each, dataset, gaps, study.scale(m))
+        for m, each in found.scores.items()
+    ]
     rows = []
     for (model, splits), *shown in zip(records.items(), *scores, strict=True):
         times = [table.at[dataset, model] for table in (found.fit, found.search)]
@@ -60,12 +63,12 @@ def _table(found: _Comparison, dataset: str) -> Table:
         )
     return Table(
         study.key(dataset),
-        f"Nested cross-validation on {dataset}: test scores (%), mean ± standard deviation over "
+        f"Nested cross-validation on {dataset}: test scores, mean ± standard deviation over "
         f"{study.splits_text}; mean CPU time of the final fit and of the search, on one thread; "
         "the model’s mean size; and the parameters most often chosen.",
         [
             Column("Model", "left"),
-            *(Column(w.capital(metric_title(metric))) for metric in study.metrics),
+            *(Column(w.capital(study.scale(metric).label)) for metric in study.metrics),
             Column("Fit (ms)"),
             Column("Search (ms)"),
             Column("Size", "left", wrap=True),
@@ -82,9 +85,10 @@ def _confusion_figures(found: _Comparison) -> list[Figure]:
         f"Confusion matrices, summed over the test rows of {study.splits_text}. Rows are the true "
         "classes and columns the predicted ones; the shade is the share of the row."
     )
+    binary = [name for name in study.datasets if study.about[name]["positives"] is not None]
     pages = [
         (datasets, models)
-        for datasets in chunks(study.datasets, _MOST_DOWN)
+        for datasets in chunks(binary, _MOST_DOWN)
         for models in chunks(list(study.models), _MOST_ACROSS)
     ]
     return [

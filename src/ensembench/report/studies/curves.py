@@ -17,7 +17,7 @@ from ensembench.report.document import (
     Table,
 )
 from ensembench.report.studies import lines
-from ensembench.report.studies.view import StudyView, cells, chunks, gap, page_key
+from ensembench.report.studies.view import StudyView, chunks, gap, page_key
 
 _MOST_ACROSS = 4
 _SIZES = ("n_estimators", "n_landmarks")
@@ -27,14 +27,14 @@ class _Curves:
     """A contestant is a model at one value, or a baseline, which varies nothing."""
 
     def __init__(self, study: StudyView) -> None:
-        self.study = study
+        self.study, self.scale = study, study.scale()
         self.varied = {m: next(iter(a["vary"])) for m, a in study.models.items() if a["vary"]}
         self.values = {m: sorted(study.models[m]["vary"][name]) for m, name in self.varied.items()}
         self.baselines = [model for model in study.models if model not in self.varied]
         self.x = sorted({value for values in self.values.values() for value in values})
         self.records = {dataset: dict(self._contestants(dataset)) for dataset in study.datasets}
-        self.scores = cells(self.records, study.metric)
-        self.times = cells(self.records, "fit_seconds")
+        self.scores = study.cells(self.records, study.metric)
+        self.times = study.cells(self.records, "fit_seconds")
         names = list(dict.fromkeys(self.varied.values()))
         self.title = " or ".join(map(w.symbol, names))
         if len(names) == 1:
@@ -78,7 +78,7 @@ def _figures(curves: _Curves) -> list[Figure]:
     )
     if len(study.datasets) == 1:
         caption += f" The dataset is {study.datasets[0]}."
-        caption += " On the right, the one against the other, without the lowest scores."
+        caption += " On the right, the one against the other, without the worst scores."
         return [Figure(study.key(), caption, partial(_draw_one, curves), (FULL_WIDTH, 2.35))]
     return [
         Figure(
@@ -99,14 +99,22 @@ def _draw_one(curves: _Curves, canvas: Canvas) -> None:
         names = curves.line(model) if model in curves.varied else [model]
         x, y = (each.mean.loc[dataset, names].to_numpy() for each in (curves.times, curves.scores))
         size = 2.8 if model in curves.varied else 4.5
-        lines.band(both, list(1000 * x.clip(1e-5)), 100 * y, markersize=size, **study.styles[model])
+        lines.band(
+            both,
+            list(1000 * x.clip(1e-5)),
+            curves.scale.factor * y,
+            markersize=size,
+            **study.styles[model],
+        )
     if curves.times.mean.notna().any(axis=None):
         both.set_xscale("log")
         # The first rounds would squeeze the differences that matter into the top of the panel.
-        means = 100 * curves.scores.mean.loc[dataset]
-        both.set_ylim(means.quantile(0.12) - 0.5, means.max() + 0.5)
+        means = curves.scale.factor * curves.scores.mean.loc[dataset]
+        low, high = means.quantile([0, 0.88] if curves.scores.lower_is_better else [0.12, 1])
+        if high > low:
+            both.set_ylim(low - 0.06 * (high - low), high + 0.06 * (high - low))
     lines.score_axis(both)
-    score = f"test {study.metric_title} (%)"
+    score = f"test {curves.scale.label}"
     scores.set(xlabel=curves.title, ylabel=score)
     times.set(xlabel=curves.title, ylabel="fit time (ms)")
     both.set(xlabel="fit time (ms)", ylabel=score)
@@ -119,7 +127,7 @@ def _draw_many(curves: _Curves, datasets: Sequence[str], canvas: Canvas) -> None
         handles = _plot(curves, dataset, scores, times)
         scores.set_title(w.fitted(dataset, 95, 8, 2))
         times.set_xlabel(w.fitted(curves.title, 100, 7.5))
-    panels[0, 0].set_ylabel(f"test {curves.study.metric_title} (%)")
+    panels[0, 0].set_ylabel(f"test {curves.scale.label}")
     panels[1, 0].set_ylabel("fit time (ms)")
     canvas.align_ylabels(panels[:, 0])
     lines.legend(canvas, handles)
@@ -135,7 +143,8 @@ def _plot(curves: _Curves, dataset: str, scores: Axes, times: Axes) -> dict[str,
             names, x = [model] * 2, [places[curves.x[0]], places[curves.x[-1]]]
             look = {"color": look["color"], "linestyle": "--"}
         mean, std = (
-            100 * t.loc[dataset, names].to_numpy() for t in (curves.scores.mean, curves.scores.std)
+            curves.scale.factor * t.loc[dataset, names].to_numpy()
+            for t in (curves.scores.mean, curves.scores.std)
         )
         handles[model] = lines.band(scores, x, mean, std, **look)
         lines.band(times, x, 1000 * curves.times.mean.loc[dataset, names].to_numpy(), **look)
@@ -153,11 +162,13 @@ def _table(curves: _Curves) -> Table:
                 name = curves.at(value).get(model)
                 mean = math.nan if name is None else curves.scores.mean.at[dataset, name]
                 lost = "" if name is None else gap(curves.records[dataset][name])
-                row.append(Cell(lost) if math.isnan(mean) else Cell(w.percent(mean), sort=mean))
+                row.append(
+                    Cell(lost) if math.isnan(mean) else Cell(curves.scale.score(mean), sort=mean)
+                )
             rows.append(row)
     return Table(
         study.key("scores"),
-        f"Mean test {study.metric_title} (%) over {study.splits_text}, by {curves.title}.",
+        f"Mean test {curves.scale.label} over {study.splits_text}, by {curves.title}.",
         [Column("Model", "left", wrap=True), *(Column(w.value(value)) for value in curves.x)],
         rows,
         sortable=False,

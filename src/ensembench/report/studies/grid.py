@@ -13,7 +13,7 @@ from ensembench.report.studies import boundaries
 from ensembench.report.studies.heatmaps import heatmaps
 from ensembench.report.studies.planes import Band, sheets
 from ensembench.report.studies.profiles import profiles
-from ensembench.report.studies.search import ADMISSIBLE, Search
+from ensembench.report.studies.search import ADMISSIBLE, ADMISSIBLE_SHARE, Search
 from ensembench.report.studies.view import StudyView
 
 Searches = dict[str, list[Search]]  # by model, one for each dataset
@@ -43,7 +43,8 @@ def _figures(study: StudyView, searches: Searches) -> list[Figure]:
 
 
 def _table(study: StudyView, searches: Searches) -> Table:
-    several = len(searches) > 1
+    several, scale = len(searches) > 1, study.scale()
+    near = f"{100 * ADMISSIBLE:g} points" if scale.metric.percent else f"{ADMISSIBLE_SHARE:.0%}"
     sized = any("simplest" in search.chosen for row in searches.values() for search in row)
     roles = ["best", "simplest"] if sized else ["best"]
     rows = []
@@ -59,7 +60,7 @@ def _table(study: StudyView, searches: Searches) -> Table:
                 ]
                 continue
             score, size = search.test[position], search.sizes[position]
-            row += [Cell(search.settings(position)), Cell(w.percent(score), sort=score)]
+            row += [Cell(search.settings(position)), Cell(scale.score(score), sort=score)]
             row += [Cell(w.amount(size), sort=size)] * sized
         rows.append(row)
     columns = [Column("Dataset", "left", wrap=True), Column("Admissible", "left", wrap=True)]
@@ -70,14 +71,14 @@ def _table(study: StudyView, searches: Searches) -> Table:
     return Table(
         study.key("all", "choices"),
         f"Admissible ranges and chosen candidates of {w.listing(searches)}. Score: mean test "
-        f"{study.metric_title} (%) over {study.splits_text}."
+        f"{scale.label} over {study.splits_text}."
         + (f" Size: mean number of {units}." if sized else ""),
         columns,
         rows,
         note=(
             "The simplest is the smallest model within one standard error of the best. These "
             "scores chose the candidates, so they flatter them a little. "
-            f"A range spans the candidates within {100 * ADMISSIBLE:g} points of that model’s "
+            f"A range spans the candidates within {near} of that model’s "
             "best; where it ends with the grid, it may go on. None: the model is not shown to beat "
             "always predicting the larger class, or gave no score."
         ),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from ensembench.report import wording as w
 from ensembench.report.document import Figure
 from ensembench.report.studies.page import FONT, LEGEND, POINTS, SMALL_FONT, WIDTH, Page, mark
 from ensembench.report.studies.search import Search
-from ensembench.report.studies.view import chunks, metric_title, page_key
+from ensembench.report.studies.view import StudyView, chunks, page_key
 
 CHOSEN: dict[str, dict[str, Any]] = {
     "best": {"marker": "*", "markersize": 7.5, "color": "white", "mec": "black", "mew": 0.6},
@@ -28,7 +29,7 @@ _TALLEST = 56.0
 _MOST_ROWS, _MOST_TICKS = 6, 6
 _EMPTY = "#EEEEEE"
 _SIZES = "Purples"
-_VOID = {"infeasible": ("x", 3.0), "failed": ("_", 3.0)}
+_VOID = {"infeasible": "x", "degenerate": ".", "failed": "_"}
 
 
 def heatmaps(searches: Sequence[Search]) -> list[Figure]:
@@ -37,11 +38,11 @@ def heatmaps(searches: Sequence[Search]) -> list[Figure]:
     columns = [f"{side}_{metric}" for side in ("train", "test") for metric in study.metrics]
     sized = any("simplest" in search.chosen for search in searches)
     count = len(columns) + sized
-    side = float(int((WIDTH - _LEFT - _BAR * (2 + sized)) / count - _GAP))
+    side = float(int((WIDTH - _LEFT - _BAR * (len(_runs(study, columns)) + sized)) / count - _GAP))
     caption = (
-        f"Mean scores (%) of {model} over {study.splits_text}, on the training and on the test rows"
+        f"Mean scores of {model} over {study.splits_text}, on the training and on the test rows"
         f"{f', and its mean number of {study.unit(model)}' if sized else ''}. Each bar is the "
-        "scale of the panels to its left; scores below a scale have its darkest colour."
+        "scale of the panels to its left; scores worse than a scale have its darkest colour."
     )
     figures = []
     for number, some in enumerate(chunks(searches, _MOST_ROWS)):
@@ -77,10 +78,8 @@ class _Map:
         y = np.round(np.linspace(self.top, self.top + self.height, len(self.rows) + 1), 1)
         page.axes.pcolormesh(x, y, np.ma.masked_invalid(values[self.positions]), **scale)
         page.box(left, self.top, self.width, self.height, zorder=2)
-        for mask, (marker, size) in zip(
-            (search.infeasible, search.failed), _VOID.values(), strict=True
-        ):
-            self.marks(left, mask, marker=marker, markersize=size, color=style.GREY, mew=0.6)
+        for cause, mask in search.voids.items():
+            self.marks(left, mask, marker=_VOID[cause], markersize=3, color=style.GREY, mew=0.6)
 
     def marks(self, left: float, mask: Any, **look: Any) -> None:
         cells = np.argwhere(mask[self.positions])[:, ::-1]
@@ -131,15 +130,18 @@ def _draw(
     searches: Sequence[Search], columns: list[str], sized: bool, side: float, canvas: Canvas
 ) -> None:
     page, study, height = Page(canvas), searches[0].study, min(side, _TALLEST)
-    half = len(columns) // 2
-    lefts = [_LEFT + at * (side + _GAP) + at // half * _BAR for at in range(len(columns) + 1)]
+    bars = [run.stop for run in _runs(study, columns)]
+    lefts = [
+        _LEFT + at * (side + _GAP) + _BAR * sum(end <= at for end in bars)
+        for at in range(len(columns) + 1)
+    ]
     titles = [
-        f"{metric_title(name.partition('_')[2])}\n{name.partition('_')[0]}" for name in columns
+        f"{name.partition('_')[0]}\n{study.scale(name.partition('_')[2]).label}" for name in columns
     ]
     if sized:
         titles.append(study.unit(searches[0].model))
     for left, title in zip(lefts, titles, strict=False):
-        page.text(left + side / 2, _TOP - 3, w.fitted(title, side, FONT, 2), va="bottom")
+        page.text(left + side / 2, _TOP - 3, w.fitted(title, side + 4, FONT, 2), va="bottom")
     for row, search in enumerate(searches):
         panel = _Map(page, search, _TOP + row * (height + _GAP), side, height)
         _draw_row(panel, columns, lefts, sized)
@@ -149,31 +151,44 @@ def _draw(
     entries: list[tuple[Any, str]] = [(mark(**CHOSEN["best"]), "best")]
     entries += [(mark(**CHOSEN["simplest"]), "simplest within one standard error")] * sized
     entries.append((Patch(facecolor="none", edgecolor="black", linewidth=0.9), "admissible"))
-    for state, (marker, _) in _VOID.items():
-        if any(getattr(search, state).any() for search in searches):
+    for state, marker in _VOID.items():
+        if any(search.voids[state].any() for search in searches):
             entries.append((mark(marker=marker, color=style.GREY), state))
     page.legend(entries)
 
 
+def _runs(study: StudyView, columns: list[str]) -> list[slice]:
+    """The columns that share a scale. On that of training, test scores would all look alike."""
+
+    def kind(place: int) -> tuple[str, bool]:
+        side, _, metric = columns[place].partition("_")
+        return side, study.scale(metric).metric.percent
+
+    runs = (list(places) for _, places in groupby(range(len(columns)), kind))
+    return [slice(run[0], run[-1] + 1) for run in runs]
+
+
 def _draw_row(panel: _Map, columns: list[str], lefts: list[float], sized: bool) -> None:
     search = panel.search
-    half = len(columns) // 2
-    # Training scores reach 100, and on their scale the test scores would all look alike.
-    for side in (slice(0, half), slice(half, 2 * half)):
-        scores = {column: 100 * search.mean(column) for column in columns[side]}
+    for run in _runs(search.study, columns):
+        scale = search.study.scale(columns[run][0].partition("_")[2])
+        scores = {column: scale.factor * search.mean(column) for column in columns[run]}
         known = np.concatenate([values[~np.isnan(values)] for values in scores.values()])
-        # The differences that matter are near the top, so the worst cells do not set the scale.
-        low, high = (
-            (np.floor(np.quantile(known, 0.15)), np.ceil(known.max())) if len(known) else (0, 100)
-        )
-        low = min(low - (high - low) % 2, high - 2)
-        for left, (column, values) in zip(lefts[side], scores.items(), strict=True):
-            panel.colour(left, values, norm=Normalize(low, high))
+        # The differences that matter are near the best, so the worst cells do not set the scale.
+        shares = [0, 0.85] if scale.metric.lower_is_better else [0.15, 1]
+        low, high = np.quantile(known, shares) if len(known) else (0, scale.factor)
+        if scale.metric.percent:
+            low, high = np.floor(low), np.ceil(high)
+            low = min(low - (high - low) % 2, high - 2)
+        colours = style.SEQUENTIAL + "_r" * scale.metric.lower_is_better
+        for left, (column, values) in zip(lefts[run], scores.items(), strict=True):
+            panel.colour(left, values, norm=Normalize(low, high), cmap=colours)
             if column == f"test_{search.study.metric}":
                 panel.outline(left)
                 panel.choices(left)
-        ends = [w.fixed(end, 0) for end in (low, (low + high) / 2, high)]
-        panel.bar(lefts[side][-1] + panel.width + 3, style.SEQUENTIAL, ends)
+        ends = (low, (low + high) / 2, high)
+        texts = [w.fixed(e, 0) if scale.metric.percent else w.value(float(e), 2) for e in ends]
+        panel.bar(lefts[run][-1] + panel.width + 3, colours, texts)
     panel.label_rows(lefts[0])
     if sized:
         sizes = search.sizes[~np.isnan(search.sizes)]

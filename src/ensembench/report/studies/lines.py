@@ -45,7 +45,8 @@ def place(axes: Axes, values: Sequence[Any], ordered: bool = True) -> list[float
 
 def score_axis(axes: Axes) -> None:
     low, high = axes.get_ylim()
-    axes.set_ylim(low, min(high, 100 + 0.03 * (high - low)))
+    if low < 100 < high < 130:  # a band around a percentage
+        axes.set_ylim(low, min(high, 100 + 0.03 * (high - low)))
     axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     axes.grid(axis="y")
 

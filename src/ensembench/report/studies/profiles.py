@@ -14,7 +14,7 @@ from ensembench.report.document import FULL_WIDTH, Figure
 from ensembench.report.studies import lines
 from ensembench.report.studies.heatmaps import CHOSEN
 from ensembench.report.studies.search import Search
-from ensembench.report.studies.view import chunks, metric_title, page_key
+from ensembench.report.studies.view import chunks, page_key
 
 _MOST_ACROSS = 5
 
@@ -71,7 +71,7 @@ def _draw(
     units = {search.study.unit(search.model) for search in first}
     for axes, row in zip(panels[:, 0], rows, strict=True):
         size = units.pop() if len(units) == 1 and row == "complexity" else "size"
-        title = size if row == "complexity" else f"{metric_title(row)} (%)"
+        title = size if row == "complexity" else first[0].study.scale(row).label
         axes.set_ylabel(w.fitted(title, 68, 7.5, 2))
     for axes in panels[-1]:
         axes.set_xlabel(w.fitted(w.axis_title(name), 90, 7.5))
@@ -93,10 +93,11 @@ def _curves(
         shown = search.sizes
         lines.band(axes, x, shown[along], **look)
     else:
-        shown = 100 * search.mean(f"test_{row}")
+        factor = search.study.scale(row).factor
+        shown = factor * search.mean(f"test_{row}")
         training = {"color": style.GREY if alone else look["color"], "linestyle": "--"}
         for side, each in (("train", training), ("test", look)):
-            mean, std = (100 * f(f"{side}_{row}")[along] for f in (search.mean, search.std))
+            mean, std = (factor * f(f"{side}_{row}")[along] for f in (search.mean, search.std))
             label = side if alone else f"{search.model}, {side}"
             handles[label] = lines.band(axes, x, mean, std, **each)
     if row in (search.study.metric, "complexity"):

@@ -11,9 +11,11 @@ from ensembench.analysis.paired import corrected_margin
 from ensembench.core.types import Floats, Params
 from ensembench.report import wording as w
 from ensembench.report.studies.view import CAPPED, StudyView, gap, test_to_train
+from ensembench.storage.studies import NO_MODEL
 
-# A candidate whose mean test score is this close to the best is admissible.
-ADMISSIBLE = 0.03
+# A candidate whose mean test score is this close to the best is admissible: in points for a
+# percentage, and otherwise as a share of the best.
+ADMISSIBLE, ADMISSIBLE_SHARE = 0.03, 0.1
 
 
 class Search:
@@ -30,6 +32,7 @@ class Search:
         self.chosen: dict[str, int] = study.choices[dataset][model]
         self.best = self.chosen.get("best")
         self.test = self.mean(f"test_{study.metric}")
+        self.merits = np.nan_to_num(study.scale().metric.sign * self.test, nan=-1e300)
         self.sizes = self.mean("complexity")
 
     def by_fold(self, column: str) -> Floats:
@@ -66,9 +69,8 @@ class Search:
 
     def profile(self, name: str) -> list[int]:
         """For each of the parameter's values, the candidate with the others at their best."""
-        scores = np.nan_to_num(self.test, nan=-9.0)
         masks = (self.where(name, value) for value in self.ordered(name))
-        return [int(np.argmax(np.where(mask, scores, -np.inf))) for mask in masks]
+        return [int(np.argmax(np.where(mask, self.merits, -np.inf))) for mask in masks]
 
     @cached_property
     def learns(self) -> bool:
@@ -76,7 +78,7 @@ class Search:
         if self.best is None or self.study.metric != "accuracy" or len(self.folds) < 2:
             return self.best is not None
         about = self.study.about[self.dataset]
-        majority = max(about["positives"], about["rows"] - about["positives"]) / about["rows"]
+        majority = max(about["class_rows"]) / about["rows"]
         scores = self.by_fold("test_accuracy")[:, self.best]
         return bool(scores.mean() - corrected_margin(scores, test_to_train(self.folds)) > majority)
 
@@ -84,7 +86,9 @@ class Search:
     def admissible(self) -> NDArray[np.bool_]:
         if not self.learns:
             return np.zeros(len(self.candidates), dtype=bool)
-        close: NDArray[np.bool_] = self.test >= self.test[self.best] - ADMISSIBLE - 2e-6
+        best, percent = self.merits[self.best], self.study.scale().metric.percent
+        margin = ADMISSIBLE if percent else ADMISSIBLE_SHARE * abs(best)
+        close: NDArray[np.bool_] = self.merits >= best - margin - 2e-6
         return close
 
     def admissible_values(self, name: str) -> list[Any]:
@@ -106,28 +110,30 @@ class Search:
     def settings(self, position: int) -> str:
         return w.settings(self.candidates[position], self.axes)
 
-    @cached_property
-    def infeasible(self) -> NDArray[np.bool_]:
+    def remarked(self, cause: str) -> NDArray[np.bool_]:
         marked = [
             position
             for fold in self.folds
             for text, positions in fold.get("remarks", {}).items()
-            if text.startswith("infeasible")
+            if text.startswith(cause)
             for position in positions
         ]
         return np.isin(np.arange(len(self.candidates)), marked)
 
-    @property
-    def failed(self) -> NDArray[np.bool_]:
-        failed: NDArray[np.bool_] = np.isnan(self.test) & ~self.infeasible
-        return failed
+    @cached_property
+    def voids(self) -> dict[str, NDArray[np.bool_]]:
+        """The candidates that have no score, by the first cause that applies."""
+        left, found = np.isnan(self.test), {}
+        for cause in NO_MODEL:
+            found[cause] = left & self.remarked(cause)
+            left = left & ~found[cause]
+        return found | {"failed": left}
 
     @property
     def gap(self) -> str:
         """Why there is no best candidate."""
-        return (
-            "infeasible" if self.infeasible.all() else gap(self.folds).replace(w.MISSING, "failed")
-        )
+        cause = max(self.voids, key=lambda name: self.voids[name].sum())
+        return gap(self.folds).replace(w.MISSING, cause)
 
     @property
     def capped_fits(self) -> int:

@@ -15,7 +15,7 @@ from ensembench.report.document import (
     Table,
 )
 from ensembench.report.studies import lines, standings
-from ensembench.report.studies.view import StudyView, cells, gap, metric_title
+from ensembench.report.studies.view import StudyView, gap
 
 # For each factor: its name, what its level measures, and what it does to the data.
 _FACTORS = {
@@ -53,7 +53,7 @@ class _Sweep:
             for level in self.levels
         }
         columns = (*study.metrics, "fit_seconds", "complexity")
-        self.cells = {column: cells(self.records, column) for column in columns}
+        self.cells = {column: study.cells(self.records, column) for column in columns}
 
 
 def exhibits(study: StudyView) -> list[Table | Figure]:
@@ -78,14 +78,16 @@ def _figure(sweeps: Sequence[_Sweep]) -> Figure:
 
 def _draw(sweeps: Sequence[_Sweep], canvas: Canvas) -> None:
     study = sweeps[0].study
-    titles = {metric: f"{metric_title(metric)} (%)" for metric in study.metrics}
+    titles = {metric: study.scale(metric).label for metric in study.metrics}
     titles |= {"fit_seconds": "fit time (ms)", "complexity": "size"}
     handles: dict[str, Any] = {}
     panels = canvas.subplots(len(sweeps), len(titles), squeeze=False)
     for row, sweep in zip(panels, sweeps, strict=True):
         for axes, (column, title) in zip(row, titles.items(), strict=True):
             x = lines.place(axes, sweep.levels)
-            factor = {"fit_seconds": 1000, "complexity": 1}.get(column, 100)
+            factor = {"fit_seconds": 1000, "complexity": 1}.get(column) or study.scale(
+                column
+            ).factor
             for model, means in sweep.cells[column].mean.items():
                 handles[model] = lines.band(
                     axes, x, factor * means.to_numpy(), **study.styles[model]
@@ -105,7 +107,7 @@ def _table(sweeps: Sequence[_Sweep]) -> Table:
         [
             Cell(f"{sweep.measure} {level}"),
             *standings.score_cells(
-                sweep.cells[study.metric], level, list(map(gap, records.values()))
+                sweep.cells[study.metric], level, list(map(gap, records.values())), study.scale()
             ),
         ]
         for sweep in sweeps
@@ -113,7 +115,7 @@ def _table(sweeps: Sequence[_Sweep]) -> Table:
     ]
     return Table(
         study.key(dataset, "scores"),
-        f"Test {study.metric_title} (%) on {dataset} under {w.listing(s.name for s in sweeps)}: "
+        f"Test {study.scale().label} on {dataset} under {w.listing(s.name for s in sweeps)}: "
         f"mean ± standard deviation over {study.splits_text}.",
         [Column("Level", "left"), *map(Column, study.models)],
         rows,

@@ -12,9 +12,11 @@ from ensembench.analysis.cells import Cells
 from ensembench.core.metrics import METRICS
 from ensembench.report import names, style
 from ensembench.report import wording as w
+from ensembench.report.scale import Scale
 from ensembench.storage.studies import Record, StudyResults
 
 T = TypeVar("T")
+Groups = Mapping[str, Mapping[str, Sequence[Record]]]
 
 CAPPED = "iteration cap"
 _MOST_PROBLEMS = 3
@@ -48,7 +50,8 @@ class StudyView:
         self.kind: str = self.settings["kind"]
         self.section: str = self.settings["section"] or self.label
         self.metric: str = self.settings["metric"]
-        self.metric_title = metric_title(self.metric)
+        self._headline = stored.metric
+        self.metric_title = stored.metric.title
         self.about = {sample["dataset"]: sample for sample in reversed(self.samples)}
         self.datasets = list(dict.fromkeys(datasets or (each["dataset"] for each in self.samples)))
         self.records = [
@@ -71,6 +74,29 @@ class StudyView:
     @property
     def metrics(self) -> list[str]:
         return list(dict.fromkeys(["accuracy", "f1", self.metric]))
+
+    def scale(self, metric: str | None = None) -> Scale:
+        if metric not in (None, self.metric):
+            return Scale(METRICS[str(metric)])
+        stored = (r.get(self.metric, r.get(f"test_{self.metric}")) for r in self.records)
+        values = [np.nan] if self._headline.percent else [np.nan, *stored]
+        return Scale.of(self._headline, np.hstack([np.array(v, dtype=float) for v in values]))
+
+    def cells(self, groups: Groups, column: str) -> Cells:
+        """From each row's contestants, with their records by split. A lost split voids a cell."""
+        splits, ratios = {}, {}
+        for row, contestants in groups.items():
+            table = pd.DataFrame(
+                {
+                    name: [each.get(column) if each["status"] == "ok" else None for each in records]
+                    for name, records in contestants.items()
+                },
+                dtype=float,
+            )
+            table.loc[:, table.isna().any()] = np.nan
+            splits[row] = table
+            ratios[row] = test_to_train([each for some in contestants.values() for each in some])
+        return Cells(splits, ratios, column == self.metric and self._headline.lower_is_better)
 
     @cached_property
     def styles(self) -> dict[str, dict[str, Any]]:
@@ -107,8 +133,10 @@ class StudyView:
         for name in self.datasets if self.kind != "stress" else ():
             about = self.about[name]
             features = "" if about["features"] == 2 else f", {about['features']} features"
-            positive = f"{100 * about['positives'] / about['rows']:.3g}% positive"
-            data.append(f"{name} ({about['rows']:,} rows{features}, {positive})")
+            classes = f"{len(about['class_rows'])} classes"
+            if about["positives"] is not None:
+                classes = f"{100 * about['positives'] / about['rows']:.3g}% positive"
+            data.append(f"{name} ({about['rows']:,} rows{features}, {classes})")
         caveats = [f"On {d}: {text}" for d in self.datasets for text in self.about[d]["caveats"]]
         by_grid: dict[str, list[str]] = {}
         for label in filter(self.tuned, self.models):
@@ -125,6 +153,11 @@ class StudyView:
             *caveats,
             _SCALES[self.settings["scale"]],
             f"{how}: {grids}." if grids else "",
+            *(
+                f"{label} is tuned by {about['search']['trials']} trials of random search."
+                for label, about in self.models.items()
+                if about["search"]
+            ),
             self.fixed(),
         )
 
@@ -160,27 +193,6 @@ class StudyView:
         fits = w.listing(f"{w.count(times, 'fit')} of {model}" for model, times in capped.items())
         stopped = f"The solver reached its iteration cap in {fits}, shown as it then stood."
         return w.sentences(lost if causes else "", stopped if capped else "")
-
-
-def metric_title(name: str) -> str:
-    return METRICS[name].title
-
-
-def cells(groups: Mapping[str, Mapping[str, Sequence[Record]]], column: str) -> Cells:
-    """From each row's contestants, with their records by split. One lost split voids a cell."""
-    splits, ratios = {}, {}
-    for row, contestants in groups.items():
-        table = pd.DataFrame(
-            {
-                name: [each.get(column) if each["status"] == "ok" else None for each in records]
-                for name, records in contestants.items()
-            },
-            dtype=float,
-        )
-        table.loc[:, table.isna().any()] = np.nan
-        splits[row] = table
-        ratios[row] = test_to_train([each for some in contestants.values() for each in some])
-    return Cells(splits, ratios)
 
 
 def test_to_train(records: Sequence[Record]) -> float:
