@@ -178,3 +178,24 @@ def test_absent_and_damaged_studies_are_said_to_be(folder):
         blocks(folder)
     path.unlink()
     assert "no results yet for steps" in prose(blocks(folder))
+
+
+def test_a_loss_on_three_classes_is_shown_as_it_is_and_the_lowest_is_best(tmp_path):
+    models = {"logistic": {"grid": {"C": [1e-4, 1], "l1_ratio": [0, 1]}}, "majority": None}
+    shared = {"datasets": "vehicle4", "metric": "log_loss"}
+    growing = {"tree": {"vary": {"max_depth": [1, 2]}, "grid": {}}}
+    studies = {
+        "nested": {"kind": "comparison", "models": models, **shared},
+        "grid": {"kind": "grid", "models": {"logistic": models["logistic"]}, "folds": 2, **shared},
+        "curves": {"kind": "curves", "models": growing, **shared},
+    }
+    results = tiny.run(tiny.config(studies), tmp_path)
+    found = {each.key: each for each in exhibits(study_blocks(results))}
+    losses = [r["log_loss"] for r in read_studies(results.folder)["nested"].records[:3]]
+    best, worst = (row[3] for row in found["tiny--study--nested--vehicle4"].rows)
+    assert float(best.text.split()[0]) == pytest.approx(np.mean(losses), abs=0.006)
+    assert (best.bold, worst.mark) == (True, "↓")
+    [choices] = found["tiny--study--grid--all--choices"].rows
+    assert plain(choices[1].text).startswith("C\xa0=\xa01,")
+    for figure in (each for each in found.values() if isinstance(each, Figure)):
+        labels_of(figure)

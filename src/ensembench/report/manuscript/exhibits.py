@@ -116,7 +116,7 @@ class Exhibits:
             return {"critical-difference": across.diagram(view)}
         if name == ("grids",):
             return {"grids": protocol.grid_table(view)}
-        if name == ("time",) and view.ranking.testable:
+        if name == ("time",) and not view.ranking.scores.empty:
             return {"time": speed.time_figure(view)}
         return self._of_view(view)
 
