@@ -1,34 +1,28 @@
 """The boosting loop."""
 
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from ensembench.estimators.fourier_boost._directions import Directions
-from ensembench.estimators.fourier_boost._folds import N_FOLDS
+from ensembench.estimators.fourier_boost._directions import Directions, Usage, measure_usage
 from ensembench.estimators.fourier_boost._state import State
 from ensembench.estimators.fourier_boost._types import Array
-from ensembench.estimators.fourier_boost._views import Encoder
+from ensembench.estimators.fourier_boost._views import MAX_INDICATORS, Category, Encoder
 from ensembench.estimators.fourier_boost._waves import Waves, fit_waves
-from ensembench.estimators.fourier_boost._windows import Windows, fit_windows
+from ensembench.estimators.fourier_boost._windows import Levels, WindowGrower, Windows, fit_levels
 
-FAMILIES: dict[str, tuple[Any, ...]] = {
-    "d1": ("dense", 0.4, 1.5),
-    "d2": ("dense", 1.5, 5),
-    "r": ("rank", 2, 8),
-    "r1": ("rank", 0.4, 1.5),
-    "s1": ("sparse", 1, 0.4, 6),
-    "s1h": ("sparse", 1, 4, 40),
-    "s2": ("sparse", 2, 0.4, 6),
-    "s3": ("sparse", 3, 0.4, 8),
-    "s4": ("sparse", 4, 1, 12),
-    "w2": ("windows", 2),
-    "w3": ("windows", 3),
-    "w4": ("windows", 4),
-    "w5": ("windows", 5),
-    "w6": ("windows", 6),
-    "w7": ("windows", 7),
+# The range of the frequencies' lengths, in radians for one standard deviation.
+BANDS = {
+    "low": (0.1, 0.5),
+    "column": (0.3, 5.0),
+    "middle": (0.4, 1.5),
+    "rank": (0.4, 3.0),
+    "high": (1.0, 6.0),
 }
+FAMILIES = ("windows", *BANDS, "levels")
+
+Round = Waves | Windows | Levels
 
 
 class Settings(NamedTuple):
@@ -38,67 +32,129 @@ class Settings(NamedTuple):
     patience: int
     n_frequencies: int
     frequency_scale: float
+    max_depth: int
+    families: Sequence[str]
+    learn_directions: bool
 
 
-class Boosted(NamedTuple):
-    rounds: list[Waves | Windows]
-    families: list[str]
-    losses: Array
-    held_out_scores: Array
+class Bandit:
+    """Plays each arm once, then mostly the one whose recent gains are largest."""
 
+    def __init__(self, n_arms: int, rng: np.random.Generator) -> None:
+        self.n_arms, self.rng = n_arms, rng
+        self.gains: list[float] = []
 
-def boost(state: State, encoder: Encoder, settings: Settings, rng: np.random.Generator) -> Boosted:
-    held = (
-        state.folds.held_out.astype(np.intp) * state.n_outputs + np.arange(state.n_outputs)[:, None]
-    )
-    held = held * state.n_rows + np.arange(state.n_rows)
-    losses, best, best_scores = [state.refresh()], 0, state.scores.take(held)
-    rounds: list[Waves | Windows] = []
-    chosen: list[str] = []
-    if not encoder.columns:
-        return Boosted(rounds, chosen, np.array(losses), best_scores)
-    directions = Directions(encoder, rng)
-    names = ["d1", "s1", "w3", "s2", "d2", "s3", "w6", "r"]
-    running = np.zeros(len(names))
-    lesson = len(names)
-    for t in range(settings.max_rounds):
-        if t == lesson:
-            directions.learn(state, rounds, list(-np.diff(losses)))
-            lesson = int(lesson * 1.5)
-        if t < len(names):
-            arm = t
-        elif rng.random() < 0.25:
-            arm = int(rng.integers(len(names)))
+    def choose(self) -> int:
+        if len(self.gains) < self.n_arms:
+            return len(self.gains)
+        if self.rng.random() < 0.25:
+            return int(self.rng.integers(self.n_arms))
+        return self.gains.index(max(self.gains))
+
+    def reward(self, arm: int, gain: float) -> None:
+        if arm == len(self.gains):
+            self.gains.append(gain)
         else:
-            arm = int(running.argmax())
-        kind, *shape = FAMILIES[names[arm]]
-        rate = settings.learning_rate
-        penalty = settings.reg_lambda
-        if kind == "windows":
-            candidates = directions.candidates(N_FOLDS, shape[0])
-            rounds.append(fit_windows(state, encoder, candidates, rate * 1, penalty * 0.2, rng))
-        else:
-            if kind == "sparse":
-                frequencies = directions.draw_sparse(
-                    settings.n_frequencies,
-                    *[s * (settings.frequency_scale if i else 1) for i, s in enumerate(shape)],
-                )
+            self.gains[arm] = 0.7 * self.gains[arm] + 0.3 * gain
+
+
+class Booster:
+    """Adds rounds to the five fold models until their out-of-fold loss stops falling."""
+
+    def __init__(
+        self, state: State, encoder: Encoder, settings: Settings, rng: np.random.Generator
+    ) -> None:
+        self.state, self.encoder, self.settings, self.rng = state, encoder, settings, rng
+        self.rounds: list[Round] = []
+        self.families: list[str] = []
+        self.losses = [state.refresh()]
+        self.n_kept = 0
+        self.held_out_scores = state.held_out_scores()
+        self._column_shares: dict[int, Array] = {}  # Of each round of boxes.
+
+    def run(self) -> None:
+        state, settings, losses = self.state, self.settings, self.losses
+        arms = self._arms()
+        if not arms:
+            return
+        bandit = Bandit(len(arms), self.rng)
+        directions = Directions(self.encoder, settings.n_frequencies, self.rng)
+        grower = WindowGrower(state, self.encoder, settings.max_depth, self.rng)
+        patience = max(settings.patience, len(arms))
+        next_lesson = 6
+        for done in range(settings.max_rounds):
+            if done == next_lesson:
+                next_lesson *= 2
+                if settings.learn_directions and self._can_learn():
+                    directions.learn(self.usage(done))
+
+            arm = bandit.choose()
+            family, column = arms[arm]
+            self.rounds.append(self._fit_round(family, column, directions, grower))
+            self.families.append(family)
+            losses.append(state.refresh())
+            bandit.reward(arm, losses[-2] - losses[-1])
+
+            if losses[-1] < losses[self.n_kept]:
+                self.n_kept, self.held_out_scores = done + 1, state.held_out_scores()
+            best = losses[self.n_kept]
+            # The first loss sets a floor, or separable classes would never stop.
+            if done >= patience and min(losses[:-patience]) - best <= 1e-3 * best + 2e-4 * losses[0]:
+                break
+
+    def usage(self, n_rounds: int) -> Usage:
+        """How much the first rounds use each input."""
+        waves, wave_gain, box_gains = [], 0.0, np.zeros(len(self.encoder.columns))
+        for t, found in enumerate(self.rounds[:n_rounds]):
+            gain = max(self.losses[t] - self.losses[t + 1], 0)
+            if isinstance(found, Waves):
+                waves.append(found)
+                wave_gain += gain
             else:
-                frequencies = directions.draw_dense(
-                    settings.n_frequencies,
-                    shape[0] * settings.frequency_scale,
-                    shape[1] * settings.frequency_scale,
-                    kind == "rank",
-                )
-            rounds.append(fit_waves(state, frequencies, rate, penalty, rng))
-        chosen.append(names[arm])
-        losses.append(state.refresh())
-        gain = losses[-2] - losses[-1]
-        a = 0.6
-        running[arm] = gain if t < len(names) else a * running[arm] + (1 - a) * gain
-        if losses[-1] < losses[best]:
-            best, best_scores = t + 1, state.scores.take(held)
-        p = settings.patience
-        if t + 1 >= p and min(losses[: t + 2 - p]) - losses[best] <= 1e-3 * losses[best] + 1e-4:
-            break
-    return Boosted(rounds[:best], chosen, np.array(losses), best_scores)
+                box_gains += gain * self._column_shares[t]
+        return measure_usage(self.state, self.encoder, waves, wave_gain, box_gains, self.rng.random())
+
+    def _arms(self) -> list[tuple[str, int]]:
+        """Each family once, and "levels" once for each category that has many."""
+        columns, arms = self.encoder.columns, []
+        for family in FAMILIES if columns else ():
+            if family in self.settings.families and family != "levels":
+                arms.append((family, -1))
+        if "levels" in self.settings.families:
+            for j, column in enumerate(columns):
+                if isinstance(column, Category) and len(column.levels) > MAX_INDICATORS:
+                    arms.append(("levels", j))
+        return arms
+
+    def _can_learn(self) -> bool:
+        """Whether the log-likelihood gained, and that left to gain, both dwarf the inputs' number.
+
+        The models share their directions, which so carry a trace of every held-out label. Where
+        that trace counts, it passes for progress and never lets them stop.
+        """
+        rows_per_input = self.state.n_rows / len(self.encoder.owners)
+        gained, left = self.losses[0] - self.losses[-1], self.losses[-1]
+        return gained * rows_per_input > 2 and left * rows_per_input > 8
+
+    def _fit_round(
+        self, family: str, column: int, directions: Directions, grower: WindowGrower
+    ) -> Round:
+        rate, penalty = float(self.settings.learning_rate), float(self.settings.reg_lambda)
+        if family in BANDS:
+            low, high = (self.settings.frequency_scale * end for end in BANDS[family])
+            if family == "column":
+                frequencies = directions.draw_on_columns(low, high)
+            else:
+                frequencies = directions.draw_dense(low, high, on_ranks=family == "rank")
+            return fit_waves(self.state, frequencies, rate, penalty, self.rng)
+
+        # A row lies in one box but under all the waves, so boxes need less restraint.
+        rate, penalty = 2.5 * rate, penalty / 4
+        found: Round
+        if family == "windows":
+            found, gains = grower.fit(rate, penalty)
+        else:
+            found = fit_levels(self.state, column, rate, 2 * penalty)
+            gains = np.arange(len(self.encoder.columns)) == column
+        self._column_shares[len(self.rounds)] = gains / (gains.sum() + 1e-30)
+        return found

@@ -17,31 +17,75 @@ f32 = np.float32
 index = np.uintp  # Unsigned, so that Numba does not test for a negative index.
 
 
-def _kernel(function: Function) -> Function:
-    options = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "nsz"}}
+# Rows at a time, so that a round's features stay in the cache.
+TILE = 1_360
+# Newton's step is far too long in a box of confident mistakes.
+MAX_STEP = 4.0
+
+
+def _kernel(function: Function, reorder: bool = False) -> Function:
+    flags = {"contract", "nsz", "reassoc"} if reorder else {"contract", "nsz"}
+    options = {"nogil": True, "error_model": "numpy", "fastmath": flags}
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # No folder can be written to, so each process compiles.
         return cast(Function, numba.njit(**options)(function))
 
 
+def _summing_kernel(function: Function) -> Function:
+    """A sum vectorises only if its terms may be reordered."""
+    return _kernel(function, reorder=True)
+
+
 @_kernel
-def sparse_product(frequencies: Array, lines: Array, inputs: Array, start: int, out: Array) -> None:
-    for wave in range(len(frequencies)):
-        turns = out[wave]
-        for i in range(len(turns)):
-            turns[i] = 0
-        for j in range(len(lines)):
-            frequency = frequencies[wave, j]
-            if frequency != 0:
-                values = inputs[lines[j], start:]
-                for i in range(len(turns)):
-                    turns[i] += frequency * values[i]
+def add_product(
+    matrix: Array, lines: Array, source: Array, source_at: int, out: Array, out_at: int, n_rows: int
+) -> None:
+    last = len(lines) - 1
+    for first in range(0, n_rows, TILE):
+        at, size = source_at + first, min(TILE, n_rows - first)
+        # Four lines at once, to load and store the sums a quarter as often.
+        for j in range(0, len(lines), 4):
+            j1, j2, j3 = min(j + 1, last), min(j + 2, last), min(j + 3, last)
+            x0, x1 = source[lines[j], at:], source[lines[j1], at:]
+            x2, x3 = source[lines[j2], at:], source[lines[j3], at:]
+            for m in range(len(matrix)):
+                a0, a1 = matrix[m, j], matrix[m, j1] * f32(j1 > j)
+                a2, a3 = matrix[m, j2] * f32(j2 > j1), matrix[m, j3] * f32(j3 > j2)
+                if abs(a0) + abs(a1) + abs(a2) + abs(a3) > 0:
+                    sums = out[m, out_at + first :]
+                    for i in range(size):
+                        sums[i] += a0 * x0[i] + a1 * x1[i] + a2 * x2[i] + a3 * x3[i]
+
+
+@_summing_kernel
+def project(residuals: Array, start: int, features: Array) -> Array:
+    sums = np.zeros((len(features), len(residuals)))
+    for first in range(0, features.shape[1], TILE):
+        at, size = start + first, min(TILE, features.shape[1] - first)
+        # Five lines at once, since there are five fold models: BLAS is slow on so thin a matrix.
+        for m in range(0, len(residuals), 5):
+            r0, r1, r2 = residuals[m, at:], residuals[m + 1, at:], residuals[m + 2, at:]
+            r3, r4 = residuals[m + 3, at:], residuals[m + 4, at:]
+            for j in range(len(features)):
+                x = features[j, first:]
+                s0 = s1 = s2 = s3 = s4 = f32(0)
+                for i in range(size):
+                    s0 += x[i] * r0[i]
+                    s1 += x[i] * r1[i]
+                    s2 += x[i] * r2[i]
+                    s3 += x[i] * r3[i]
+                    s4 += x[i] * r4[i]
+                for k, total in enumerate((s0, s1, s2, s3, s4)):
+                    sums[j, m + k] += total
+    return sums
 
 
 @_kernel
 def cos_sin(features: Array) -> None:
     n_waves = len(features) // 2
+    for i in range(features.shape[1]):
+        features[2 * n_waves, i] = 1
     for wave in range(n_waves):
         cosines, sines = features[wave], features[n_waves + wave]
         for i in range(len(cosines)):
@@ -68,12 +112,12 @@ def _exp(x: Any) -> Any:
 @_kernel
 def logistic(
     scores: Array, y: Array, weights: Array, trains: Array, held_out: Array, start: int,
-    residuals: Array, curvatures: Array, likelihoods: Array,
+    residuals: Array, curvature: Array, likelihoods: Array,
 ) -> None:  # fmt: skip
-    label, weight, fold = y[start:], weights[start:], held_out[start:]
+    label, weight, fold, h = y[start:], weights[start:], held_out[start:], curvature[start:]
     for model in range(len(scores)):
         score, seen = scores[model, 0, start:], trains[model, start:]
-        residual, curvature = residuals[model, 0, start:], curvatures[model, start:]
+        residual = residuals[model, 0, start:]
         for i in range(len(likelihoods)):
             sign = f32(2 * label[i] - 1)
             e = _exp(-abs(score[i]))
@@ -82,22 +126,22 @@ def logistic(
             correct = sign * score[i] > 0
             w = weight[i] * f32(seen[i])
             residual[i] = w * sign * (unlikely if correct else likely)
-            curvature[i] = w * likely * unlikely
+            h[i] += w * likely * unlikely
             likelihoods[i] += f32(fold[i] == model) * (likely if correct else unlikely)
 
 
 @_kernel
 def softmax(
     scores: Array, y: Array, weights: Array, trains: Array, held_out: Array, start: int,
-    residuals: Array, curvatures: Array, likelihoods: Array,
+    residuals: Array, curvature: Array, likelihoods: Array,
 ) -> None:  # fmt: skip
     n_rows, n_classes = len(likelihoods), scores.shape[1]
-    label, weight, fold = y[start:], weights[start:], held_out[start:]
+    label, weight, fold, h = y[start:], weights[start:], held_out[start:], curvature[start:]
     top, total = np.empty(n_rows, f32), np.empty(n_rows, f32)
     for model in range(len(scores)):
-        seen, curvature = trains[model, start:], curvatures[model, start:]
+        seen = trains[model, start:]
         for i in range(n_rows):
-            top[i], total[i], curvature[i] = -1e30, 0, 0
+            top[i], total[i] = -1e30, 0
         for k in range(n_classes):
             score = scores[model, k, start:]
             for i in range(n_rows):
@@ -112,22 +156,36 @@ def softmax(
             for i in range(n_rows):
                 p, own, w = residual[i] / total[i], f32(label[i] == k), weight[i] * f32(seen[i])
                 residual[i] = w * (own - p)
-                curvature[i] += w * p * (f32(1) - p)
+                h[i] += w * p * (f32(1) - p)
                 likelihoods[i] += f32(fold[i] == model) * own * p
 
 
 @_kernel
-def sample_rows(sizes: Array, step: float, offset: float) -> tuple[Array, Array]:
-    rows, factors = np.empty(len(sizes), np.uint32), np.empty(len(sizes), f32)
+def sample_rows(sizes: Array, step: float, offset: float) -> Array:
+    rows = np.empty(len(sizes), np.uint32)
     # In whole numbers, the running sum is exact and its carry needs no branch.
-    count, position, scale = 0, int(offset * 65536), f32(65536 / step)
+    count, position, scale = 0, int(offset * 2**24), f32(2**24 / step)
     for i in range(len(sizes)):
         rows[index(count)] = i
-        position += int(min(sizes[i] * scale, f32(65536)))
-        count = position >> 16
-    for i in range(count):
-        factors[i] = max(f32(step) / sizes[rows[i]], f32(1))
-    return rows[:count], factors[:count]
+        position += int(min(sizes[i] * scale, f32(2**24)))
+        count = position >> 24
+    return rows[:count]
+
+
+@_kernel
+def split_terms(residuals: Array, weights: Array, rows: Array, step: float, scale: float) -> Array:
+    terms = np.empty((len(rows), 1 + len(residuals)), f32)
+    for i in range(len(rows)):
+        total, curvature = 0.0, 0.0
+        for k in range(len(residuals)):
+            size = abs(residuals[k, rows[i]])
+            total += size
+            curvature += size * max(1 - size / weights[rows[i]], 1e-6)
+        factor = max(step / total, 1.0)
+        terms[i, 0] = scale * factor * curvature
+        for k in range(len(residuals)):
+            terms[i, 1 + k] = factor * residuals[k, rows[i]]
+    return terms
 
 
 @_kernel
@@ -147,9 +205,9 @@ def _histogram(bins: Array, rows: Array, terms: Array, shift: int, offset: int, 
 @_kernel
 def grow(
     bins: Array, n_bins: Array, ordered: Array, rows: Array, terms: Array, candidates: Array,
-    jitter: int, penalty: float, least: float, cuts: Array, gains: Array,
+    jitter: int, penalty: float, cuts: Array, gains: Array,
 ) -> None:  # fmt: skip
-    n_terms = terms.shape[1]
+    n_terms, least = terms.shape[1], penalty / 10
     spans = np.zeros((2 * len(cuts), 2), np.intp)
     spans[1, 1] = len(rows)
     histogram = np.zeros((257, n_terms))
@@ -244,15 +302,18 @@ def locate(bins: Array, cuts: Array) -> Array:
 
 
 @_kernel
-def box_sums(boxes: Array, residuals: Array, weights: Array, n_boxes: int) -> Array:
-    sums = np.zeros((2, len(residuals), n_boxes))
+def box_heights(
+    boxes: Array, residuals: Array, weights: Array, rate: float, penalty: float, heights: Array
+) -> None:
     for k in range(len(residuals)):
-        residual, gradient, hessian = residuals[k], sums[0, k], sums[1, k]
+        residual, sums = residuals[k], np.zeros((heights.shape[1], 2))
         for i in range(len(boxes)):
             size = abs(residual[i])
-            gradient[boxes[i]] += residual[i]
-            hessian[boxes[i]] += size * (f32(1) - size / weights[i])
-    return sums
+            sums[boxes[i], 0] += residual[i]
+            sums[boxes[i], 1] += size * (f32(1) - size / weights[i])
+        for box in range(len(sums)):
+            newton = sums[box, 0] / (sums[box, 1] + penalty)
+            heights[k, box] = rate * min(max(newton, -MAX_STEP), MAX_STEP)
 
 
 @_kernel

@@ -140,6 +140,7 @@ class Encoder:
         # Whether the rank view holds whole codes, rather than a scale.
         self.coded = np.array([column.coded for column in self.columns], dtype=np.bool_)
         self.widths = np.array([column.n_smooth for column in self.columns], dtype=np.intp)
+        self.owners = np.repeat(np.arange(len(self.columns)), self.widths)  # Of the smooth lines.
 
     def views(self, table: list[Array], rows: Array | slice, each: Map) -> Views:
         n_rows, n_columns = len(table[0][rows]), len(self.columns)

@@ -1,35 +1,35 @@
 """A round of waves: one Newton step on the cosines and sines of a few frequencies."""
 
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg.lapack import dposv
 
 from ensembench.estimators.fourier_boost._folds import N_FOLDS
-from ensembench.estimators.fourier_boost._state import BLOCK_ROWS, State, blocks
+from ensembench.estimators.fourier_boost._state import State, blocks
 from ensembench.estimators.fourier_boost._types import Array
 from ensembench.estimators.fourier_boost._views import Views
 
-HESSIAN_ROWS = 1024
-# Above this many rows the cosines are computed twice rather than kept.
+HESSIAN_ROWS = 1_024
+# Above this many rows the features are computed twice rather than kept.
 KEPT_ROWS = 50_000
 
 
 class Frequencies(NamedTuple):
     lines: Array  # Which lines of the inputs they read.
     turns: Array  # Waves × lines: turns of the phase for one unit of the input.
-    sparse: bool
 
-    def features(self, inputs: Array, rows: slice, kernels: ModuleType) -> Array:
+    def features(
+        self, inputs: Array, rows: slice, kernels: ModuleType, out: Array | None = None
+    ) -> Array:
         """The cosines, the sines and a line of ones."""
-        out = np.empty((2 * len(self.turns) + 1, rows.stop - rows.start), dtype=np.float32)
-        if self.sparse:
-            kernels.sparse_product(self.turns, self.lines, inputs, rows.start, out)
-        else:
-            np.matmul(self.turns, inputs[self.lines, rows], out=out[: len(self.turns)])
+        n_waves, n_rows = len(self.turns), rows.stop - rows.start
+        if out is None:
+            out = np.empty((2 * n_waves + 1, n_rows), dtype=np.float32)
+        out[:n_waves] = 0
+        kernels.add_product(self.turns, self.lines, inputs, rows.start, out, 0, n_rows)
         kernels.cos_sin(out)
-        out[-1] = 1
         return out
 
 
@@ -38,58 +38,59 @@ class Waves(NamedTuple):
     amplitudes: Array  # Outputs × features, of the final model.
 
     def add_to(self, scores: Array, views: Views, kernels: ModuleType) -> None:
-        for rows in blocks(scores.shape[1]):
-            scores[:, rows] += self.amplitudes @ self.frequencies.features(
-                views.inputs, rows, kernels
-            )
+        features = self.frequencies.features(views.inputs, slice(0, scores.shape[1]), kernels)
+        # Unlike BLAS, the kernel gives a row the same bits whatever rows come with it.
+        every = np.arange(len(features))
+        kernels.add_product(self.amplitudes, every, features, 0, scores, 0, scores.shape[1])
 
 
 def fit_waves(
     state: State, frequencies: Frequencies, rate: float, penalty: float, rng: np.random.Generator
 ) -> Waves:
     """Step every fold model, with one Hessian for all models and classes."""
-    inputs, kernels = state.views.inputs, state.kernels
+    inputs, kernels, keep = state.views.inputs, state.kernels, state.n_rows <= KEPT_ROWS
     residuals = state.residuals.reshape(-1, state.n_rows)
     scores = state.scores.reshape(-1, state.n_rows)
-    kept: dict[int, Array] = {}
 
-    def features(rows: slice) -> Array:
-        if rows.start in kept:
-            return kept[rows.start]
-        found = frequencies.features(inputs, rows, kernels)
-        if state.n_rows <= KEPT_ROWS:
-            kept[rows.start] = found
-        return found
+    def gradient(rows: slice) -> Array:
+        features = frequencies.features(inputs, rows, kernels, state.buffers.get(rows.start))
+        if keep:
+            state.buffers[rows.start] = features
+        return kernels.project(residuals, rows.start, features)  # type: ignore[no-any-return]
 
-    parts = blocks(state.n_rows)
-    batches = [parts[batch] for batch in blocks(len(parts), 16)]
+    gradients = sum(state.each(gradient, blocks(state.n_rows)))
+    hessian = _hessian(state, frequencies, penalty, rng)
+    steps = (rate * dposv(hessian, gradients, lower=True)[1].T).astype(np.float32, order="C")
 
-    def gradient(batch: list[slice]) -> Array:
-        return sum(residuals[:, rows] @ features(rows).T for rows in batch)  # type: ignore[return-value]
+    def step(rows: slice) -> None:
+        features = state.buffers[rows.start] if keep else frequencies.features(inputs, rows, kernels)
+        every = np.arange(len(features))
+        kernels.add_product(steps, every, features, 0, scores, rows.start, features.shape[1])
 
-    gradients: Any = sum(state.each(gradient, batches))
-
-    h = state.curvature
-    scale = 1 / (N_FOLDS * max(state.n_outputs - 1, 1) ** 0.75)
-    if state.n_rows <= BLOCK_ROWS:
-        weighted = features(parts[0]) * np.sqrt(h)
-    else:
-        m = HESSIAN_ROWS
-        rows, factors = state.sample(h, m, rng.random())
-        weighted = frequencies.features(inputs.take(rows, axis=1), slice(0, len(rows)), kernels)
-        weighted *= np.sqrt(h[rows] * factors)
-        # The sample can miss a direction that few rows hold up.
-        penalty += 2 * scale * float(h.sum()) / m
-    hessian = np.multiply(weighted @ weighted.T, scale, dtype=np.float64)
-    diagonal = hessian.reshape(-1)[:: len(hessian) + 1]
-    diagonal[:-1] += penalty + 1e-5 * diagonal[-1]
-    diagonal[-1] += 0.1 * penalty
-    steps = (rate * dposv(hessian, gradients.T, lower=True)[1].T).astype(np.float32)
-
-    def step(batch: list[slice]) -> None:
-        for rows in batch:
-            scores[:, rows] += steps @ features(rows)
-
-    list(state.each(step, batches))
+    list(state.each(step, blocks(state.n_rows)))
     final = state.folds.shares @ steps.reshape(N_FOLDS, -1)
     return Waves(frequencies, final.reshape(state.n_outputs, -1).astype(np.float32))
+
+
+def _hessian(
+    state: State, frequencies: Frequencies, penalty: float, rng: np.random.Generator
+) -> Array:
+    scale = state.output_share / N_FOLDS
+    if state.n_rows <= HESSIAN_ROWS:
+        weighted = state.buffers[0] * np.sqrt(state.curvature)
+    else:
+        rows, weights = state.sample_by_curvature(HESSIAN_ROWS, rng.random())
+        if len(state.buffers) == 1:
+            weighted = state.buffers[0].take(rows, axis=1)
+        else:
+            sample = state.views.inputs.take(rows, axis=1)
+            weighted = frequencies.features(sample, slice(0, len(rows)), state.kernels)
+        weighted *= np.sqrt(weights)
+        # The sample can miss a direction that only a few rows hold up.
+        penalty += 2 * scale * float(weights.sum()) / HESSIAN_ROWS
+    hessian: Array = np.multiply(weighted @ weighted.T, scale, dtype=np.float64)
+    diagonal = hessian.reshape(-1)[:: len(hessian) + 1]
+    # The second term outweighs float32's rounding, so that the matrix stays positive definite.
+    diagonal[:-1] += penalty + 1e-4 * diagonal[-1]
+    diagonal[-1] += penalty / 10
+    return hessian

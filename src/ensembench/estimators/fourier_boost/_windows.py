@@ -1,5 +1,6 @@
-"""A round of windows: each fold model cuts the table into boxes where its residuals change."""
+"""Rounds that add a constant to each box of a partition: of windows, or of a category's levels."""
 
+import math
 from types import ModuleType
 from typing import NamedTuple
 
@@ -12,50 +13,84 @@ from ensembench.estimators.fourier_boost._views import Encoder, Views
 
 
 class Windows(NamedTuple):
-    """A tree for each fold model. Node i sends a row to node 2i + 1 if its bin is in the window."""
+    """A tree for each fold model. Node i sends a row to 2i + 1 if it is in the window, else 2i."""
 
     cuts: Array  # Models × nodes × (column, the window's first bin, its width).
     heights: Array  # Models × outputs × boxes, times the model's share.
-    gains: Array  # For each column.
 
     def add_to(self, scores: Array, views: Views, kernels: ModuleType) -> None:
         for cuts, heights in zip(self.cuts, self.heights, strict=True):
             kernels.add_heights(kernels.locate(views.bins, cuts), heights, scores)
 
 
-def fit_windows(
-    state: State, encoder: Encoder, candidates: Array, rate: float, penalty: float,
-    rng: np.random.Generator,
-) -> Windows:  # fmt: skip
-    """Step every fold model. `candidates` are the columns to try: models × levels × columns.
+class Levels(NamedTuple):
+    column: int
+    heights: Array  # Outputs × levels, of the final model.
 
-    Cuts are not shared as frequencies are: they are chosen from the labels, so sharing them would
-    show each model its held-out rows.
+    def add_to(self, scores: Array, views: Views, kernels: ModuleType) -> None:
+        kernels.add_heights(views.inputs[self.column].astype(np.uint16), self.heights, scores)
+
+
+class WindowGrower:
+    """Cuts the table into boxes where the residuals change.
+
+    Cuts are chosen from the labels, so the fold models share nothing here: that would show each
+    its held-out rows.
     """
-    bins, kernels, n_boxes = state.views.bins, state.kernels, 2 ** candidates.shape[1]
-    cuts = np.zeros((N_FOLDS, n_boxes, 3), dtype=np.int32)
-    heights = np.empty((N_FOLDS, state.n_outputs, n_boxes), dtype=np.float32)
-    gains = np.zeros((N_FOLDS, len(bins)))
-    offsets = rng.random(N_FOLDS)
-    count = min(0.5 * state.n_rows, 30 * state.n_rows**0.5)
 
-    def step(model: int) -> None:
-        residuals, curvatures = state.residuals[model], state.curvatures[model]
-        sizes = np.abs(residuals).sum(axis=0) + curvatures
-        rows, factors = state.sample(sizes, count, offsets[model])
-        terms = np.empty((len(rows), 1 + state.n_outputs), dtype=np.float32)
-        terms[:, 0] = curvatures.take(rows) * factors / max(state.n_outputs - 1, 1) ** 0.75
-        terms[:, 1:] = (residuals.take(rows, axis=1) * factors).T
-        kernels.grow(
-            bins, encoder.n_bins, encoder.ordered, rows, terms, candidates[model],
-            int(offsets[model] * 2**20), penalty, 0.1 * penalty, cuts[model], gains[model],
-        )  # fmt: skip
-        boxes = kernels.locate(bins, cuts[model])
-        gradient, hessian = kernels.box_sums(boxes, residuals, state.weights, n_boxes)
-        heights[model] = rate * np.clip(gradient / (hessian + penalty), -4, 4)
-        kernels.add_heights(boxes, heights[model], state.scores[model])
+    def __init__(self, state: State, encoder: Encoder, depth: int, rng: np.random.Generator) -> None:
+        self.state, self.encoder, self.depth, self.rng = state, encoder, depth, rng
+        self.gains = np.full((N_FOLDS, len(encoder.columns)), 1e-12)
+        self.n_sampled = min(max(0.3 * state.n_rows, 40), 40 * math.sqrt(state.n_rows))
 
-    list(state.each(step, range(N_FOLDS)))
-    shares = state.folds.shares.astype(np.float32)
-    used = shares > 0
-    return Windows(cuts[used], (heights * shares[:, None, None])[used], gains.mean(axis=0))
+    def fit(self, rate: float, penalty: float) -> tuple[Windows, Array]:
+        """Step every fold model. Also return what each column's cuts gained."""
+        state, encoder, kernels = self.state, self.encoder, self.state.kernels
+        cuts = np.zeros((N_FOLDS, 2**self.depth, 3), dtype=np.int32)
+        heights = np.empty((N_FOLDS, state.n_outputs, 2**self.depth), dtype=np.float32)
+        gains = np.zeros_like(self.gains)
+        candidates, offsets = self._candidates(), self.rng.random(N_FOLDS).tolist()
+
+        def step(model: int) -> None:
+            residuals, offset = state.residuals[model], offsets[model]
+            sizes = np.abs(residuals[0]) if len(residuals) == 1 else np.abs(residuals).sum(axis=0)
+            spacing = max(float(sizes.sum()) / self.n_sampled, 1e-20)
+            rows = kernels.sample_rows(sizes, spacing, offset)
+            terms = kernels.split_terms(residuals, state.weights, rows, spacing, state.output_share)
+            kernels.grow(
+                state.views.bins, encoder.n_bins, encoder.ordered, rows, terms, candidates[model],
+                int(offset * 2**20), penalty, cuts[model], gains[model],
+            )  # fmt: skip
+            boxes = kernels.locate(state.views.bins, cuts[model])
+            _step_boxes(state, model, boxes, rate, penalty, heights[model])
+
+        list(state.each(step, range(N_FOLDS)))
+        self.gains += gains
+        used = state.folds.shares > 0
+        heights *= state.folds.shares[:, None, None]
+        return Windows(cuts[used], heights[used]), gains.sum(axis=0)
+
+    def _candidates(self) -> Array:
+        """Models × depth × the columns to try there, leaning to those whose cuts have gained."""
+        n_columns = self.gains.shape[1]
+        strengths = np.sqrt(self.gains)
+        chances = strengths / strengths.sum(axis=1, keepdims=True) + 0.25 / n_columns
+        clocks = self.rng.standard_exponential((N_FOLDS, self.depth, n_columns)) / chances[:, None]
+        return np.ascontiguousarray(clocks.argsort()[..., : math.ceil(n_columns**0.65)])
+
+
+def fit_levels(state: State, column: int, rate: float, penalty: float) -> Levels:
+    """Step every fold model on all the levels of a category at once."""
+    codes = state.views.inputs[column].astype(np.uint16)
+    # One more, for the code of unseen levels, which may not occur here.
+    heights = np.empty((N_FOLDS, state.n_outputs, int(codes.max()) + 2), dtype=np.float32)
+    for model in range(N_FOLDS):
+        _step_boxes(state, model, codes, rate, penalty, heights[model])
+    return Levels(column, np.tensordot(state.folds.shares, heights, 1).astype(np.float32))
+
+
+def _step_boxes(
+    state: State, model: int, boxes: Array, rate: float, penalty: float, heights: Array
+) -> None:
+    state.kernels.box_heights(boxes, state.residuals[model], state.weights, rate, penalty, heights)
+    state.kernels.add_heights(boxes, heights, state.scores[model])
