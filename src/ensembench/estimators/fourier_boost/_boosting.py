@@ -99,7 +99,10 @@ class Booster:
                 self.n_kept, self.held_out_scores = done + 1, state.held_out_scores()
             best = losses[self.n_kept]
             # The first loss sets a floor, or separable classes would never stop.
-            if done >= patience and min(losses[:-patience]) - best <= 1e-3 * best + 2e-4 * losses[0]:
+            if (
+                done >= patience
+                and min(losses[:-patience]) - best <= 1e-3 * best + 2e-4 * losses[0]
+            ):
                 break
 
     def usage(self, n_rounds: int) -> Usage:
@@ -112,7 +115,9 @@ class Booster:
                 wave_gain += gain
             else:
                 box_gains += gain * self._column_shares[t]
-        return measure_usage(self.state, self.encoder, waves, wave_gain, box_gains, self.rng.random())
+        return measure_usage(
+            self.state, self.encoder, waves, wave_gain, box_gains, self.rng.random()
+        )
 
     def _arms(self) -> list[tuple[str, int]]:
         """Each family once, and "levels" once for each category that has many."""

@@ -39,7 +39,7 @@ def distinct_rows(
     _, first, inverse = np.unique(keys[weighed], return_index=True, return_inverse=True)
     rows, places = weighed[first], np.full(len(y), -1, dtype=np.int32)
     places[weighed] = inverse
-    totals = np.bincount(inverse, weights[weighed])
+    totals: Array = np.bincount(inverse, weights[weighed])
     totals /= totals.max()
     totals = np.maximum(totals / totals.mean(), 1e-12).astype(np.float32)
     groups = None if groups is None else groups[rows]

@@ -4,7 +4,7 @@ from types import ModuleType
 
 import numpy as np
 
-from ensembench.estimators.fourier_boost._folds import N_FOLDS, NOT_HELD_OUT, Folds
+from ensembench.estimators.fourier_boost._folds import NOT_HELD_OUT, Folds
 from ensembench.estimators.fourier_boost._types import Array, Map
 from ensembench.estimators.fourier_boost._views import Views
 

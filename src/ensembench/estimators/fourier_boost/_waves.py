@@ -63,7 +63,9 @@ def fit_waves(
     steps = (rate * dposv(hessian, gradients, lower=True)[1].T).astype(np.float32, order="C")
 
     def step(rows: slice) -> None:
-        features = state.buffers[rows.start] if keep else frequencies.features(inputs, rows, kernels)
+        features = (
+            state.buffers[rows.start] if keep else frequencies.features(inputs, rows, kernels)
+        )
         every = np.arange(len(features))
         kernels.add_product(steps, every, features, 0, scores, rows.start, features.shape[1])
 

@@ -38,7 +38,9 @@ class WindowGrower:
     its held-out rows.
     """
 
-    def __init__(self, state: State, encoder: Encoder, depth: int, rng: np.random.Generator) -> None:
+    def __init__(
+        self, state: State, encoder: Encoder, depth: int, rng: np.random.Generator
+    ) -> None:
         self.state, self.encoder, self.depth, self.rng = state, encoder, depth, rng
         self.gains = np.full((N_FOLDS, len(encoder.columns)), 1e-12)
         self.n_sampled = min(max(0.3 * state.n_rows, 40), 40 * math.sqrt(state.n_rows))

@@ -187,16 +187,18 @@ class FourierBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
             categorical = [levels is not None for levels in self._levels]
             encoder = Encoder(table, categorical, rows, each)
             views = encoder.views(table, rows, each)
-            state = State(views, codes[rows], weights, folds, len(self.classes_), self._loops(), each)
+            state = State(
+                views, codes[rows], weights, folds, len(self.classes_), self._loops(), each
+            )
             booster = Booster(state, encoder, settings, rng)
             booster.run()
-            shares = booster.usage(booster.n_kept).by_column(encoder) if booster.n_kept else []
+            shares = booster.usage(booster.n_kept).by_column(encoder)
 
         self._encoder, self._rounds = encoder, booster.rounds[: booster.n_kept]
         self._prior = (folds.shares @ state.prior).astype(np.float32)
         self.feature_importances_ = np.zeros(len(table))
-        if np.sum(shares) > 0:
-            np.add.at(self.feature_importances_, encoder.sources, shares / np.sum(shares))
+        if shares.any():
+            np.add.at(self.feature_importances_, encoder.sources, shares / shares.sum())
         oof = booster.held_out_scores.T[places].astype(np.float64)
         oof[(places < 0) | (folds.held_out[places] == NOT_HELD_OUT)] = np.nan
         self.oof_decision_function_ = oof[:, 0] if state.n_outputs == 1 else oof
@@ -225,7 +227,9 @@ class FourierBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
     def predict_proba(self, X: Any) -> Array:
         """A column of probabilities for each class."""
         scores = self.decision_function(X)
-        proba: Array = expit(np.c_[-scores, scores]) if scores.ndim == 1 else softmax(scores, axis=1)
+        proba: Array = (
+            expit(np.c_[-scores, scores]) if scores.ndim == 1 else softmax(scores, axis=1)
+        )
         return proba
 
     def predict(self, X: Any) -> Array:
@@ -245,7 +249,9 @@ class FourierBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
 
     def _settings(self) -> Settings:
         for name, (kind, least, most) in _LIMITS.items():
-            if math.isnan(check_scalar(getattr(self, name), name, kind, min_val=least, max_val=most)):
+            if math.isnan(
+                check_scalar(getattr(self, name), name, kind, min_val=least, max_val=most)
+            ):
                 raise ValueError(f"{name} must be a number, not NaN.")
         check_scalar(self.learn_directions, "learn_directions", (bool, np.bool_))
         if self.n_jobs is not None:
@@ -255,7 +261,9 @@ class FourierBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         families = FAMILIES if self.families is None else self.families
         if np.ndim(families) != 1 or not len(families) or not set(families) <= set(FAMILIES):
             raise ValueError(f"families must list some of {', '.join(FAMILIES)}, not {families!r}.")
-        return Settings(*(getattr(self, name) for name in Settings._fields))._replace(families=families)
+        return Settings(*(getattr(self, name) for name in Settings._fields))._replace(
+            families=families
+        )
 
     def _loops(self) -> ModuleType:
         # The kernels count on machine integers, so they cannot run uncompiled.

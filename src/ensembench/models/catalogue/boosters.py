@@ -118,15 +118,15 @@ BOOSTED = {
         lazily("ensembench.estimators.fourier_boost", "FourierBoostClassifier"),
         input="native", makes_folds=True,
         space={
-            "learning_rate": log(0.08, 0.4), "reg_lambda": log(2.0, 50.0),
-            "frequency_scale": log(0.4, 2.5),
+            "learning_rate": log(0.04, 0.25), "reg_lambda": log(1.0, 20.0),
+            "frequency_scale": log(0.4, 2.5), "max_depth": linear(3, 7, whole=True),
         },
         look=(VERMILION, "*"),
         demo=Demo(
-            "Each round adds a block of cosines, until its own folds say stop.",
+            "Each round adds cosines or sharp windows, until its own folds say stop.",
             (
                 count("max_rounds", "Most rounds", 300, 300),
-                Slider("frequency_scale", "Frequencies", 0.1, 10, 1, log=True), rate(0.2),
+                Slider("frequency_scale", "Frequencies", 0.1, 10, 1, log=True), rate(0.08),
             ),
         ),
         baseline="svm_rbf", complexity=Complexity("rounds", lambda fit: int(fit.n_rounds_)),
