@@ -62,11 +62,16 @@ def benchmarks() -> list[dict]:
     return harness.load(RESULTS / "benchmarks.json")
 
 
+def methods() -> str:
+    firsts = {row["benchmark"]: row for row in reversed(benchmarks())}
+    return "\n".join(f"- `{name}`: {row['method']}" for name, row in sorted(firsts.items()))
+
+
 PARTS = {
     "README.md": {"headline": headline},
     "docs/benchmarks.md": {
-        "targets": lambda: harness.summary(benchmarks()),
-        "measurements": lambda: "\n\n".join(map(harness.details, benchmarks())),
+        "figures": lambda: harness.summary(benchmarks(), with_targets=False),
+        "methods": methods,
         "costs": costs,
     },
 }

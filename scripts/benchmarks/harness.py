@@ -46,7 +46,7 @@ CPU = time.process_time  # For work on one thread of this process: other program
 WALL = time.perf_counter  # For several threads or processes.
 
 LIBRARIES = ("ensembench", "numpy", "scipy", "scikit-learn", "numba", "lightgbm", "xgboost")
-LIBRARIES += ("xgboost-cpu", "fastrvm")
+LIBRARIES += ("xgboost-cpu", "catboost", "fastrvm", "flaml")
 
 
 @dataclass(frozen=True)
@@ -197,32 +197,31 @@ def details(row: Mapping[str, Any]) -> str:
     return "\n\n".join([*parts, *row["notes"]])
 
 
-def summary(rows: Sequence[Mapping[str, Any]]) -> str:
-    """All the records' targets in one Markdown table, and the machine they were measured on."""
+def summary(rows: Sequence[Mapping[str, Any]], with_targets: bool = True) -> str:
+    """All the records' figures in one Markdown table, and the machines they were measured on."""
+    machines = list(dict.fromkeys(_machine(row["environment"]) for row in rows))
     lines = [
         [
             row["what"] if i == 0 else "",
             row["against"] if i == 0 else "",
             target["name"],
             _number(target["value"]) + target["unit"],
+            str(machines.index(_machine(row["environment"])) + 1) if i == 0 else "",
             f"{target['relation']} {_number(target['bound'])}{target['unit']}",
             "met" if target["met"] else "**missed**",
         ]
         for row in rows
         for i, target in enumerate(row["targets"])
     ]
-    targets = table(["What", "Against", "Measure", "Result", "Target", ""], lines)
-    machines = dict.fromkeys(_machine(row["environment"]) for row in rows)
-    return "\n\n".join(["### Targets", targets, *machines] if lines else machines)
+    headings = ["What", "Against", "Measure", "Result", "Machine", "Target", ""]
+    shown = slice(None if with_targets else 5)
+    figures = [table(headings[shown], [line[shown] for line in lines])] if lines else []
+    numbered = (f"{number}. {machine}" for number, machine in enumerate(machines, 1))
+    return "\n\n".join([*figures, "\n".join(numbered)])
 
 
 def _machine(machine: Mapping[str, Any]) -> str:
-    versions = ", ".join(f"{name} {version}" for name, version in machine["libraries"].items())
-    return (
-        f"{machine['cpu']}, {machine['cores']} cores, {machine['memory_gib']} GiB; "
-        f"{machine['system']}; "
-        f"Python {machine['python']}, {versions}."
-    )
+    return f"{machine['cpu']}, {machine['cores']} cores; Python {machine['python']}."
 
 
 def _time_and_score(case: Mapping[str, Any], name: str) -> str:

@@ -26,9 +26,9 @@ def run(_options: Namespace) -> Iterator[Row]:
     yield Row(
         "The runner's own process, 200,000 rows",
         "20,000 rows",
-        f"A parquet file of {COLUMNS} columns; two searches of naive Bayes and their ensemble, on 5 "
-        "folds and one worker. CPU time of the main process, from the file to the exports, and the "
-        "peak memory that tracemalloc sees there.",
+        f"A parquet file of {COLUMNS} columns; two searches of naive Bayes and their ensemble, "
+        "on 5 folds and one worker. CPU time of the main process, from the file to the exports, "
+        "and the peak memory that tracemalloc sees there.",
         [
             Target("time", large["seconds"] / small["seconds"], "at most", 12),
             Target("memory", large["peak"] / small["peak"], "at most", 12),

@@ -33,8 +33,8 @@ def run(_options: Namespace) -> Iterator[Row]:
     yield Row(
         f"`search:` on LightGBM, {TRIALS} trials",
         "RandomizedSearchCV, 1,000 rounds",
-        f"{', '.join(DATASETS)}; a stratified third is tested. Both try the same {TRIALS} points on "
-        "the same three folds. CPU time of one run, on one thread.",
+        f"{', '.join(DATASETS)}; a stratified third is tested. Both try the same {TRIALS} points "
+        "on the same three folds. CPU time of one run, on one thread.",
         [
             Target(
                 "speed-up, geometric mean",

@@ -134,3 +134,22 @@ def test_synthetic_rows_have_whole_categories(strategy, with_numbers):
         assert set(grown.X[:, block].ravel()) == {0.0, 1.0}
         assert set(grown.X[:, block].sum(axis=1)) == {1.0}
     assert any("categories" in each for each in notes)
+
+
+@pytest.mark.parametrize("name", ["pos_bagging_fraction", "neg_subsample"])
+def test_lightgbms_bagging_by_class_takes_effect(name):
+    from lightgbm import LGBMClassifier
+    from plain_sklearn import pipeline
+    from tasks import holdout
+
+    data = table()
+    train, test = holdout(data)
+    plain = LGBMClassifier(
+        n_estimators=9, subsample_freq=1, random_state=7, verbose=-1, **{name: 0.5}
+    )
+    plain = pipeline("lightgbm", 7).set_params(model=plain).fit(data.X[train], data.y[train])
+    ours, without = (
+        run_task("lightgbm", data, params={"n_estimators": 9, **more}) for more in ({name: 0.5}, {})
+    )
+    assert ours.test.prediction.proba == pytest.approx(plain.predict_proba(data.X[test]))
+    assert not np.allclose(ours.test.prediction.proba, without.test.prediction.proba)

@@ -205,7 +205,7 @@ def test_with_time_every_fit_precedes_what_it_predicts(run, tmp_path):
             "grid": mine | {"grid": {"var_smoothing": [1e-9, 1]}},
             "search": mine | {"search": {"trials": 1}},
             "lightgbm": {"search": {"trials": 1}},
-            "stacking": {"grid": {}},
+            "stacking": {"params": {"knn__n_neighbors": 1}, "grid": {}},
         },
         strategies=["threshold"],
     )
