@@ -44,7 +44,7 @@ class Query:
 
 
 @dataclass(frozen=True)
-class Classes:
+class SeenClasses:
     """The classes that a fit saw, which its estimator numbers from 0, among all the table's."""
 
     total: int = 2
@@ -53,7 +53,7 @@ class Classes:
     unseen: float = 0.0
 
     @classmethod
-    def of(cls, y: Integers, total: int) -> "Classes":
+    def of(cls, y: Integers, total: int) -> "SeenClasses":
         return cls(total, tuple(np.unique(y).tolist()), 1 / (len(y) + total))
 
     def widen(self, answer: Floats, probabilities: bool) -> Floats:
@@ -69,7 +69,7 @@ class Classes:
 class FittedModel:
     preprocessor: AnyPreprocessor
     estimator: Estimator
-    classes: Classes = Classes()
+    classes: SeenClasses = SeenClasses()
     # Where early stopping left it.
     rounds: int | None = None
 

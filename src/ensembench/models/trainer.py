@@ -12,13 +12,13 @@ from sklearn.utils.class_weight import compute_sample_weight
 
 from ensembench.core.types import Floats, Integers, Params
 from ensembench.models.fitted import (
-    Classes,
     Fitted,
     FittedModel,
     FittedStack,
     FittedVote,
     NoEnsemble,
     Query,
+    SeenClasses,
 )
 from ensembench.models.folds import Split, make_folds, most_folds
 from ensembench.models.model import Estimator, Model, Voter
@@ -67,7 +67,7 @@ class Trainer:
     ) -> None:
         self._X, self._y, self._groups, self._times, self._setup = X, y, groups, times, setup
         self._strategy = STRATEGIES[setup.strategy]
-        self._classes = Classes.of(y, setup.n_classes)
+        self._classes = SeenClasses.of(y, setup.n_classes)
         self._preprocessors: dict[Input, AnyPreprocessor] = {}
         self._resampled: dict[str, Rows] = {}
         self._voters: dict[str, FittedModel] = {}
