@@ -86,7 +86,12 @@ def panels(table: Table, page: Page = PAPER) -> list[Panel]:
         natural = [least[i] if turned[i] else width for i, width in enumerate(natural)]
         room = replace(room, lines=room.lines - _TURNED_LINES)
     room, groups = replace(room, width=page.width), _column_groups(least, table.stub, room)
-    given = [_share([least[i] for i in g], [natural[i] for i in g], room) for g in groups]
+    # Once headings wrap, all of them do, or the columns of numbers would be uneven.
+    wanted = [
+        natural[i] if column.wrap or least[i] == loose[i] else least[i]
+        for i, column in enumerate(table.columns)
+    ]
+    given = [_share([least[i] for i in g], [wanted[i] for i in g], room) for g in groups]
     spans = [sum(widths) + room.gap * (len(widths) - 1) for widths in given]
     scale = min(1, max(page.smallest, page.width / max(*spans, 1)))
     found = []

@@ -28,6 +28,7 @@ def _points(cell: doc.Cell) -> float:
 
 
 _PAGE = replace(PAPER, measure=_points, smallest=7 / 8.5)
+_MANY_COLUMNS = 8
 _LANDSCAPE = replace(_PAGE, width=705, lines=33)
 
 
@@ -184,8 +185,9 @@ class _Writer:
         first = _anchor(table.key) + self.caption(table.key, ".", [table.caption, " ", table.note])
         later = self.caption(table.key, ", continued.", "")
         parts = panels(table, _LANDSCAPE if table.wide else _PAGE)
-        # Panels of one table are spread to the same width.
-        spread = min(len(part.columns) for part in parts) in range(4, len(table.columns))
+        # Panels of one table are spread to the same width, and so are many columns.
+        fewest = min(len(part.columns) for part in parts)
+        spread = fewest in range(4, len(table.columns)) or fewest >= _MANY_COLUMNS
         shown = [(later if i else first) + self.panel(part, spread) for i, part in enumerate(parts)]
         if table.wide:
             return f"#page(flipped: true)[{''.join(f'#exhibit[{each}]' for each in shown)}]"
