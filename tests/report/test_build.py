@@ -9,6 +9,7 @@ from functools import cache
 
 import pytest
 from report.synthetic import AWKWARD, write_experiment
+from studies import tiny
 
 from ensembench.cli import main
 from ensembench.core.errors import InputError
@@ -16,9 +17,11 @@ from ensembench.core.resources import bundled
 from ensembench.report import exhibit_files
 from ensembench.report.build import build_report, refresh_report
 from ensembench.report.chapter import Chapter, open_chapter
+from ensembench.report.document import exhibits
 from ensembench.report.folder import INDEX, check_writable, digest
 from ensembench.report.manuscript.paper import read_paper
 from ensembench.report.manuscript.source import Source
+from ensembench.report.manuscript.starter import write_starter
 
 
 @pytest.fixture
@@ -238,3 +241,19 @@ def test_the_shipped_paper_follows_a_config_that_lost_a_model_and_a_dataset():
     for lost in ("model 'xgboost'", "dataset 'splice'"):
         assert any(re.search(rf"paper\.md, line \d+: .*no {lost}", line) for line in paper.stale)
     assert {"sampling", "kernel_study"} < set(paper.lacks)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["one dataset", "one model", "studies"])
+def test_there_is_a_starter_for_any_experiment(results, tmp_path, kind):
+    if kind == "studies":
+        name = tiny.run(tiny.config(), results).name
+    else:
+        name = (pair(results, 0.5) if kind == "one dataset" else small(results, "one")).name
+    source = Source(write_starter(results, name, tmp_path / "mine").parent)
+    chapter = open_chapter(results / name, name)
+    paper = read_paper(source, [name], lambda _: chapter)
+    assert paper.stale == []
+    shown = len(list(exhibits(paper.document.blocks)))
+    assert shown == (len(chapter.exhibits) if kind == "studies" else 4)
+    assert ("It is significantly better" in source.body) == (kind == "one dataset")

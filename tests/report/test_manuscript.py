@@ -147,7 +147,10 @@ def test_a_declared_model_that_left_the_config_is_a_marked_gap(read):
     )
     assert (said(paper), marked(paper)) == ("?? and a tree", "??")
     assert [re.search(r"line (\d+): .*'gone'", line)[1] for line in paper.stale] == ["4", "5"]
-    assert [column.header for column in paper.document.blocks[1].columns] == ["Dataset", "a tree"]
+    assert [column.header for column in paper.document.blocks[1].first.columns] == [
+        "Dataset",
+        "a tree",
+    ]
 
 
 def test_names_stay_text_in_prose_headings_and_tables(read):

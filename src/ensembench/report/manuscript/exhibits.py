@@ -1,13 +1,14 @@
 """A manuscript's `table` and `figure`."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
 from ensembench.core.errors import InputError, suggest
 from ensembench.report import names
-from ensembench.report.document import Figure, Table
+from ensembench.report.document import ByMetric, Exhibit, Figure, Table
 from ensembench.report.experiment import across, protocol, scores, sections, speed
 from ensembench.report.manuscript.markdown import paper_key
 from ensembench.report.manuscript.selection import Library, Selection, Where
@@ -37,9 +38,21 @@ class Exhibits:
         **choice: Any,
     ) -> list[Placed]:
         chosen, [table] = self._find(Table, where, name, choice, std)
-        assert isinstance(table, Table)
         label = label or self._label(chosen, name)
-        table = replace(table, key=paper_key(label), wide=wide)
+        if isinstance(table, ByMetric):
+            keys = (
+                paper_key(f"{label}-{title}" if at else label)
+                for at, title in enumerate(table.tables)
+            )
+            table = ByMetric(
+                {
+                    title: replace(each, key=next(keys), wide=wide)
+                    for title, each in table.tables.items()
+                }
+            )
+        else:
+            assert isinstance(table, Table)
+            table = replace(table, key=paper_key(label), wide=wide)
         return [Placed(table, label, self._library.template.place, _text(caption))]
 
     def figure(
@@ -72,7 +85,7 @@ class Exhibits:
 
     def _find(
         self, kind: type, where: Where, name: tuple[str, ...], choice: Selection, std: bool = True
-    ) -> tuple[Selection, list[Table | Figure]]:
+    ) -> tuple[Selection, list[Exhibit]]:
         """An exhibit, and those that continue it on further pages."""
         try:
             shown = choice.pop("names", None)
@@ -87,7 +100,11 @@ class Exhibits:
         except AbsentError:
             self.absent = True
             raise
-        offered = {key: each for key, each in offered.items() if isinstance(each, kind)}
+        offered = {
+            key: each
+            for key, each in offered.items()
+            if isinstance(each, Figure) == (kind is Figure)
+        }
         wanted = "--".join(name) if "--".join(name) in offered else names.key(*name)
         if not name and "study" in chosen and wanted not in offered and len(offered) == 1:
             [wanted] = offered
@@ -100,7 +117,7 @@ class Exhibits:
 
     def _offered(
         self, chosen: Selection, name: tuple[str, ...], shown: dict[str, str], std: bool
-    ) -> dict[str, Table | Figure]:
+    ) -> Mapping[str, Exhibit]:
         library = self._library
         if "study" in chosen:
             study = library.study(chosen)
@@ -111,7 +128,9 @@ class Exhibits:
         view = library.view(chosen, shown)
         # Those that a paper asks for in many selections are made without all the others.
         if name == ("scores",):
-            return {"scores": scores.score_table(view, std=std)}
+            return {
+                "scores": scores.score_tables(view) if std else scores.score_table(view, std=False)
+            }
         if name == ("critical-difference",) and view.ranking.testable:
             return {"critical-difference": across.diagram(view)}
         if name == ("grids",):

@@ -37,7 +37,7 @@ _OFFERED = (
     "friedman", "seconds", "size", "elo", "ratings", "candidate", "rounds", "datasets", "models",
     "config", "protocol", "versions", "csv",
 )  # fmt: skip
-_FAMILIES = ("all", "pair", "combining", "treatments", "threshold")
+_FAMILIES = ("all", "pair", "best", "combining", "treatments", "threshold")
 _STAGES = ("fit", "search", "predict", "total")
 
 
@@ -237,6 +237,10 @@ class Numbers:
 
 def pairs_of(view: ExperimentView, family: str) -> list[Difference]:
     """The tests of one of the report's tables, under its correction."""
+    if family == "best":
+        if not view.single:
+            raise InputError("the family 'best' is for one dataset.")
+        return [test.reversed() for test in view.cells().against_best(view.datasets[0]).values()]
     if family == "combining":
         return combining.comparisons(view)
     if family != "all":

@@ -32,7 +32,11 @@ def write_starter(results_dir: Path, name: str, folder: Path) -> Path:
         )
     view = open_chapter(results_dir / name, name).experiment
     order = [] if view.scores.empty else view.ranking.order
-    tests = [test for test in pairs_of(view, "all") if test.first == order[0]] if order else []
+    # With one dataset, the text must agree with the table beside it, which tests against the best.
+    family = "best" if view.single else "all"
+    tests = pairs_of(view, family) if order else []
+    first = tests[0].first if tests else "".join(order[:1])
+    tests = [test for test in tests if test.first == first and test.n]
     studies = []
     for stored in read_studies(results_dir / name).values():
         study = StudyView(name, stored)
@@ -52,7 +56,8 @@ def write_starter(results_dir: Path, name: str, folder: Path) -> Path:
     paper = environment.from_string(text + "\n").render(
         name=name,
         view=view,
-        order=order,
+        first=first,
+        family=', family="best"' * view.single,
         beaten=[test.second for test in tests if test.better],
         level=[test.second for test in tests if not test.significant],
         offered=sections.exhibits(view) if not view.scores.empty else {},

@@ -20,7 +20,7 @@ from markupsafe import Markup
 
 from ensembench.core.errors import InputError, suggest
 from ensembench.report import wording as w
-from ensembench.report.document import Exhibit, Figure, Inline, Stale, Table
+from ensembench.report.document import Exhibit, Inline, Stale
 from ensembench.report.manuscript.source import ManuscriptError, Place, Source
 from ensembench.report.manuscript.values import AbsentError, Functions, Gap, Number, has_gap
 
@@ -151,7 +151,7 @@ class Template(SandboxedEnvironment):
 
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
         """A figure holds a function, and through it the results' folders."""
-        closed = isinstance(obj, Placed | Table | Figure)
+        closed = isinstance(obj, Placed)
         return not closed and super().is_safe_attribute(obj, attr, value)
 
     def _place_of(self, error: Exception) -> Place:

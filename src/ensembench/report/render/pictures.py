@@ -38,8 +38,11 @@ Pictures: TypeAlias = Mapping[str, Picture]
 
 def picture(figure: Figure) -> Picture:
     with drawn(figure) as canvas:
+        # Laid out once: with any engine in place, each save would first draw it all for nothing.
+        if engine := canvas.get_layout_engine():
+            engine.execute(canvas)
+        canvas.set_layout_engine(None)
         pdf = _save(canvas, "pdf")
-        canvas.set_layout_engine("none")  # laying out again would double the time
         svg = _compact(_save(canvas, "svg"))
         if len(svg) <= _HEAVIEST_SVG:
             return Picture(pdf, svg, "svg")
