@@ -11,7 +11,7 @@ import pytest
 from commands import wait_until
 
 from ensembench.runner import workers
-from ensembench.runner.workers import Job, Lost, run_jobs
+from ensembench.runner.workers import Job, Lost, kept_workers, run_jobs
 
 pytestmark = pytest.mark.slow
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX processes")
@@ -52,6 +52,18 @@ def test_a_table_is_sent_once_while_there_is_room_and_each_job_gets_it_unspoilt(
     jobs = [Job(spoil, timeout, shared=tables[name]) for name in order]
     assert results_of(jobs) == [(name, 999, True) for name in order]
     assert "".join(sent) == expected
+
+
+def test_kept_workers_serve_the_next_run_unless_it_was_cut_short():
+    with kept_workers():
+        (first,) = results_of([Job(os.getpid)])
+        cut_short = run_jobs([Job(os.getpid), Job(lambda: time.sleep(600))], 1)
+        assert next(cut_short) == (0, first)
+        cut_short.close()
+        assert has_ended(first)
+        (second,) = results_of([Job(os.getpid)])
+        assert not has_ended(second)
+    assert has_ended(second)
 
 
 @posix

@@ -15,6 +15,7 @@ import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -40,6 +41,8 @@ _ENVIRONMENT = dict.fromkeys(_THREAD_LIMITS, "1") | {
 }
 # Past this, a worker forgets the tables that it used longest ago, though never the last two.
 MOST_TABLE_BYTES = 256 * 2**20
+# Each thread has its own, because on Linux a worker ends with the thread that started it.
+_idle: ContextVar["list[Slot] | None"] = ContextVar("idle", default=None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,13 +65,27 @@ class Lost:
     note: str
 
 
+@contextmanager
+def kept_workers() -> Iterator[None]:
+    """In this block, a ``run_jobs`` that runs to its end leaves its workers to the next one."""
+    idle: list[Slot] = []
+    token = _idle.set(idle)
+    try:
+        yield
+    finally:
+        _idle.reset(token)
+        for slot in idle:
+            slot.close()
+
+
 def run_jobs(jobs: Iterable[Job], workers: int | None) -> Generator[tuple[int, Any], None, None]:
     """Yield each job's position with its result, or with a ``Lost``, as it finishes.
 
     Close the generator (``contextlib.closing``) to stop the workers at once.
     """
     waiting = enumerate(jobs)
-    slots = [Slot() for _ in range(workers or cpu_count())]
+    idle = _idle.get()
+    slots = [idle.pop(0) if idle else Slot() for _ in range(workers or cpu_count())]
     busy: dict[Slot, int] = {}
 
     def feed(slot: Slot) -> None:
@@ -87,6 +104,8 @@ def run_jobs(jobs: Iterable[Job], workers: int | None) -> Generator[tuple[int, A
                     # The worker goes on while the caller stores what it has just made.
                     feed(slot)
                     yield finished
+        if idle is not None and idle is _idle.get():
+            idle[:0], slots = slots, []
     finally:
         for slot in slots:
             slot.close()
@@ -179,7 +198,7 @@ class _Worker:
                 initargs=(os.getpid(), self._group and self._group.pid),
                 env=_ENVIRONMENT,
             )
-            self._pid = self._executor.submit(os.getpid)
+            self._pid = self._last = self._executor.submit(os.getpid)
 
     def preparation_for(self, job: Job, pickled: bool) -> Preparation | None:
         """What the worker still lacks, which from now on it is taken to have."""
@@ -202,6 +221,7 @@ class _Worker:
 
     def submit(self, *arguments: Any) -> Future[Reply]:
         future: Future[Reply] = self._executor.submit(serve, *arguments)
+        self._last = future
         return future
 
     def notice_death(self) -> None:
@@ -212,6 +232,10 @@ class _Worker:
                     self._end_group()
 
     def end(self) -> None:
+        # Shut down before it has taken up a job, loky's thread dies with a traceback.
+        patience = time.monotonic() + 5
+        while not (self._last.running() or self._last.done()) and time.monotonic() < patience:
+            time.sleep(0.001)
         self._executor.shutdown(wait=True, kill_workers=True)
         self._end_group()
 
