@@ -1,5 +1,5 @@
-# An axis was given one more step wherever its last value had won most of the choices. Rivals get as
-# many rounds as RFF boosting, and no default that holds them back.
+# An axis was given one more step, once, wherever its last value had won most of the choices. Rivals
+# get at least as many rounds as RFF boosting.
 description: SVMs, the RVM and AdaBoost on two-dimensional data, after the EPFL practical's four tasks.
 seed: 0
 metric: accuracy
@@ -179,11 +179,14 @@ studies:
       the page's brush, not a person: a loop, a rarer class that crosses it, and a few stray dabs.
     datasets: &drawn {path: drawing.csv, target: label, positive: 1, name: drawn}  # scripts/paint_drawing.py
     metric: f1
-    models: *methods
+    models: &drawn_models
+      <<: *methods
+      C-SVM: {use: svm_rbf, grid: {C: [1, 20, 500, 10000], sigma: *few_widths}}
+      AdaBoost: {use: adaboost, grid: {n_estimators: [10, 30, 100, 300, 1000]}}
 
   drawn_methods:
     kind: comparison
     section: "Task 4, last part: a drawn dataset"
     datasets: *drawn
     metric: f1
-    models: *methods
+    models: *drawn_models

@@ -1,5 +1,5 @@
-# An axis was given one more step wherever its last value had won most of the choices. Rivals get as
-# many rounds as RFF boosting, and no default that holds them back.
+# An axis was given one more step, once, wherever its last value had won most of the choices. Rivals
+# get at least as many rounds as RFF boosting.
 description: How boosting with random Fourier features works, and what it costs.
 seed: 0
 metric: accuracy
