@@ -74,7 +74,7 @@ def _measure(rows: int) -> dict[str, Any]:
             for label, value in {"sharp": 0.01, "smooth": 1.0}.items()
         }
         config = {
-            "datasets": [{"path": path, "target": "y"}],
+            "datasets": [{"path": path, "target": "y", "positive": 1}],
             "protocol": {"outer": {"folds": 5}},
             "models": searches,
             "ensemble": "greedy",
