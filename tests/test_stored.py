@@ -1,5 +1,6 @@
 """What a released version stored must open whole in every later one."""
 
+import io
 import json
 import shutil
 from pathlib import Path
@@ -72,3 +73,17 @@ def test_the_report_is_drawn_from_them(stored):
         main(["report", "--results", str(stored / "results"), "--report", str(stored / "r")]) == 0
     )
     assert (stored / "r" / "report.pdf").read_bytes().startswith(b"%PDF")
+
+
+@pytest.mark.parametrize("path", [each for each in MODELS if each.suffix == ".joblib"], ids=_id)
+def test_the_predict_command_takes_a_saved_model(path, capsys):
+    assert main(["predict", str(path), str(path.parent.parent / "customers.csv")]) == 0
+    answers = pd.read_csv(io.StringIO(capsys.readouterr().out))
+    expected = json.loads(path.with_name("expected.json").read_text())[path.name]
+    assert answers["prediction"][:20].tolist() == expected["predict"]
+
+
+def test_format_1_shows_the_later_metrics_as_missing():
+    results = load_results(RELEASES[0] / "results" / "sample")
+    assert results.scores[["log_loss", "brier"]].isna().all(axis=None)
+    assert results.predictions().filter(like="p_").isna().all(axis=None)

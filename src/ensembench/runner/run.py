@@ -22,6 +22,7 @@ from ensembench.runner.reuse import exported_outcomes
 from ensembench.runner.studies.pieces import stored_pieces
 from ensembench.runner.studies.plan import PlannedStudy, plan_studies
 from ensembench.runner.studies.run import FinishedStudies, complete_studies
+from ensembench.runner.workers import kept_workers
 from ensembench.storage.results import Files, Results, as_results, exported_answers, load_results
 from ensembench.storage.store import Store
 from ensembench.storage.studies import stored_files
@@ -99,9 +100,11 @@ def plan_work(
 
 
 def carry_out(work: Work, execution: Execution, progress: Progress) -> Finished:
-    outcomes = _complete_cells(work, execution, progress)
-    studies = complete_studies(work.studies, work.folder, work.other_versions, execution, progress)
-    return _finish(work, outcomes, studies, execution, progress)
+    with kept_workers():
+        outcomes = _complete_cells(work, execution, progress)
+        how = (work.other_versions, execution, progress)
+        studies = complete_studies(work.studies, work.folder, *how)
+        return _finish(work, outcomes, studies, execution, progress)
 
 
 def _complete_cells(work: Work, execution: Execution, progress: Progress) -> dict[str, Outcome]:
