@@ -199,7 +199,13 @@ class _Writer:
 
         # In ems, so that they shrink with the type.
         half = panel.gap / 2 / 8.5
-        widths = _array("auto" if w is None else f"{w / 8.5 + half:.2f}em" for w in panel.widths)
+        insets = [
+            half * ((at > 0) + (at < len(panel.widths) - 1)) for at in range(len(panel.widths))
+        ]
+        widths = _array(
+            "auto" if width is None else f"{width / 8.5 + inset:.2f}em"
+            for width, inset in zip(panel.widths, insets, strict=True)
+        )
         aligns = _array(column.align for column in panel.columns)
         header = _array(
             ("turned" if turned else "") + self.cell(doc.Cell(column.header), width)
