@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from lightgbm import LGBMClassifier
 from sklearn.datasets import make_classification
 from sklearn.model_selection import train_test_split
@@ -27,7 +28,7 @@ class Split(NamedTuple):
 
 def bundled(name: str) -> tuple[Any, Any]:
     dataset = load_dataset(name)
-    return dataset.X.to_numpy(dtype=np.float64), np.asarray(dataset.y)
+    return pd.get_dummies(dataset.X).to_numpy(dtype=np.float64), np.asarray(dataset.y)
 
 
 def synthetic(n_rows: int, n_features: int) -> tuple[Any, Any]:

@@ -1,36 +1,17 @@
 """RFF boosting's fit against its SciPy solver, LightGBM and XGBoost."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import Namespace
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from statistics import fmean, geometric_mean, median
 from typing import Any
 
-import pandas as pd
-
 from benchmarks._rff_data import OURS, SYNTHETIC, bundled, holdout, models, synthetic
 from benchmarks.harness import Case, Row, Target, mean_score, race, speed_ups
 
 # The accuracy of a small set varies by points from one split to the next, and its fits are quick.
 SMALL_CELLS, SMALL_SPLITS, LARGE_SPLITS = 200_000, 20, 3
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--bankmarketing",
-        type=_read_table,
-        metavar="FILE",
-        help="for rff_fit: a CSV of this set, which is not bundled (features x1…, label y)",
-    )
-
-
-def _read_table(path: str) -> tuple[Any, Any]:
-    try:
-        table = pd.read_csv(path)
-        return table.drop(columns="y").to_numpy(dtype=float), (table["y"] == 1).to_numpy(dtype=int)
-    except (OSError, ValueError, KeyError) as error:
-        raise ArgumentTypeError(f"{path} is not a CSV of numbers with a y: {error}") from error
 
 
 def _case(name: str, X: Any, y: Any) -> Case:
@@ -60,13 +41,9 @@ def _only(cases: list[Case], *peers: str) -> list[Case]:
     ]
 
 
-def run(options: Namespace) -> Iterator[Row]:
-    sets = {name: bundled(name) for name in ("sonar", "pima", "pageblocks", "spambase")}
-    notes = [SYNTHETIC]
-    if options.bankmarketing is None:
-        notes.append("bankmarketing is left out: it is not bundled. Pass --bankmarketing FILE.")
-    else:
-        sets["bankmarketing"] = options.bankmarketing
+def run(_options: Namespace) -> Iterator[Row]:
+    names = ("sonar", "pima", "pageblocks", "spambase", "bankmarketing")
+    sets, notes = {name: bundled(name) for name in names}, [SYNTHETIC]
     sets |= {"synthetic": synthetic(100_000, 20), "wide synthetic": synthetic(5_000, 500)}
     for model in models().values():
         model.fit(*holdout(*sets["sonar"])[:2])
