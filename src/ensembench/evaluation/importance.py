@@ -17,9 +17,11 @@ from ensembench.models.notes import collect_notes
 # Raise this when a change here changes any stored value.
 REVISION = 1
 
-# Each column is shuffled among at most this many test rows; fewer rows are shuffled more often.
-_ROWS, _MOST_SHUFFLES = 2_000, 3
-_EFFECT_ROWS, _EFFECT_COLUMNS, _STEPS = 200, 12, 9
+# Predicting with an ensemble can cost more than fitting it, so a wide table gives fewer rows.
+_MOST_ROWS, _FEWEST_ROWS, _CELLS = 2_000, 500, 40_000
+# A handful of rows is shuffled more than once.
+_MOST_SHUFFLES = 3
+_EFFECT_ROWS, _EFFECT_COLUMNS, _STEPS = 100, 6, 9
 # Values that are predicted in one call.
 _BATCH = 4_000_000
 
@@ -32,7 +34,7 @@ def explain(
     params: Params = {}
     with collect_notes():
         model = fit_final(recipe, picks, params, table.take(train), seed)
-        rows = _sample(test, table.y, random)
+        rows = _sample(test, table, random)
         X, y = table.X[rows], table.y[rows]
         importance = _importance(model, recipe.headline, X, y, random)
         foremost = np.argsort(-importance, kind="stable")[:_EFFECT_COLUMNS].tolist()
@@ -51,12 +53,11 @@ def steps(table: Table, column: int) -> Floats:
     return np.unique(np.quantile(values, np.linspace(0.02, 0.98, _STEPS), method="nearest"))
 
 
-def _sample(rows: Integers, y: Integers, random: np.random.Generator) -> Integers:
-    """In the classes' proportions, and large enough to hold a hundred of the rarest."""
-    sizes = np.bincount(y[rows])
-    share = min(
-        1.0, max(_ROWS, min(100 * len(rows) / sizes[sizes > 0].min(), 5 * _ROWS)) / len(rows)
-    )
+def _sample(rows: Integers, table: Table, random: np.random.Generator) -> Integers:
+    """In the classes' proportions, and up to five times larger to hold a hundred of a rare one."""
+    y, sizes = table.y, np.bincount(table.y[rows])
+    usual = np.clip(_CELLS // table.X.shape[1], _FEWEST_ROWS, _MOST_ROWS)
+    share = min(1.0, np.clip(100 * len(rows) / np.sort(sizes)[-2], usual, 5 * usual) / len(rows))
     by_class = [random.permutation(rows[y[rows] == k]) for k in np.flatnonzero(sizes)]
     return np.concatenate([each[: max(1, round(share * len(each)))] for each in by_class])
 
@@ -64,7 +65,7 @@ def _sample(rows: Integers, y: Integers, random: np.random.Generator) -> Integer
 def _importance(
     model: Final, metric: Metric, X: Floats, y: Integers, random: np.random.Generator
 ) -> Floats:
-    shuffles = int(np.clip(_ROWS // len(y), 1, _MOST_SHUFFLES))
+    shuffles = int(np.clip(_FEWEST_ROWS // len(y), 1, _MOST_SHUFFLES))
     orders = [random.permutation(len(y)) for _ in range(shuffles)]
     changes = [(column, X[order, column]) for column in range(X.shape[1]) for order in orders]
     scores = np.reshape([metric(y, each) for each in _with(model, X, changes)], (-1, shuffles))
