@@ -18,7 +18,8 @@ models:
   tree: {grid: {max_depth: [3, 5, 8, null], min_samples_leaf: [1, 5]}}
   stump: {grid: {}}
   svm_linear: {grid: {C: [0.01, 0.1, 1, 10]}}
-  svm_rbf: {grid: {C: [0.1, 1, 10, 100], gamma: [0.25/d, 1/d, 4/d]}}
+  # Wide, because these tables mostly want a small γ, and that wants a large C.
+  svm_rbf: {grid: {C: [0.1, 1, 10, 100, 1000], gamma: [0.015625/d, 0.0625/d, 0.25/d, 1/d, 4/d]}}
 
   bagging: {grid: {n_estimators: [10, 25, 50], estimator__min_samples_leaf: [1, 5]}}
   bagging_svm: {grid: {n_estimators: [10, 25], estimator__C: [0.01, 0.1, 1, 10]}}
@@ -32,8 +33,11 @@ models:
     grid:
       {C: [0.1, 1, 10], knn__n_neighbors: [5, 15], svm_rbf__C: [1, 10], tree__max_depth: [5, null]}
 
-  # The four gradient methods get eight candidates each; the trees' learning rate is 0.1.
+  # Four lengths and two depths or widths each; the trees' learning rate is 0.1. Where a default
+  # can stop a model from fitting a small class, it is also tried switched off. scikit-learn's
+  # trees have no such default.
   gradient_boosting: {grid: {n_estimators: [25, 50, 100, 200], max_depth: [2, 5]}}
-  xgboost: {grid: {n_estimators: [25, 50, 100, 200], max_depth: [2, 5]}}
-  lightgbm: {grid: {n_estimators: [25, 50, 100, 200], max_depth: [2, 5]}}
-  rff_boost: {grid: {n_estimators: [25, 50, 100, 200], gamma: [0.5/d, 2/d]}}
+  xgboost: {grid: {n_estimators: [25, 50, 100, 200], max_depth: [2, 5], min_child_weight: [1, 0.001]}}
+  lightgbm: {grid: {n_estimators: [25, 50, 100, 200], max_depth: [2, 5], min_child_samples: [20, 1]}}
+  rff_boost: {grid: {n_estimators: [25, 50, 100, 200], gamma: [0.5/d, 2/d], reg_lambda: [0.03125, 0]}}
+  fourier_boost: {grid: {}}  # untuned: it stops by itself
