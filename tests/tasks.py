@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.datasets import make_classification
 from sklearn.model_selection import train_test_split
 
-from ensembench.evaluation.recipe import Recipe, Search, Table
+from ensembench.evaluation.recipe import CodedTable, Recipe, Search
 from ensembench.evaluation.task import attempt, evaluate
 from ensembench.evaluation.trials import conclude, run_trial
 from ensembench.models.catalogue import CATALOGUE
@@ -16,7 +16,7 @@ from ensembench.models.reference import ModelReference
 def table(rows=160, positives=0.3, seed=0, **more):
     options = {"n_features": 5, "n_informative": 3, "flip_y": 0.05, **more}
     X, y = make_classification(rows, random_state=seed, **{"weights": [1 - positives], **options})
-    return Table(np.ascontiguousarray(X), y)
+    return CodedTable(np.ascontiguousarray(X), y)
 
 
 def holdout(data, share=0.3):
@@ -40,7 +40,7 @@ def mixed_table(classes=2, rows=200):
     X[:, :2] += np.column_stack([1.5 * y, 1.5 * (y == 1)])
     X[:, 2] = np.where(generator.random(rows) < 0.4, y, generator.integers(4, size=rows))
     X[generator.random(X.shape) < 0.04] = np.nan
-    return Table(X, y, categorical=(2,), n_classes=classes)
+    return CodedTable(X, y, categorical=(2,), n_classes=classes)
 
 
 def searching(use, trials, **fields):

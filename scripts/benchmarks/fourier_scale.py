@@ -14,7 +14,7 @@ from benchmarks._rff_data import SYNTHETIC, holdout, models, synthetic
 from benchmarks.harness import Case, Row, Target, race
 from ensembench import Dataset
 from ensembench.estimators.fourier_boost import warm_up
-from ensembench.evaluation.recipe import Table
+from ensembench.evaluation.recipe import CodedTable
 from ensembench.evaluation.trials import conclude, fit_trial, run_trial
 from ensembench.models.fitted import Query, predict_mean
 
@@ -46,7 +46,7 @@ def _predict() -> Row:
     X, y = synthetic(110_000, 20)
     train, test = np.arange(10_000), np.arange(10_000, len(y))
     recipe = tuned_lightgbm()
-    table = Table.of(Dataset("synthetic", pd.DataFrame(X).add_prefix("x"), y))
+    table = CodedTable.of(Dataset("synthetic", pd.DataFrame(X).add_prefix("x"), y))
     # A search chooses by its inner folds, so a few outer rows are enough.
     trials = [run_trial(recipe, each, table, (train, test[:100]), 0) for each in recipe.candidates]
     members = fit_trial(recipe, conclude(recipe, trials, 2).params, table.take(train), 0).members

@@ -24,7 +24,7 @@ from benchmarks.harness import Case, Row, Target, race, speed_ups
 from ensembench import load_dataset
 from ensembench.datasets.catalogue import catalogue
 from ensembench.estimators.fourier_boost import warm_up
-from ensembench.evaluation.recipe import Table
+from ensembench.evaluation.recipe import CodedTable
 from ensembench.evaluation.trials import conclude, run_trial
 
 CATBOOST = "CatBoost"
@@ -61,7 +61,7 @@ def _measure(name: str) -> Case:
     fit = partial(model.fit, own.X, own.y, cat_features=categories)
     cat = race({CATBOOST: fit}, runs=1, warm=False)[CATBOOST]
 
-    recipe, table = tuned_lightgbm(), Table.of(dataset)
+    recipe, table = tuned_lightgbm(), CodedTable.of(dataset)
     trials = [run_trial(recipe, candidate, table, rows, 0) for candidate in recipe.candidates]
     tuned = conclude(recipe, trials, table.n_classes)
     return Case(

@@ -14,7 +14,7 @@ import pandas as pd
 
 import ensembench
 from benchmarks.harness import CPU, Case, Row, Target
-from ensembench.evaluation.recipe import Table
+from ensembench.evaluation.recipe import CodedTable
 
 SIZES = (20_000, 200_000)
 COLUMNS = 20
@@ -60,11 +60,14 @@ def _measure(rows: int) -> dict[str, Any]:
     )
     sent = []
 
-    def count(table: Table, protocol: int = pickle.HIGHEST_PROTOCOL) -> Any:
+    def count(table: CodedTable, protocol: int = pickle.HIGHEST_PROTOCOL) -> Any:
         sent.append(1)
         return object.__reduce_ex__(table, protocol)
 
-    with tempfile.TemporaryDirectory() as folder, mock.patch.object(Table, "__reduce_ex__", count):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        mock.patch.object(CodedTable, "__reduce_ex__", count),
+    ):
         table.to_parquet(path := Path(folder, "table.parquet"))
         searches = {
             label: {

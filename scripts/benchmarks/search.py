@@ -11,7 +11,7 @@ from sklearn.model_selection import RandomizedSearchCV, StratifiedKFold, train_t
 
 import ensembench
 from benchmarks.harness import Case, Row, Target, race, speed_ups
-from ensembench.evaluation.recipe import Recipe, Search, Table
+from ensembench.evaluation.recipe import CodedTable, Recipe, Search
 from ensembench.evaluation.trials import conclude, run_trial
 from ensembench.models.catalogue import CATALOGUE
 from ensembench.models.folds import Split
@@ -50,7 +50,7 @@ def run(_options: Namespace) -> Iterator[Row]:
 
 
 def _case(name: str, recipe: Recipe) -> Case:
-    table = Table.of(ensembench.load_dataset(name))
+    table = CodedTable.of(ensembench.load_dataset(name))
     rows = np.arange(len(table.y))
     split = tuple(train_test_split(rows, test_size=1 / 3, stratify=table.y, random_state=0))
     contenders = {
@@ -62,12 +62,12 @@ def _case(name: str, recipe: Recipe) -> Case:
     return Case(name, seconds, {who: 100 * each.result for who, each in timed.items()})
 
 
-def _ours(recipe: Recipe, table: Table, split: Split) -> float:
+def _ours(recipe: Recipe, table: CodedTable, split: Split) -> float:
     trials = [run_trial(recipe, each, table, split, 0) for each in recipe.candidates]
     return conclude(recipe, trials, table.n_classes).metrics["log_loss"]
 
 
-def _plain(recipe: Recipe, table: Table, split: Split) -> float:
+def _plain(recipe: Recipe, table: CodedTable, split: Split) -> float:
     train, test = split
     model = LGBMClassifier(
         n_estimators=1000, subsample_freq=1, random_state=0, n_jobs=1, verbose=-1

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from tasks import recipe, run_task, table
 
-from ensembench.evaluation.recipe import Table
+from ensembench.evaluation.recipe import CodedTable
 from ensembench.evaluation.task import evaluate
 from ensembench.models.catalogue import CATALOGUE
 from ensembench.models.folds import stratified_folds
@@ -18,7 +18,7 @@ SMOTES = ["smote", "borderline_smote", "adasyn", "smote_enn"]
 
 def blobs(negatives, positives, distance):
     y = np.repeat([0, 1], [negatives, positives])
-    return Table(np.random.default_rng(0).normal(size=(len(y), 3)) + distance * y[:, None], y)
+    return CodedTable(np.random.default_rng(0).normal(size=(len(y), 3)) + distance * y[:, None], y)
 
 
 @pytest.mark.parametrize("strategy", SMOTES)
@@ -48,7 +48,7 @@ def test_with_nothing_to_generate_the_rows_are_left_alone(strategy, data, words)
 
 
 def test_enn_never_removes_a_whole_class():
-    data = Table(np.zeros((60, 2)), np.repeat([0, 1], [45, 15]))
+    data = CodedTable(np.zeros((60, 2)), np.repeat([0, 1], [45, 15]))
     outcome = run_task("logistic", data, strategy="smote_enn")
     assert outcome.status == "ok"
     assert "SMOTE alone" in outcome.note
@@ -57,7 +57,7 @@ def test_enn_never_removes_a_whole_class():
 @pytest.mark.parametrize("model", ["adaboost", "rusboost", "easy_ensemble"])
 def test_a_first_learner_no_better_than_chance(model):
     # Sixteen training rows of each class have weights that sum to exactly one half.
-    data = Table(np.zeros((46, 2)), np.arange(46) % 2)
+    data = CodedTable(np.zeros((46, 2)), np.arange(46) % 2)
     outcome = run_task(model, data)
     assert outcome.status == "ok", outcome.note
     assert "no better than chance" in outcome.note

@@ -6,7 +6,7 @@ from imblearn.over_sampling import RandomOverSampler
 from tasks import holdout, recipe, run_task, table
 
 from ensembench.core.formulas import count
-from ensembench.evaluation.recipe import Table
+from ensembench.evaluation.recipe import CodedTable
 from ensembench.evaluation.task import evaluate
 from ensembench.models import trainer
 from ensembench.models.folds import stratified_folds
@@ -22,7 +22,7 @@ CHANCE = pytest.approx(0.5, abs=0.125)
 
 def noise():
     generator = np.random.default_rng(0)
-    return Table(generator.normal(size=(800, 4)), (np.arange(800) % 10 == 0).astype(int))
+    return CodedTable(generator.normal(size=(800, 4)), (np.arange(800) % 10 == 0).astype(int))
 
 
 def scores_on(data, model, strategy):
@@ -41,7 +41,7 @@ def test_noise_stays_at_chance(model, strategy):
 
 def test_resampling_before_the_split_would_be_caught():
     data = noise()
-    leaky = Table(*RandomOverSampler(random_state=0).fit_resample(data.X, data.y))
+    leaky = CodedTable(*RandomOverSampler(random_state=0).fit_resample(data.X, data.y))
     outer, inner = scores_on(leaky, "random_forest", "none")
     assert min(outer, *inner) > 0.8
 
@@ -65,7 +65,7 @@ def test_test_rows_have_no_say_in_the_model(strategy):
     other_X[spoilt], other_y[spoilt] = 1000.0, 1 - data.y[spoilt]
     task = recipe("logistic", grid={"C": [0.1, 1]}, strategy=strategy, metric="f1")
     first, second = (
-        evaluate(task, Table(*each, categorical=(5,)), (train, test), 0)
+        evaluate(task, CodedTable(*each, categorical=(5,)), (train, test), 0)
         for each in ((X, data.y), (other_X, other_y))
     )
     assert (first.params, first.inner) == (second.params, second.inner)
@@ -77,11 +77,11 @@ def test_groups_stay_whole_in_the_inner_loop_and_in_a_stack(monkeypatch):
     groups = np.repeat(np.arange(60), 5)
     # Each group is five near-copies of one random row, so a split group is an easy answer.
     X = generator.normal(size=(60, 4))[groups] + generator.normal(scale=1e-3, size=(300, 4))
-    data = Table(X, (np.arange(60) % 2)[groups], groups=groups)
+    data = CodedTable(X, (np.arange(60) % 2)[groups], groups=groups)
     split = stratified_folds(data.y, groups, 4, 0)[0]
     nearest = recipe("knn", grid={"n_neighbors": [1, 3]})
     assert max(np.mean(c.fold_scores) for c in evaluate(nearest, data, split, 0).inner) < 0.75
-    ungrouped = evaluate(nearest, Table(data.X, data.y), split, 0)
+    ungrouped = evaluate(nearest, CodedTable(data.X, data.y), split, 0)
     assert np.mean(ungrouped.inner[0].fold_scores) > 0.9
 
     seen = []

@@ -14,7 +14,7 @@ from tasks import holdout, mixed_table, recipe, run_search, run_task, searching,
 from ensembench.core.prediction import Prediction
 from ensembench.evaluation.ensemble import combine
 from ensembench.evaluation.final import Pick, fit_final
-from ensembench.evaluation.recipe import Recipe, Search, Table
+from ensembench.evaluation.recipe import CodedTable, Recipe, Search
 from ensembench.evaluation.task import evaluate, evaluate_together
 from ensembench.evaluation.trials import conclude
 from ensembench.models.catalogue import CATALOGUE
@@ -105,7 +105,7 @@ def test_a_searching_booster_reads_a_gap_as_information(name):
     generator = np.random.default_rng(0)
     y = generator.integers(2, size=300)
     # Imputing would hide the gaps among the values, which are all the median.
-    data = Table(np.column_stack([np.where(y, np.nan, 1.0), generator.normal(size=300)]), y)
+    data = CodedTable(np.column_stack([np.where(y, np.nan, 1.0), generator.normal(size=300)]), y)
     size = {CATALOGUE[name].stopping.parameter: 20}
     assert run_search(searching(name, 1, params=size), data).metrics["accuracy"] == 1
     assert run_task("tree", data).metrics["accuracy"] < 0.7
@@ -164,7 +164,9 @@ def members_on(data, split=None):
 @pytest.mark.parametrize("classes", [2, 3])
 def test_on_pure_noise_everything_stays_at_chance(classes):
     generator = np.random.default_rng(0)
-    data = Table(generator.normal(size=(1500, 4)), np.arange(1500) % classes, n_classes=classes)
+    data = CodedTable(
+        generator.normal(size=(1500, 4)), np.arange(1500) % classes, n_classes=classes
+    )
     searches, _, members = members_on(data, holdout(data, 0.8))
     outcomes = []
     for strategy, metric in [("none", "roc_auc"), ("threshold", "mcc"), ("calibrated", "log_loss")]:

@@ -36,7 +36,7 @@ def test_a_table_is_sent_once_while_there_is_room_and_each_job_gets_it_unspoilt(
 ):
     sent = []
 
-    class Table(str):
+    class CodedTable(str):
         def __reduce__(self):
             sent.append(self)
             return bytearray, (self.encode() * 1000,)
@@ -47,7 +47,7 @@ def test_a_table_is_sent_once_while_there_is_room_and_each_job_gets_it_unspoilt(
         return chr(table.pop()), len(table), sum(map(len, _tables.values())) <= room
 
     monkeypatch.setattr(workers, "MOST_TABLE_BYTES", room)
-    tables = {name: Table(name) for name in "abc"}
+    tables = {name: CodedTable(name) for name in "abc"}
     order = "aabacbba"
     jobs = [Job(spoil, timeout, shared=tables[name]) for name in order]
     assert results_of(jobs) == [(name, 999, True) for name in order]

@@ -19,7 +19,7 @@ from ensembench.core.errors import InputError
 from ensembench.core.outcome import CandidateScore
 from ensembench.datasets.catalogue import load_dataset
 from ensembench.datasets.generators import generate
-from ensembench.evaluation.recipe import Table
+from ensembench.evaluation.recipe import CodedTable
 from ensembench.evaluation.studies.degeneracy import next_best
 from ensembench.models.catalogue import CATALOGUE
 from ensembench.runner.studies.plan import plan_studies
@@ -112,7 +112,7 @@ def test_a_degenerate_nu_svm_is_marked_and_has_no_score(tmp_path):
 def test_a_degenerate_choice_gives_way_to_the_next_best():
     models = {"nu_svm": {"params": {"gamma": 0.2}, "grid": {"nu": [0.05, 0.7, 0.8]}}}
     [planned] = plan_studies(load_experiment(config("comparison", MIXED, models)))
-    recipe, table = planned.pieces[0].recipe, Table.of(generate("circles", n=150, noise=0.3))
+    recipe, table = planned.pieces[0].recipe, CodedTable.of(generate("circles", n=150, noise=0.3))
     inner = list(map(CandidateScore.of, recipe.candidates, [(0.9,), (0.7,), (0.8,)]))
     with pytest.warns(UserWarning, match="gave way"):
         assert next_best(recipe, inner, table, 0).params["nu"] == 0.8

@@ -8,7 +8,7 @@ from ensembench.core.prediction import HeldOut, Prediction
 from ensembench.core.types import Integers, Params
 from ensembench.evaluation.decision import Policy, Rule
 from ensembench.evaluation.ensemble import FOR_MIXING
-from ensembench.evaluation.recipe import Recipe, Table
+from ensembench.evaluation.recipe import CodedTable, Recipe
 from ensembench.evaluation.task import Tuned, tune
 from ensembench.evaluation.trials import fit_trial
 from ensembench.models.fitted import Fitted, Query, predict_mean
@@ -64,7 +64,7 @@ Final = Tuned | Averaged
 
 
 def fit_final(
-    recipe: Recipe, picks: Sequence[Pick], params: Params, table: Table, seed: int
+    recipe: Recipe, picks: Sequence[Pick], params: Params, table: CodedTable, seed: int
 ) -> Final:
     """On a task's training rows and seed, this is the very model that the task scored."""
     if recipe.search is None and recipe.model.use != ENSEMBLE:
@@ -92,13 +92,13 @@ def without_oof(tuned: Tuned) -> Tuned:
     return replace(tuned, choice=replace(tuned.choice, oof=None))
 
 
-def _refit(pick: Pick, table: Table, seed: int) -> tuple[Tuned, HeldOut | None]:
+def _refit(pick: Pick, table: CodedTable, seed: int) -> tuple[Tuned, HeldOut | None]:
     grid = {name: [value] for name, value in pick.candidate.items()}
     tuned = tune(replace(pick.recipe, grid=grid), table, seed)
     return without_oof(tuned), tuned.choice.oof
 
 
-def _member(pick: Pick, table: Table, seed: int) -> tuple[Tuned | FoldMean, HeldOut]:
+def _member(pick: Pick, table: CodedTable, seed: int) -> tuple[Tuned | FoldMean, HeldOut]:
     if pick.recipe.search is not None:
         trial = fit_trial(pick.recipe, pick.candidate, table, seed)
         return FoldMean(trial.members), trial.oof

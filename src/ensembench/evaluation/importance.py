@@ -9,7 +9,7 @@ from ensembench.core.metrics import Metric
 from ensembench.core.prediction import Prediction
 from ensembench.core.types import Floats, Integers, Params
 from ensembench.evaluation.final import Final, Pick, fit_final
-from ensembench.evaluation.recipe import Recipe, Table
+from ensembench.evaluation.recipe import CodedTable, Recipe
 from ensembench.models.fitted import Query, indicators
 from ensembench.models.folds import Split
 from ensembench.models.notes import collect_notes
@@ -27,7 +27,7 @@ _BATCH = 4_000_000
 
 
 def explain(
-    recipe: Recipe, picks: Sequence[Pick], split: Split, seed: int, table: Table
+    recipe: Recipe, picks: Sequence[Pick], split: Split, seed: int, table: CodedTable
 ) -> dict[str, Any]:
     """For one outer split: each column's importance, and the effects of the foremost."""
     (train, test), random = split, np.random.default_rng(seed)
@@ -43,7 +43,7 @@ def explain(
     return {"importance": importance.tolist(), "effects": effects}
 
 
-def steps(table: Table, column: int) -> Floats:
+def steps(table: CodedTable, column: int) -> Floats:
     """Where a column's effect is taken: its commonest levels, or values across its range."""
     values = table.X[:, column]
     values = values[~np.isnan(values)]
@@ -53,7 +53,7 @@ def steps(table: Table, column: int) -> Floats:
     return np.unique(np.quantile(values, np.linspace(0.02, 0.98, _STEPS), method="nearest"))
 
 
-def _sample(rows: Integers, table: Table, random: np.random.Generator) -> Integers:
+def _sample(rows: Integers, table: CodedTable, random: np.random.Generator) -> Integers:
     """In the classes' proportions, and up to five times larger to hold a hundred of a rare one."""
     y, sizes = table.y, np.bincount(table.y[rows])
     usual = np.clip(_CELLS // table.X.shape[1], _FEWEST_ROWS, _MOST_ROWS)

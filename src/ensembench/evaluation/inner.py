@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from ensembench.core.prediction import HeldOut, Prediction
-from ensembench.evaluation.recipe import Recipe, Table
+from ensembench.evaluation.recipe import CodedTable, Recipe
 from ensembench.models.fitted import Query
 
 
 class InnerFolds:
-    def __init__(self, recipe: Recipe, table: Table, seed: int) -> None:
+    def __init__(self, recipe: Recipe, table: CodedTable, seed: int) -> None:
         whole = recipe.trainer(table, seed)
         folds = whole.folds(recipe.inner_folds)
         self.trainers = [whole.on(train) for train, _ in folds]

@@ -24,7 +24,7 @@ REVISION = 1
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class CodedTable:
     X: Floats
     y: Integers
     categorical: tuple[int, ...] = ()
@@ -35,13 +35,13 @@ class Table:
     coding: Coding | None = None
 
     @classmethod
-    def of(cls, dataset: Dataset) -> "Table":
+    def of(cls, dataset: Dataset) -> "CodedTable":
         coding = Coding.of(dataset.X)
         X, y = coding.matrix(dataset.X), np.asarray(dataset.y, dtype=np.int64)
         classes = len(dataset.labels)
         return cls(X, y, coding.categorical, dataset.groups, dataset.times, classes, coding)
 
-    def take(self, rows: Integers) -> "Table":
+    def take(self, rows: Integers) -> "CodedTable":
         groups, times = (None if each is None else each[rows] for each in (self.groups, self.times))
         return replace(self, X=self.X[rows], y=self.y[rows], groups=groups, times=times)
 
@@ -124,7 +124,7 @@ class Recipe:
         sampling = ["imbalanced-learn"] if STRATEGIES[self.strategy].resample else []
         return {"numpy", "scipy", "scikit-learn", *self.model.load().libraries, *sampling}
 
-    def trainer(self, table: Table, seed: int) -> Trainer:
+    def trainer(self, table: CodedTable, seed: int) -> Trainer:
         setup = Setup(
             seed,
             self.scale,

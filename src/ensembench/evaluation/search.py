@@ -11,7 +11,7 @@ from ensembench.core.prediction import HeldOut, Prediction
 from ensembench.core.types import Params
 from ensembench.evaluation.decision import Policy, Rule
 from ensembench.evaluation.inner import InnerFolds
-from ensembench.evaluation.recipe import Recipe, Table
+from ensembench.evaluation.recipe import CodedTable, Recipe
 from ensembench.evaluation.sharing import fit_candidates
 from ensembench.models.fitted import Fitted, predict
 from ensembench.models.notes import collect_notes, describe_failure, note
@@ -104,7 +104,7 @@ class GridSearch:
         return choice, list(dict.fromkeys([*(n for fold in self._notes for n in fold), *notes]))
 
 
-def search_grid(recipes: Sequence[Recipe], table: Table, seed: int) -> list[GridSearch]:
+def search_grid(recipes: Sequence[Recipe], table: CodedTable, seed: int) -> list[GridSearch]:
     """The recipes differ only in what follows the fit, so each candidate is fitted once."""
     first = recipes[0]
     folds = InnerFolds(first, table, seed)

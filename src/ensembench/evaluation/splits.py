@@ -9,7 +9,7 @@ from sklearn.model_selection import RepeatedStratifiedKFold, train_test_split
 from ensembench.config.schema import Outer
 from ensembench.core.errors import InputError
 from ensembench.core.types import Integers
-from ensembench.evaluation.recipe import Table
+from ensembench.evaluation.recipe import CodedTable
 from ensembench.models.folds import (
     Split,
     class_sizes,
@@ -20,7 +20,7 @@ from ensembench.models.folds import (
 )
 
 
-def outer_splits(table: Table, outer: Outer, seed: int, ready: Integers | None) -> list[Split]:
+def outer_splits(table: CodedTable, outer: Outer, seed: int, ready: Integers | None) -> list[Split]:
     """``ready`` is a column of ready-made folds, which replaces the protocol's."""
     if ready is not None:
         splits = _ready_made(ready)
@@ -39,14 +39,14 @@ def outer_splits(table: Table, outer: Outer, seed: int, ready: Integers | None) 
     return list(distinct.values())
 
 
-def rare_classes(table: Table, splits: list[Split]) -> list[tuple[int, int]]:
+def rare_classes(table: CodedTable, splits: list[Split]) -> list[tuple[int, int]]:
     """Each class that the training or the test rows of some split lack, with its size."""
     present = [np.bincount(table.y[rows], minlength=table.n_classes) for s in splits for rows in s]
     sizes = class_sizes(table.y, table.groups)
     return [(int(k), int(sizes[k])) for k in np.flatnonzero(np.min(present, axis=0) == 0)]
 
 
-def check_inner_folds(table: Table, splits: list[Split], folds: int, seed: int) -> None:
+def check_inner_folds(table: CodedTable, splits: list[Split], folds: int, seed: int) -> None:
     for number, (train, _) in enumerate(splits):
         y, among = table.y[train], f" among the training rows of split {number}"
         groups, times = (
@@ -75,7 +75,7 @@ def _require_times(times: Integers, folds: int, what: str, among: str = "") -> N
         )
 
 
-def _repeated_folds(table: Table, folds: int, repeats: int, seed: int) -> list[Split]:
+def _repeated_folds(table: CodedTable, folds: int, repeats: int, seed: int) -> list[Split]:
     _require_room(table.y, table.groups, folds, "folds")
     if table.groups is None:
         splitter = RepeatedStratifiedKFold(n_splits=folds, n_repeats=repeats, random_state=seed)
@@ -88,7 +88,7 @@ def _repeated_folds(table: Table, folds: int, repeats: int, seed: int) -> list[S
     ]
 
 
-def _holdout(table: Table, share: float, seed: int) -> Split:
+def _holdout(table: CodedTable, share: float, seed: int) -> Split:
     rows = np.arange(len(table.y))
     if table.groups is None:
         # A class of one row cannot be stratified, and stays among the training rows.

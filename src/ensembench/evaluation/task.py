@@ -13,7 +13,7 @@ from ensembench.core.outcome import COUNTS, Outcome
 from ensembench.core.prediction import HeldOut, Prediction
 from ensembench.core.types import Integers, Params
 from ensembench.evaluation.decision import Rule
-from ensembench.evaluation.recipe import Recipe, Table
+from ensembench.evaluation.recipe import CodedTable, Recipe
 from ensembench.evaluation.search import Choice, GridSearch, SearchError, search_grid
 from ensembench.models.adapters import FirstRounds
 from ensembench.models.fitted import Fitted, FittedModel, Query, predict
@@ -53,7 +53,7 @@ class Tuned:
 class _Tuner:
     """Tunes recipes that differ only after the fit. Each is charged what it would cost alone."""
 
-    def __init__(self, recipes: Sequence[Recipe], table: Table, seed: int) -> None:
+    def __init__(self, recipes: Sequence[Recipe], table: CodedTable, seed: int) -> None:
         self._recipes, self._table, self._seed = recipes, table, seed
         self._trainer = recipes[0].trainer(table, seed)
         self._searches: dict[Recipe, GridSearch] = {}
@@ -98,16 +98,16 @@ class _Tuner:
         return self._refits[key]
 
 
-def tune(recipe: Recipe, table: Table, seed: int) -> Tuned:
+def tune(recipe: Recipe, table: CodedTable, seed: int) -> Tuned:
     return _Tuner([recipe], table, seed).tune(recipe)
 
 
-def evaluate(recipe: Recipe, table: Table, split: Split, seed: int) -> Outcome:
+def evaluate(recipe: Recipe, table: CodedTable, split: Split, seed: int) -> Outcome:
     return evaluate_together([recipe], table, split, seed)[0]
 
 
 def evaluate_together(
-    recipes: Sequence[Recipe], table: Table, split: Split, seed: int
+    recipes: Sequence[Recipe], table: CodedTable, split: Split, seed: int
 ) -> list[Outcome]:
     """For recipes with one ``fit_fingerprint``."""
     tuner = _Tuner(recipes, table.take(split[0]), seed)
@@ -154,7 +154,7 @@ def complexity(model: Model, fitted: Fitted) -> int | None:
     return sum(map(model.complexity.count, parts))
 
 
-def _evaluate(tuner: _Tuner, recipe: Recipe, table: Table, split: Split) -> Outcome:
+def _evaluate(tuner: _Tuner, recipe: Recipe, table: CodedTable, split: Split) -> Outcome:
     (train, test), tuned = split, tuner.tune(recipe)
     query, choice = Query(table.X[test]), tuned.choice
     with collect_notes() as notes:

@@ -12,7 +12,7 @@ from ensembench.core.types import Params
 from ensembench.evaluation.decision import Policy
 from ensembench.evaluation.ensemble import Answers, answers_of, select, with_probabilities
 from ensembench.evaluation.inner import InnerFolds
-from ensembench.evaluation.recipe import Recipe, Table
+from ensembench.evaluation.recipe import CodedTable, Recipe
 from ensembench.evaluation.search import best_position, require_best
 from ensembench.evaluation.task import complexity, scored
 from ensembench.models.fitted import Fitted, Query, predict_mean
@@ -28,7 +28,7 @@ class FittedTrial:
     oof: HeldOut
 
 
-def fit_trial(recipe: Recipe, candidate: Params, table: Table, seed: int) -> FittedTrial:
+def fit_trial(recipe: Recipe, candidate: Params, table: CodedTable, seed: int) -> FittedTrial:
     model, params = recipe.model.load(), recipe.trial_params(candidate)
     folds = InnerFolds(recipe, table, seed)
     members, answers = [], []
@@ -45,7 +45,9 @@ def fit_trial(recipe: Recipe, candidate: Params, table: Table, seed: int) -> Fit
     return FittedTrial(tuple(members), folds.out_of_fold(answers))
 
 
-def run_trial(recipe: Recipe, candidate: Params, table: Table, split: Split, seed: int) -> Outcome:
+def run_trial(
+    recipe: Recipe, candidate: Params, table: CodedTable, split: Split, seed: int
+) -> Outcome:
     """A trial that the model refuses has no answers, and loses as a grid's candidate does."""
     (train, test), started = split, process_time()
     try:

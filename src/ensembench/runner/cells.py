@@ -11,7 +11,7 @@ from ensembench.core.errors import InputError
 from ensembench.core.outcome import Outcome
 from ensembench.core.types import Params
 from ensembench.evaluation.ensemble import combine
-from ensembench.evaluation.recipe import Recipe, Table
+from ensembench.evaluation.recipe import CodedTable, Recipe
 from ensembench.evaluation.task import attempt, evaluate_together
 from ensembench.evaluation.trials import conclude, run_trial
 from ensembench.models.folds import Split
@@ -137,11 +137,13 @@ def _failed(lost: Lost) -> Outcome:
     return Outcome(lost.status, lost.note)
 
 
-def _evaluate(recipes: list[Recipe], split: Split, seed: int, table: Table) -> list[Outcome]:
+def _evaluate(recipes: list[Recipe], split: Split, seed: int, table: CodedTable) -> list[Outcome]:
     return list(map(stamped, evaluate_together(recipes, table, split, seed), recipes))
 
 
-def _trial(recipe: Recipe, candidate: Params, split: Split, seed: int, table: Table) -> Outcome:
+def _trial(
+    recipe: Recipe, candidate: Params, split: Split, seed: int, table: CodedTable
+) -> Outcome:
     outcome = run_trial(recipe, candidate, table, split, seed)
     # A trial serves every metric, so it does not answer for a user's.
     return stamped(outcome, replace(recipe, scoring=Scoring()))

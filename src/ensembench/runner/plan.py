@@ -13,7 +13,7 @@ from ensembench.config.load import Experiment
 from ensembench.core.dataset import Dataset
 from ensembench.core.errors import InputError, suggest
 from ensembench.datasets.sources import load_source
-from ensembench.evaluation.recipe import Recipe, Search, Table
+from ensembench.evaluation.recipe import CodedTable, Recipe, Search
 from ensembench.evaluation.sharing import SIZE, families
 from ensembench.evaluation.splits import check_inner_folds, outer_splits, rare_classes
 from ensembench.models.folds import Split
@@ -27,7 +27,7 @@ MOST_TASKS = 1_000_000
 @dataclass(frozen=True, eq=False)
 class Data:
     dataset: Dataset
-    table: Table
+    table: CodedTable
     splits: list[Split]
 
     @cached_property
@@ -218,7 +218,7 @@ def plan_data(
         dataset = dataset or load_source(source, experiment.base)
     except InputError as error:
         raise experiment.origin.error(place, str(error)) from None
-    table = Table.of(dataset)
+    table = CodedTable.of(dataset)
     if table.n_classes > 2:
         _check_multiclass(experiment, dataset)
 

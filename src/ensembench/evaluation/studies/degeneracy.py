@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ensembench.core.outcome import CandidateScore
-from ensembench.evaluation.recipe import Recipe, Table
+from ensembench.evaluation.recipe import CodedTable, Recipe
 from ensembench.models.fitted import Fitted, FittedModel, Query
 from ensembench.models.notes import collect_notes, note
 
@@ -15,12 +15,12 @@ class DegenerateError(ValueError):
     """The solver's answer is no solution."""
 
 
-def may_degenerate(recipe: Recipe, table: Table) -> bool:
+def may_degenerate(recipe: Recipe, table: CodedTable) -> bool:
     """With more classes, or averaged fold models, there is no one margin to check."""
     return recipe.model.use == "nu_svm" and table.n_classes == 2 and recipe.search is None
 
 
-def require_margin(fitted: Fitted, table: Table) -> None:
+def require_margin(fitted: Fitted, table: CodedTable) -> None:
     """Raise if a ν-SVM that was fitted on `table` is degenerate."""
     if not isinstance(fitted, FittedModel):
         return
@@ -33,7 +33,9 @@ def require_margin(fitted: Fitted, table: Table) -> None:
         raise DegenerateError(f"nu = {svm.nu:g} is too small for the overlap, so no margin is left")
 
 
-def next_best(recipe: Recipe, inner: Sequence[CandidateScore], table: Table, seed: int) -> Recipe:
+def next_best(
+    recipe: Recipe, inner: Sequence[CandidateScore], table: CodedTable, seed: int
+) -> Recipe:
     """`recipe`, or if its choice is degenerate on these training rows, the best one that is not."""
     scored = [each for each in inner if each.mean is not None]
     ranked = sorted(scored, key=lambda each: -recipe.headline.sign * (each.mean or 0.0))

@@ -11,7 +11,7 @@ import numpy as np
 from ensembench.core.outcome import Outcome
 from ensembench.core.prediction import Prediction
 from ensembench.core.types import Floats, Integers, Params
-from ensembench.evaluation.recipe import Recipe, Table
+from ensembench.evaluation.recipe import CodedTable, Recipe
 from ensembench.evaluation.search import SearchError
 from ensembench.evaluation.sharing import SIZE, fit_candidates
 from ensembench.evaluation.studies.degeneracy import (
@@ -62,7 +62,7 @@ def revision(what: Measurement, recipe: Recipe) -> int:
 
 
 def measure(
-    what: Measurement, recipe: Recipe, table: Table, split: Split, seed: int, options: Record
+    what: Measurement, recipe: Recipe, table: CodedTable, split: Split, seed: int, options: Record
 ) -> Measured:
     """Never raises for what a model does."""
     started = process_time()
@@ -87,7 +87,7 @@ def failed_candidates(record: Record) -> dict[str, list[int]]:
     }
 
 
-def task(recipe: Recipe, table: Table, split: Split, seed: int) -> Record:
+def task(recipe: Recipe, table: CodedTable, split: Split, seed: int) -> Record:
     """One outer split of nested cross-validation, as an experiment runs it."""
     outcome = _outcome(recipe, table, split, seed)
     if outcome.status != "ok":
@@ -106,7 +106,7 @@ def task(recipe: Recipe, table: Table, split: Split, seed: int) -> Record:
     }
 
 
-def grid_fold(recipe: Recipe, table: Table, split: Split, seed: int) -> Record:
+def grid_fold(recipe: Recipe, table: CodedTable, split: Split, seed: int) -> Record:
     """Every candidate on one fold. Each list has None for a candidate with no model."""
     model, size, train = recipe.model.load(), len(recipe.candidates), table.take(split[0])
     sides = {
@@ -140,7 +140,7 @@ def grid_fold(recipe: Recipe, table: Table, split: Split, seed: int) -> Record:
     return values
 
 
-def boundary(recipe: Recipe, table: Table, split: Split, seed: int) -> Record:
+def boundary(recipe: Recipe, table: CodedTable, split: Split, seed: int) -> Record:
     """The tuned model's output over the frame, its vectors, and its scores."""
     train, test = map(table.take, split)
     tuned = tune(recipe, train, seed)
@@ -166,7 +166,7 @@ def boundary(recipe: Recipe, table: Table, split: Split, seed: int) -> Record:
 
 
 def boosting_rounds(
-    recipe: Recipe, table: Table, split: Split, seed: int, rounds: list[int]
+    recipe: Recipe, table: CodedTable, split: Split, seed: int, rounds: list[int]
 ) -> Record:
     """The state of a booster after each of these rounds, as far as it ran."""
     tuned, frame = tune(recipe, table, seed), Frame.around(table.X)
@@ -206,7 +206,7 @@ _MEASUREMENTS: dict[Measurement, Callable[..., Record]] = {
 }
 
 
-def _outcome(recipe: Recipe, table: Table, split: Split, seed: int) -> Outcome:
+def _outcome(recipe: Recipe, table: CodedTable, split: Split, seed: int) -> Outcome:
     if recipe.search is not None:
         trials = [run_trial(recipe, each, table, split, seed) for each in recipe.candidates]
         return attempt(partial(conclude, recipe, trials, table.n_classes))
@@ -221,7 +221,7 @@ def _outcome(recipe: Recipe, table: Table, split: Split, seed: int) -> Outcome:
 
 
 def _fits(
-    recipe: Recipe, table: Table, seed: int
+    recipe: Recipe, table: CodedTable, seed: int
 ) -> Iterator[tuple[int, Fitted | Exception, list[str]]]:
     candidates = [recipe.params | each for each in recipe.candidates]
     fits = fit_candidates(recipe.trainer(table, seed), recipe.model.load(), candidates)
@@ -236,7 +236,7 @@ def _metrics(recipe: Recipe) -> list[str]:
 
 
 def _answerer(
-    recipe: Recipe, candidate: Params, fitted: Fitted, train: Table, seed: int
+    recipe: Recipe, candidate: Params, fitted: Fitted, train: CodedTable, seed: int
 ) -> Callable[[Query], Prediction]:
     needs = recipe.headline.needs
     if needs == "proba" and not fitted.has_probabilities:

@@ -12,7 +12,7 @@ from ensembench.report import wording as w
 from ensembench.report.manuscript.selection import CHOICES, Library, Selection
 from ensembench.report.manuscript.values import AbsentError, Number, Record, scored
 from ensembench.report.scale import Scale
-from ensembench.report.studies.search import Search
+from ensembench.report.studies.search import GridView
 from ensembench.report.studies.view import StudyView, test_to_train
 from ensembench.storage import studies
 
@@ -146,11 +146,11 @@ def _study(library: Library, chosen: Selection, model: str) -> tuple[StudyView, 
     return study, library.known(study.label, "model", model, study.models)
 
 
-def _search(library: Library, chosen: Selection, model: str) -> Search:
+def _search(library: Library, chosen: Selection, model: str) -> GridView:
     study, model = _study(library, chosen, model)
     if study.kind != "grid" or len(study.datasets) > 1:
         raise InputError("name a study of kind `grid`, and one of its datasets.")
-    return Search(study, study.datasets[0], model)
+    return GridView(study, study.datasets[0], model)
 
 
 def _records(library: Library, chosen: Selection, model: str) -> list[studies.Record]:

@@ -13,14 +13,16 @@ from ensembench.report.studies import boundaries
 from ensembench.report.studies.heatmaps import heatmaps
 from ensembench.report.studies.planes import Band, sheets
 from ensembench.report.studies.profiles import profiles
-from ensembench.report.studies.search import ADMISSIBLE, ADMISSIBLE_SHARE, Search
+from ensembench.report.studies.search import ADMISSIBLE, ADMISSIBLE_SHARE, GridView
 from ensembench.report.studies.view import StudyView
 
-Searches = dict[str, list[Search]]  # by model, one for each dataset
+Searches = dict[str, list[GridView]]  # by model, one for each dataset
 
 
 def exhibits(study: StudyView) -> list[Table | Figure]:
-    searches = {m: [Search(study, dataset, m) for dataset in study.datasets] for m in study.models}
+    searches = {
+        m: [GridView(study, dataset, m) for dataset in study.datasets] for m in study.models
+    }
     drawn = [searches[model] for model in study.settings["boundaries"] if model in searches]
     chosen = [figure for row in drawn for figure in _chosen(row)]
     return [*_figures(study, searches), _table(study, searches), *chosen]
@@ -28,7 +30,7 @@ def exhibits(study: StudyView) -> list[Table | Figure]:
 
 def _figures(study: StudyView, searches: Searches) -> list[Figure]:
     figures: list[Figure] = []
-    curves: dict[str, list[list[Search]]] = {}
+    curves: dict[str, list[list[GridView]]] = {}
     for row in searches.values():
         axes, grid = row[0].axes, row[0].grid
         if study.settings["along"] in axes:
@@ -85,7 +87,7 @@ def _table(study: StudyView, searches: Searches) -> Table:
     )
 
 
-def _chosen(searches: Sequence[Search]) -> list[Figure]:
+def _chosen(searches: Sequence[GridView]) -> list[Figure]:
     study, model = searches[0].study, searches[0].model
     records = [record for record in study.find(model=model) if "role" in record["cell"]]
     bands = []

@@ -16,7 +16,7 @@ from ensembench.report import style
 from ensembench.report import wording as w
 from ensembench.report.document import Figure
 from ensembench.report.studies.page import FONT, LEGEND, POINTS, SMALL_FONT, WIDTH, Page, mark
-from ensembench.report.studies.search import Search
+from ensembench.report.studies.search import GridView
 from ensembench.report.studies.view import StudyView, chunks, page_key
 
 CHOSEN: dict[str, dict[str, Any]] = {
@@ -32,7 +32,7 @@ _SIZES = "Purples"
 _VOID = {"infeasible": "x", "degenerate": ".", "failed": "_"}
 
 
-def heatmaps(searches: Sequence[Search]) -> list[Figure]:
+def heatmaps(searches: Sequence[GridView]) -> list[Figure]:
     """For one model's searches, each over the same two parameters."""
     study, model = searches[0].study, searches[0].model
     columns = [f"{side}_{metric}" for side in ("train", "test") for metric in study.metrics]
@@ -55,7 +55,9 @@ def heatmaps(searches: Sequence[Search]) -> list[Figure]:
 class _Map:
     """Where one search's candidates lie in a panel."""
 
-    def __init__(self, page: Page, search: Search, top: float, width: float, height: float) -> None:
+    def __init__(
+        self, page: Page, search: GridView, top: float, width: float, height: float
+    ) -> None:
         self.page, self.search = page, search
         self.top, self.width, self.height = top, width, height
         self.up, self.across = sorted(search.axes, key=lambda name: name in ("sigma", "gamma"))
@@ -127,7 +129,7 @@ class _Map:
 
 
 def _draw(
-    searches: Sequence[Search], columns: list[str], sized: bool, side: float, canvas: Canvas
+    searches: Sequence[GridView], columns: list[str], sized: bool, side: float, canvas: Canvas
 ) -> None:
     page, study, height = Page(canvas), searches[0].study, min(side, _TALLEST)
     bars = [run.stop for run in _runs(study, columns)]

@@ -13,13 +13,13 @@ from ensembench.report import wording as w
 from ensembench.report.document import FULL_WIDTH, Figure
 from ensembench.report.studies import lines
 from ensembench.report.studies.heatmaps import CHOSEN
-from ensembench.report.studies.search import Search
+from ensembench.report.studies.search import GridView
 from ensembench.report.studies.view import chunks, page_key
 
 _MOST_ACROSS = 5
 
 
-def profiles(by_dataset: Sequence[Sequence[Search]], name: str) -> list[Figure]:
+def profiles(by_dataset: Sequence[Sequence[GridView]], name: str) -> list[Figure]:
     """`by_dataset` holds, for each dataset, the searches of the models that share the figure."""
     first = by_dataset[0]
     study, models = first[0].study, [search.model for search in first]
@@ -51,7 +51,7 @@ def profiles(by_dataset: Sequence[Sequence[Search]], name: str) -> list[Figure]:
 
 
 def _draw(
-    by_dataset: Sequence[Sequence[Search]], name: str, rows: list[str], canvas: Canvas
+    by_dataset: Sequence[Sequence[GridView]], name: str, rows: list[str], canvas: Canvas
 ) -> None:
     panels = canvas.subplots(len(rows), len(by_dataset), sharex="col", squeeze=False)
     handles: dict[str, Any] = {}
@@ -81,7 +81,7 @@ def _draw(
 
 def _curves(
     axes: Axes,
-    search: Search,
+    search: GridView,
     name: str,
     x: list[float],
     row: str,

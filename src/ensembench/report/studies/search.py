@@ -18,7 +18,7 @@ from ensembench.storage.studies import NO_MODEL
 ADMISSIBLE, ADMISSIBLE_SHARE = 0.03, 0.1
 
 
-class Search:
+class GridView:
     """Arrays have one entry for each candidate, and NaN where a fold gave no model."""
 
     def __init__(self, study: StudyView, dataset: str, model: str) -> None:

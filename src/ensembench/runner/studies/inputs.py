@@ -19,7 +19,7 @@ from ensembench.core.errors import InputError
 from ensembench.core.metrics import COST, Metric
 from ensembench.core.types import Params
 from ensembench.datasets.sources import GeneratorSource, Source, load_source
-from ensembench.evaluation.recipe import Recipe, Search, Table
+from ensembench.evaluation.recipe import CodedTable, Recipe, Search
 from ensembench.evaluation.sharing import SIZE
 from ensembench.evaluation.splits import check_inner_folds, outer_splits
 from ensembench.models.inspection import BOOSTERS
@@ -133,7 +133,7 @@ def draws_plane(study: AnyStudy) -> bool:
     )
 
 
-def all_rows(dataset: Dataset, table: Table) -> Data:
+def all_rows(dataset: Dataset, table: CodedTable) -> Data:
     rows = np.arange(len(table.y))
     return Data(dataset, table, [(rows, rows[:0])])
 
@@ -182,7 +182,7 @@ def _levels(experiment: Experiment, label: str, source: Source) -> list[tuple[Pa
 
 
 def _split(experiment: Experiment, study: AnyStudy, dataset: Dataset, tuned: bool) -> Data:
-    config, table, outer = experiment.config, Table.of(dataset), outer_of(experiment, study)
+    config, table, outer = experiment.config, CodedTable.of(dataset), outer_of(experiment, study)
     if draws_plane(study):
         _require_plane(dataset, table)
     data = all_rows(dataset, table)
@@ -205,7 +205,7 @@ def _require_two_classes(dataset: Dataset, need: str) -> None:
         )
 
 
-def _require_plane(dataset: Dataset, table: Table) -> None:
+def _require_plane(dataset: Dataset, table: CodedTable) -> None:
     need, columns = "a boundary is drawn over two numeric features", list(dataset.X.columns)
     if len(columns) != 2:
         advice = " Leave the others out with `drop`." if len(columns) > 2 else ""

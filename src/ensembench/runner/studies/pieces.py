@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from ensembench.core.outcome import Outcome
-from ensembench.evaluation.recipe import Recipe, Table, fingerprint
+from ensembench.evaluation.recipe import CodedTable, Recipe, fingerprint
 from ensembench.evaluation.studies.measure import Measured, Measurement, measure, revision
 from ensembench.models.folds import Split
 from ensembench.runner.execute import Execution, OtherVersions, Unit, execute, from_other_versions
@@ -107,7 +107,7 @@ def _job(piece: Piece) -> Job:
 
 
 def _measure(
-    what: Measurement, recipe: Recipe, split: Split, seed: int, options: Record, table: Table
+    what: Measurement, recipe: Recipe, split: Split, seed: int, options: Record, table: CodedTable
 ) -> Measured:
     measured = measure(what, recipe, table, split, seed, options)
     stamp = stamped(Outcome("ok"), recipe)
