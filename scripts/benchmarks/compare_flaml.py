@@ -18,9 +18,9 @@ from sklearn.model_selection import train_test_split
 from benchmarks._commands import TARGET, as_table, command, compare
 from benchmarks.harness import CPU, Case, Row, Target
 
-# Small and middling, with two classes and more, with and without categories and gaps.
+# Small and middling, with two classes and more, with and without categories.
 DATASETS = (
-    "blood", "churn", "contraceptive", "dermatology", "german", "hpc", "kc1", "phoneme", "soybean",
+    "blood", "churn", "contraceptive", "dermatology", "german", "hpc", "kc1", "phoneme",
     "white_wine",
 )  # fmt: skip
 OURS, PEER = "ensembench", "FLAML"
@@ -51,6 +51,7 @@ def run(options: Namespace) -> Iterator[Row]:
         ],
         cases,
         score_name="test log loss × 100",
+        notes=["soybean is left out: FLAML's CatBoost ignores the budget, and did not finish."],
     )
 
 
