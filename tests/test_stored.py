@@ -68,6 +68,7 @@ def test_a_saved_model_predicts_the_same(path):
         assert getattr(model, method)(rows) == pytest.approx(pd.DataFrame(values).squeeze().values)
 
 
+@pytest.mark.slow
 def test_the_report_is_drawn_from_them(stored):
     assert (
         main(["report", "--results", str(stored / "results"), "--report", str(stored / "r")]) == 0

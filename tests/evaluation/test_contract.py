@@ -9,6 +9,7 @@ from tasks import holdout, run_task, table
 
 from ensembench.models.catalogue import CATALOGUE
 
+pytestmark = pytest.mark.slow
 SEED = 7
 SIZES = {"n_estimators": [3, 8, 5]}
 GRIDS = {

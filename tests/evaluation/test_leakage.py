@@ -34,6 +34,7 @@ def scores_on(data, model, strategy):
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
 @pytest.mark.parametrize("model", MODELS)
+@pytest.mark.slow
 def test_noise_stays_at_chance(model, strategy):
     outer, inner = scores_on(noise(), model, strategy)
     assert [outer, *inner] == [CHANCE] * 3

@@ -13,7 +13,7 @@ from ensembench.config.proposal import Wishes, propose
 from ensembench.core.dataset import Dataset
 from ensembench.datasets.sources import FileSource
 
-pytestmark = pytest.mark.usefixtures("no_workers")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_workers")]
 COMPARE = ("compare", "churn.csv", "--target", "left", "--effort", "quick")
 COMPARE += ("--models", "logistic,stump", "--no-report")
 

@@ -19,6 +19,7 @@ from ensembench.cli import main
 from ensembench.config.proposal import EFFORTS, Wishes, propose
 from ensembench.datasets.sources import FileSource
 
+pytestmark = pytest.mark.slow
 COMPARE = ["compare", "churn.csv", "--target", "status", "--positive", "churned", "--drop", "id"]
 COMPARE += ["--effort", "quick", "--no-report", "--jobs", "1"]
 

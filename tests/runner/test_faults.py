@@ -8,7 +8,10 @@ import psutil
 import pytest
 from commands import SMALL, records, scores, scores_file, start, wait_until, write_config
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals"),
+]
 RUN = ("run", "small.yaml", "--no-report")
 
 FAULTY = """

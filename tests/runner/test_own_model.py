@@ -4,7 +4,7 @@ import sys
 import pytest
 from commands import scores, write_config
 
-pytestmark = pytest.mark.usefixtures("no_workers")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_workers")]
 RUN = ("run", "small.yaml", "--no-report")
 
 MODELS = """

@@ -15,7 +15,7 @@ from sklearn.model_selection import RepeatedStratifiedKFold, train_test_split
 import ensembench
 from ensembench.runner import execute
 
-pytestmark = pytest.mark.usefixtures("no_workers")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_workers")]
 RUN = ("run", "small.yaml", "--no-report")
 
 

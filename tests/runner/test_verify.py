@@ -11,7 +11,7 @@ from ensembench.core.formulas import Counts
 from ensembench.core.metrics import METRICS
 from ensembench.storage.tables import checksum
 
-pytestmark = pytest.mark.usefixtures("no_workers")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_workers")]
 VERIFY = ("verify", "results/small")
 
 
