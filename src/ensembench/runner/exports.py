@@ -18,8 +18,8 @@ from ensembench.storage import arrays
 from ensembench.storage.results import MORE_FACTS, MORE_TIMINGS, Files
 from ensembench.storage.tables import CELL, Row, render_table
 
-# Past this many datasets the predictions stay in the task store, or a study could not be committed.
-MOST_WITH_PREDICTIONS = 4
+# Past either, the predictions stay in the task store, or a study could not be committed.
+_MOST_DATASETS, _MOST_CELLS = 4, 1_000
 
 Finished = list[tuple[Task, Outcome]]
 
@@ -48,15 +48,18 @@ def datasets_table(plan: Plan, names: list[str]) -> bytes:
     return render_table("datasets.csv", (_dataset_row(plan, name) for name in names), MORE_FACTS)
 
 
-def predictions_file(finished: Finished, test_of: Callable[[str], HeldOut | None]) -> bytes | None:
-    """None if any cell's are not to be had."""
+def predictions_file(
+    plan: Plan, finished: Finished, test_of: Callable[[str], HeldOut | None]
+) -> bytes | None:
+    """None if they are too many, or if any cell's are not to be had."""
+    if len(plan.data) > _MOST_DATASETS or len(plan.tasks) > _MOST_CELLS:
+        return None
     lines = []
     for key in dict.fromkeys(task.key for task, outcome in finished if outcome.status == "ok"):
         if (test := test_of(key)) is None:
             return None
-        line = json.dumps({"task": key, **arrays.pack(test)})
-        lines.append(gzip.compress(f"{line}\n".encode(), compresslevel=1, mtime=0))
-    return b"".join(lines) or None
+        lines.append(f"{json.dumps({'task': key, **arrays.pack(test)})}\n".encode())
+    return gzip.compress(b"".join(lines), compresslevel=1, mtime=0) if lines else None
 
 
 def _cell(task: Task) -> Row:

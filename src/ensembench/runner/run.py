@@ -176,7 +176,6 @@ def _files(work: Work, finished: exports.Finished) -> Files:
     files = exports.cell_tables(work.plan, finished)
     files["timings.csv"] = exports.timings_table(finished)
     files["datasets.csv"] = exports.datasets_table(work.plan, used)
-    few = len(work.plan.data) <= exports.MOST_WITH_PREDICTIONS
-    if few and (predictions := exports.predictions_file(finished, test_of)):
+    if predictions := exports.predictions_file(work.plan, finished, test_of):
         files[PREDICTIONS] = predictions
     return files
