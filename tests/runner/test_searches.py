@@ -12,6 +12,7 @@ from commands import scores
 from sklearn import metrics
 
 import ensembench
+from ensembench.cli import main
 from ensembench.config.load import load_experiment
 from ensembench.runner.plan import make_plan
 from ensembench.runner.progress import Forecast
@@ -48,6 +49,23 @@ def test_more_trials_another_metric_or_an_ensemble_refit_nothing_old(run, no_wor
     assert (len(no_workers), len(results.scores)) == (2 * 3, 2 * 2 * 2)
     run(models={"tree": {"search": {"trials": 5}}})
     assert len(no_workers) == 2 * 5
+
+
+def test_a_skipped_dataset_leaves_a_gap_and_an_ensemble_of_the_others(run, no_workers):
+    both = {"datasets": ["hayes", "wine"]}
+    models = CONFIG["models"] | {"tree": {"search": {"trials": 3}, "skip": ["wine"]}}
+    results = run(**both, models=models)
+    assert no_workers.count("tree") == 2 * 3
+    on_wine = results.scores[results.scores["dataset"] == "wine"].set_index("model")
+    assert set(on_wine.index) == {"svm_linear", "ensemble"}
+    assert set(on_wine.loc["ensemble", "params"]) == {'{"svm_linear": 1.0}'}
+    assert results.manifest["complete"]
+    assert results.manifest["config"]["models"]["tree"]["skip"] == ["wine"]
+    assert main(["verify", str(results.folder), "--all"]) == 0
+    # It is no part of a task's key, so taking it away runs only what it had kept out.
+    no_workers.clear()
+    run(**both)
+    assert no_workers == ["tree"] * 2 * 3
 
 
 def test_the_exports_agree_with_their_own_predictions(run, tmp_path):

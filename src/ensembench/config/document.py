@@ -27,7 +27,7 @@ _FLOAT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 # Under these keys a scalar is a name or a label, so `positive: 010` means the text 010.
 _TEXT_KEYS = {
     "name", "description", "focus", "use", "scale", "path", "target", "positive", "drop",
-    "groups", "time", "categorical", "missing", "sheet", "separator", "decimal", "encoding",
+    "groups", "time", "categorical", "missing", "sheet", "separator", "decimal", "encoding", "skip",
 }  # fmt: skip
 # Under these keys a scalar goes to an estimator, for which the text "no" would be true.
 _PARAMETER_KEYS = {"params", "grid", "space"}

@@ -1,5 +1,6 @@
 """The parts of a config that an experiment and a study have in common."""
 
+import operator
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -64,6 +65,17 @@ class ModelEntry(Entry):
         return self
 
 
+def listed(value: Any) -> Any:
+    return [value] if isinstance(value, str | dict) else [] if value is None else value
+
+
+class ExperimentEntry(ModelEntry):
+    # The datasets that the model is not run on.
+    skip: Annotated[list[str], BeforeValidator(listed)] = Field(
+        default_factory=list, exclude_if=operator.not_
+    )
+
+
 def _labelled(entries: Any) -> Any:
     """Accept ``[a, {b: {…}}]`` as well as ``{a: null, b: {…}}``."""
     if isinstance(entries, str):
@@ -98,4 +110,5 @@ def _known_metric(name: str) -> str:
 
 Entries = Annotated[dict[str, Entry], BeforeValidator(_labelled)]
 ModelEntries = Annotated[dict[str, ModelEntry], BeforeValidator(_labelled)]
+ExperimentEntries = Annotated[dict[str, ExperimentEntry], BeforeValidator(_labelled)]
 Metric = Annotated[str, AfterValidator(_known_metric)]

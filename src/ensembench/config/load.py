@@ -94,6 +94,15 @@ def _check_whole(config: Config, origin: Origin) -> None:
             message = f"two datasets are called {source.name!r}. Remove one, or give it a `name`."
             raise origin.error(("datasets", position), message)
         names.add(source.name)
+        if all(source.name in entry.skip for entry in config.models.values()):
+            message = f"every model skips {source.name!r}. Remove it, or run a model on it."
+            raise origin.error(("datasets", position), message)
+    for label, entry in config.models.items():
+        for name in sorted(set(entry.skip) - names):
+            message = f"no dataset is called {name!r}. {suggest(name, names)}"
+            raise origin.error(("models", label, "skip"), message)
+        if names <= set(entry.skip):
+            raise origin.error(("models", label, "skip"), f"{label} skips every dataset.")
     labels = [*config.models, *([ENSEMBLE] if config.ensemble else [])]
     if config.focus is not None and config.focus not in labels:
         message = f"no model is labelled {config.focus!r}. {suggest(config.focus, labels)}"

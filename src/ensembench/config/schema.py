@@ -1,11 +1,11 @@
 """The shape of a config."""
 
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
 
-from ensembench.config.entries import Entries, Entry, ModelEntries, Section
+from ensembench.config.entries import Entries, Entry, ExperimentEntries, Section, listed
 from ensembench.config.studies import Study
 from ensembench.core.errors import InputError, suggest
 from ensembench.core.metrics import COST, METRICS, Needs
@@ -29,10 +29,6 @@ def usable_name(name: str) -> str:
     if unusable or name.strip().lower() in ("", "tasks"):
         raise InputError(f"{name!r} cannot name a folder in results/. Try {folder_name(name)!r}.")
     return name
-
-
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str | dict) else [] if value is None else value
 
 
 Folds = Annotated[int, Field(ge=2)]
@@ -103,9 +99,9 @@ class Config(Section):
     seed: Annotated[int, Field(ge=0, le=2**31 - 1_000_000)] = 0
     metric: Headline = "accuracy"
     costs: Costs | None = None
-    datasets: Annotated[list[Source], BeforeValidator(_listed)] = Field(default_factory=list)
+    datasets: Annotated[list[Source], BeforeValidator(listed)] = Field(default_factory=list)
     protocol: Protocol = Protocol()
-    models: ModelEntries = Field(default_factory=dict)
+    models: ExperimentEntries = Field(default_factory=dict)
     ensemble: Literal["greedy"] | None = None
     # Whether to measure which columns the best model depends on.
     importance: bool | None = None

@@ -45,6 +45,8 @@ class Method:
     model: str
     strategy: str
     recipe: Recipe
+    # The names of the datasets that it is not run on.
+    skip: Collection[str] = ()
 
     @cached_property
     def fits(self) -> int:
@@ -193,7 +195,7 @@ def plan_methods(experiment: Experiment) -> tuple[list[Method], dict[tuple[str, 
             if reason := _why_not_applicable(recipe):
                 not_applicable[label, strategy] = reason
             else:
-                methods.append(Method(label, strategy, recipe))
+                methods.append(Method(label, strategy, recipe, entry.skip))
     if not_applicable and not methods:
         (label, strategy), reason = next(iter(not_applicable.items()))
         message = f"nothing is left to run: {strategy} is not applicable to {label}, as {reason}."
@@ -239,6 +241,10 @@ def plan_data(
 
 def plan_tasks(data: Data, methods: list[Method], seed: int) -> list[Task]:
     """In the order of the methods, then of the splits."""
+    methods = [method for method in methods if data.dataset.name not in method.skip]
+    # An ensemble with no member is no task.
+    strategies = {method.strategy for method in methods if not method.is_ensemble}
+    methods = [method for method in methods if method.strategy in strategies]
     tasks: dict[tuple[Method, int], Task] = {}
     for method in sorted(methods, key=lambda method: method.is_ensemble):
         fellows = [m for m in methods if m.strategy == method.strategy and not m.is_ensemble]
