@@ -47,6 +47,13 @@ def test_with_nothing_to_generate_the_rows_are_left_alone(strategy, data, words)
     assert treated.test.prediction.scores.tolist() == plain.test.prediction.scores.tolist()
 
 
+def test_a_bootstrap_that_misses_the_rare_class_is_explained():
+    data = blobs(96, 4, 1)
+    outcome = evaluate(recipe("balanced_bagging"), data, stratified_folds(data.y, None, 2, 0)[0], 0)
+    assert outcome.status == "failed"
+    assert "missed the rarest class, which has only 2 of the 50 training rows" in outcome.note
+
+
 def test_enn_never_removes_a_whole_class():
     data = CodedTable(np.zeros((60, 2)), np.repeat([0, 1], [45, 15]))
     outcome = run_task("logistic", data, strategy="smote_enn")

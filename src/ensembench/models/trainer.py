@@ -244,6 +244,11 @@ def _fit(
             raise InfeasibleError(
                 f"nu = {estimator.nu:g} exceeds twice the minority share, {limit:.3g}"
             ) from error
+        if "more than 1 class" in str(error):
+            raise InfeasibleError(
+                "a member's bootstrap sample missed the rarest class, which has only "
+                f"{np.bincount(train.y).min()} of the {len(train.y)} training rows"
+            ) from error
         if "worse than random" in str(error):
             note("the first weak learner was no better than chance, so the majority is predicted")
             return NoEnsemble().fit(train.X, train.y), None

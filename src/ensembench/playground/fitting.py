@@ -123,7 +123,7 @@ def _fit(name: str, settings: dict[str, Any], X: Floats, y: Integers, seed: int)
 
 def _explain(message: str, y: Integers) -> str | None:
     """Words for the libraries' failures that only trying reveals."""
-    if "more than 1 class" in message:
+    if "bootstrap sample missed" in message:
         counts = np.bincount(y)
         return (
             f"a tree's bootstrap sample missed class {counts.argmin()}, which has only "
