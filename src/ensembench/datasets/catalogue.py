@@ -13,7 +13,7 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-import yaml
+from ruamel.yaml import YAML
 
 from ensembench.core.dataset import Dataset
 from ensembench.core.errors import InputError, suggest
@@ -116,7 +116,7 @@ def _entries() -> Mapping[str, Entry]:
     folder = bundled("data")
     index = json.loads((folder / "index.json").read_bytes())
     check_format(index.get("format"), folder / "index.json")
-    described = yaml.safe_load((folder / "catalogue.yaml").read_bytes())
+    described = YAML(typ="safe").load((folder / "catalogue.yaml").read_bytes())
     return MappingProxyType(
         {name: _entry(name, described, index["tables"][name]) for name in sorted(described)}
     )
