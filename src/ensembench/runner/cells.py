@@ -16,10 +16,10 @@ from ensembench.evaluation.task import attempt, evaluate_together
 from ensembench.evaluation.trials import conclude, run_trial
 from ensembench.models.folds import Split
 from ensembench.runner.execute import Execution, Unit, execute
-from ensembench.runner.pending import MEMBERS, Pending, finished_members, members_digest
+from ensembench.runner.pending import Pending, finished_members, members_digest
 from ensembench.runner.plan import Task
 from ensembench.runner.progress import Progress
-from ensembench.runner.provenance import derived, stamped
+from ensembench.runner.provenance import derived, mixed, stamped
 from ensembench.runner.workers import Job, Lost
 from ensembench.storage.store import Store
 
@@ -110,14 +110,10 @@ class _Cells:
                 members[name] = self._with_answers(key)
         recipe = task.method.recipe
         outcome = attempt(partial(combine, recipe, members, task.data.table.n_classes))
-        outcome = derived(outcome, recipe, members.values())
         if failed := [member_name(each) for each in task.members if each not in finished]:
             notes = [outcome.note, f"left out, having failed: {', '.join(failed)}"]
             outcome = replace(outcome, note="; ".join(filter(None, notes)))
-        own = {
-            name: digest for name, digest in outcome.sources.items() if name.startswith("metric")
-        }
-        return replace(outcome, sources=own | {MEMBERS: members_digest(task, self.known)})
+        return mixed(outcome, recipe, members.values(), members_digest(task, self.known))
 
     def _with_answers(self, key: str) -> Outcome:
         if (outcome := self._store.read(key, with_answers=True)) is None:

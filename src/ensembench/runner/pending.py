@@ -9,11 +9,8 @@ from ensembench.core.outcome import Outcome
 from ensembench.evaluation.recipe import Recipe, fingerprint
 from ensembench.runner.execute import OtherVersions, from_other_versions
 from ensembench.runner.plan import Task
-from ensembench.runner.provenance import edited_files
+from ensembench.runner.provenance import MEMBERS, edited_files
 from ensembench.storage.store import Store
-
-# Among an ensemble's sources, this stands for what its members were.
-MEMBERS = "members"
 
 
 @dataclass(frozen=True, eq=False)

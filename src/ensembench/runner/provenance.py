@@ -8,6 +8,9 @@ from ensembench.evaluation.recipe import Recipe
 from ensembench.models.user_code import UserCode, changed_sources, imported_sources
 from ensembench.runner.environment import current_environment, library_versions, merge
 
+# Among an ensemble's sources, this stands for what its members were.
+MEMBERS = "members"
+
 
 def stamped(outcome: Outcome, recipe: Recipe) -> Outcome:
     """To be called in the process that computed it."""
@@ -22,6 +25,13 @@ def derived(outcome: Outcome, recipe: Recipe, parts: Iterable[Outcome]) -> Outco
     own = {role: code for role, code in _codes(recipe).items() if role == "metric"}
     environment = merge(part.environment for part in parts)
     return replace(outcome, environment=environment, sources=theirs | _sources(own))
+
+
+def mixed(outcome: Outcome, recipe: Recipe, members: Iterable[Outcome], digest: str) -> Outcome:
+    """For an ensemble. Its members answer for their own files, and `digest` for the members."""
+    outcome = derived(outcome, recipe, members)
+    own = {name: each for name, each in outcome.sources.items() if name.startswith("metric ")}
+    return replace(outcome, sources=own | {MEMBERS: digest})
 
 
 def edited_files(recipe: Recipe, sources: dict[str, str]) -> list[str]:
