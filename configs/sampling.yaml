@@ -14,7 +14,7 @@ models:
   logistic: {grid: {C: [0.01, 1, 100]}}
   random_forest: {params: {n_estimators: 100}, grid: {}}  # the usual forest; tuning it would triple the run
   lightgbm: {grid: {n_estimators: [25, 50, 100], max_depth: [2, 5]}}
-  rff_boost: {grid: {n_estimators: [25, 50, 100], gamma: [0.5/d, 2/d]}}
+  rff_boost: {grid: {n_estimators: [25, 50, 100], gamma: [0.5/d, 2/d], reg_lambda: [0.03125, 0]}}
 # Each at its usual setting: classes made even, five neighbours. To tune one, write for instance
 #   - smote: {grid: {ratio: [0.25, 0.5, 1], k_neighbors: [3, 5]}}
 strategies:
