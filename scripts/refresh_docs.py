@@ -11,6 +11,7 @@ from pathlib import Path
 from benchmarks import harness
 
 from ensembench import load_results
+from ensembench.report.experiment.leaderboard import elo_table
 from ensembench.report.experiment.view import ExperimentView
 from ensembench.storage.studies import read_studies
 
@@ -44,6 +45,15 @@ def headline() -> str:
     return harness.table(headings, rows)
 
 
+def leaderboard() -> str:
+    table = elo_table(ExperimentView(load_results(RESULTS / "leaderboard")))
+    rows = [
+        [f"`{model}`", *(cell.text for cell in cells), datasets]
+        for model, *cells, datasets in table.rows
+    ]
+    return harness.table([column.header for column in table.columns], rows)
+
+
 def costs() -> str:
     rows = []
     for manifest in sorted(RESULTS.glob("*/manifest.json")):
@@ -68,7 +78,7 @@ def methods() -> str:
 
 
 PARTS = {
-    "README.md": {"headline": headline},
+    "README.md": {"leaderboard": leaderboard, "headline": headline},
     "docs/benchmarks.md": {
         "figures": lambda: harness.summary(benchmarks(), with_targets=False),
         "methods": methods,
