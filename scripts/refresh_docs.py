@@ -11,6 +11,7 @@ from pathlib import Path
 from benchmarks import harness
 
 from ensembench import load_results
+from ensembench.models.reference import ENSEMBLE
 from ensembench.report.experiment.leaderboard import elo_table
 from ensembench.report.experiment.view import ExperimentView
 from ensembench.storage.studies import read_studies
@@ -60,7 +61,8 @@ def costs() -> str:
         results = load_results(manifest.parent)
         studies = read_studies(results.folder).values()
         statuses = [*results.scores["status"], *(r["status"] for s in studies for r in s.records)]
-        seconds = results.timings["total_seconds"].sum()
+        # The ensemble's time is that of its members, which have rows of their own.
+        seconds = results.timings.loc[results.timings["model"] != ENSEMBLE, "total_seconds"].sum()
         seconds += sum(each.get("total", 0) for study in studies for each in study.seconds)
         failed = sum(status in ("failed", "timeout") for status in statuses)
         counts = [f"{len(statuses):,}", str(failed), f"{seconds / 60:.1f}"]
