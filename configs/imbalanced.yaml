@@ -7,7 +7,7 @@ datasets: [
   yeast6,
 ]
 protocol:
-  outer: {folds: 5, repeats: 1}
+  outer: {folds: 5, repeats: 2}
   inner: {folds: 3}
   scale: standard
 models:
@@ -32,7 +32,7 @@ models:
     grid: {knn__n_neighbors: [5, 15], svm_rbf__C: [1, 10], tree__max_depth: [5, null]}
   stacking:
     grid:
-      {C: [0.1, 1, 10], knn__n_neighbors: [5, 15], svm_rbf__C: [1, 10], tree__max_depth: [5, null]}
+      {C: [0.1, 1, 10, 100], knn__n_neighbors: [5, 15], svm_rbf__C: [1, 10], tree__max_depth: [5, null]}
 
   # Four lengths and two depths or widths each; the trees' learning rate is 0.1. Where a default
   # can stop a model from fitting a small class, it is also tried switched off. scikit-learn's
@@ -49,3 +49,5 @@ models:
   # It stops at a learner that is no better than chance, which a stump soon is.
   rusboost: {grid: {n_estimators: [25, 50, 100, 200], learning_rate: [0.1, 1], estimator__max_depth: [1, 4]}}
   easy_ensemble: {grid: {n_estimators: [5, 10]}}
+# The two share their fits: each model's own cut, and one tuned in the inner loop.
+strategies: [none, threshold]

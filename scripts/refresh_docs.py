@@ -22,11 +22,14 @@ OURS = ("fourier_boost", "rff_boost")
 
 
 def headline() -> str:
-    """The imbalanced group is ranked by average precision, which no threshold affects."""
-    groups = {"balanced": None, "imbalanced": "average_precision"}
+    groups = [
+        ("balanced", "none", "accuracy"),
+        ("imbalanced", "threshold", "f1"),
+        ("imbalanced", "threshold", "average_precision"),
+    ]
     rows = []
-    for name, metric in groups.items():
-        view = ExperimentView(load_results(RESULTS / name), strategies=["none"], metric=metric)
+    for name, strategy, metric in groups:
+        view = ExperimentView(load_results(RESULTS / name), strategies=[strategy], metric=metric)
         ranking, scale = view.ranking, view.scale()
         order, means = ranking.order, ranking.scores.mean()
         beaten = sum(ranking.pair(order[0], model).better for model in order[1:])
