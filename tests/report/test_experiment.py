@@ -15,6 +15,7 @@ from ensembench.report.experiment import (
     combining,
     focus,
     problems,
+    protocol,
     recommendation,
     sampling,
     scores,
@@ -122,6 +123,7 @@ def test_sampling(make):
     assert sampling.gain_findings(experiment)[0].startswith("tree gains most from threshold (+5.0")
     assert "The loss is significant with class_weight" in sampling.gain_findings(experiment)[0]
     assert "better in none, and significantly worse in 2" in sampling.threshold_findings(experiment)
+    assert "run under no treatment, " in protocol.protocol_text(experiment)
     assert problems.findings(experiment) == [
         "knn was not run with class_weight: it takes no weights."
     ]

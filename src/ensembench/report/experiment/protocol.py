@@ -125,7 +125,8 @@ def protocol_text(view: ExperimentView) -> str:
     grids = any(len(axis) > 1 for entry in entries for axis in (entry.get("grid") or {}).values())
     searches = any(view.about[label].get("search") for label in view.models)
     grouped = view.datasets_with("groups")
-    treatments = [s for s in view.strategies if view.strategy_use(s) != "none"]
+    treated = any(view.strategy_use(s) != "none" for s in view.strategies)
+    strategies = ["no treatment" if s == "none" else s for s in view.strategies]
     planned = planned_splits(config)
     fewer = [
         dataset
@@ -148,7 +149,7 @@ def protocol_text(view: ExperimentView) -> str:
         "The ensemble is a weighted mean of the models’ trials, picked greedily on their inner "
         "predictions." * bool(view.models_using("ensemble")),
         _SCALING.get(protocol["scale"], ""),
-        f"The models run under {w.listing(treatments, word='or')}." * bool(treatments),
+        f"The models run under {w.listing(strategies, word='or')}." * treated,
         "A false positive costs {fp:g}, and a false negative {fn:g}.".format(**config["costs"])
         if config.get("costs")
         else "",
