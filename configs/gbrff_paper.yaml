@@ -22,6 +22,6 @@ models:
     # The authors allow 2^depth leaves, so that only the depth limits a tree. So do 256: at 20 rows
     # a leaf, the largest training set fills 160.
     params: {n_estimators: 100, num_leaves: 256}
-    # They also tune reg_lambda, over the five values above. That axis is left out here: it takes
-    # this run from about 11 CPU minutes to 50.
-    grid: {max_depth: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]}
+    grid:
+      max_depth: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
+      reg_lambda: [0, 0.03125, 0.0625, 0.125, 0.25]
