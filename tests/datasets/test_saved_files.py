@@ -285,7 +285,8 @@ def test_refusals_name_the_cause_and_the_place(read, content, message):
     ("limit", "value", "kind", "message"),
     [
         ("MOST_BYTES", 100, "clean", "limit is 100"),
-        ("MOST_BYTES", len(SAVED["xlsx"]), "xlsx", "unzips to more"),
+        # A workbook holds the time it was saved, so its size varies and must stay out of the id.
+        pytest.param("MOST_BYTES", len(SAVED["xlsx"]), "xlsx", "unzips to more", id="unzipped"),
         *[("MOST_COLUMNS", 3, kind, "4 columns") for kind in ("clean", "xlsx", "parquet", "arff")],
         *[("MOST_ROWS", 5, kind, "6 rows") for kind in ("clean", "xlsx", "parquet", "arff")],
         ("MOST_CELLS", 20, "clean", "24 cells"),
