@@ -14,7 +14,7 @@ from ensembench import load_results
 from ensembench.models.reference import ENSEMBLE
 from ensembench.report.experiment.leaderboard import elo_table
 from ensembench.report.experiment.view import ExperimentView
-from ensembench.storage.studies import read_studies
+from ensembench.results.studies import read_studies
 
 ROOT = Path(__file__).resolve().parent.parent
 RESULTS = ROOT / "results"

@@ -8,7 +8,7 @@ from sklearn.model_selection import train_test_split
 
 from ensembench.evaluation.recipe import CodedTable, Recipe, Search
 from ensembench.evaluation.task import attempt, evaluate
-from ensembench.evaluation.trials import conclude, run_trial
+from ensembench.evaluation.trials import run_trial, select_best_trial
 from ensembench.models.catalogue import CATALOGUE
 from ensembench.models.reference import ModelReference
 
@@ -53,4 +53,4 @@ def trials_of(search, data, split, seed=7):
 
 def run_search(search, data, split=None):
     trials = trials_of(search, data, split or holdout(data))
-    return attempt(lambda: conclude(search, trials, data.n_classes))
+    return attempt(lambda: select_best_trial(search, trials, data.n_classes))

@@ -15,7 +15,7 @@ from benchmarks.harness import Case, Row, Target, race
 from ensembench import Dataset
 from ensembench.estimators.fourier_boost import warm_up
 from ensembench.evaluation.recipe import CodedTable
-from ensembench.evaluation.trials import conclude, fit_trial, run_trial
+from ensembench.evaluation.trials import fit_trial, run_trial, select_best_trial
 from ensembench.models.fitted import Query, predict_mean
 
 ROUNDS, RUNS = 60, 3
@@ -49,7 +49,9 @@ def _predict() -> Row:
     table = CodedTable.of(Dataset("synthetic", pd.DataFrame(X).add_prefix("x"), y))
     # A search chooses by its inner folds, so a few outer rows are enough.
     trials = [run_trial(recipe, each, table, (train, test[:100]), 0) for each in recipe.candidates]
-    members = fit_trial(recipe, conclude(recipe, trials, 2).params, table.take(train), 0).members
+    members = fit_trial(
+        recipe, select_best_trial(recipe, trials, 2).params, table.take(train), 0
+    ).members
     ours, rows = booster().fit(X[train], y[train]), X[test]
     timings = race(
         {

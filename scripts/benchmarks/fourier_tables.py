@@ -25,7 +25,7 @@ from ensembench import load_dataset
 from ensembench.datasets.catalogue import catalogue
 from ensembench.estimators.fourier_boost import warm_up
 from ensembench.evaluation.recipe import CodedTable
-from ensembench.evaluation.trials import conclude, run_trial
+from ensembench.evaluation.trials import run_trial, select_best_trial
 
 CATBOOST = "CatBoost"
 # Nothing was fitted on these before the defaults were fixed.
@@ -63,7 +63,7 @@ def _measure(name: str) -> Case:
 
     recipe, table = tuned_lightgbm(), CodedTable.of(dataset)
     trials = [run_trial(recipe, candidate, table, rows, 0) for candidate in recipe.candidates]
-    tuned = conclude(recipe, trials, table.n_classes)
+    tuned = select_best_trial(recipe, trials, table.n_classes)
     return Case(
         name,
         {

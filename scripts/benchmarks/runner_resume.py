@@ -14,9 +14,9 @@ import ensembench
 from benchmarks.harness import WALL, Case, Row, Target, race
 from ensembench.config.load import load_experiment
 from ensembench.evaluation.task import evaluate
-from ensembench.runner.environment import current_environment
-from ensembench.runner.plan import make_plan
-from ensembench.storage.store import Store
+from ensembench.execution.environment import current_environment
+from ensembench.experiment.plan import make_plan
+from ensembench.results.store import Store
 
 SPLITS = 100
 SIZES = (3_000, 30_000)

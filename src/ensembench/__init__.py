@@ -6,16 +6,17 @@ The names in ``__all__`` are the whole Python interface; every submodule is priv
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from ensembench.migrations.moved_names import install as _find_moved_names
+
 if TYPE_CHECKING:
-    from ensembench.api import run
-    from ensembench.core.dataset import Dataset
+    from ensembench.api import Results, load_results, run
     from ensembench.core.errors import InputError
     from ensembench.datasets.catalogue import load_dataset
     from ensembench.estimators.fourier_boost import FourierBoostClassifier
     from ensembench.estimators.landmarks import LandmarkClassifier
     from ensembench.estimators.rff_boost import RFFBoostClassifier
     from ensembench.estimators.rvm import RVMClassifier
-    from ensembench.storage.results import Results, load_results
+    from ensembench.tables.dataset import Dataset
 
 __all__ = [
     "Dataset",
@@ -32,17 +33,20 @@ __all__ = [
 
 # Imported on first use, so that `import ensembench` and `--help` load no heavy library.
 _HOMES = {
-    "Dataset": "core.dataset",
+    "Dataset": "tables.dataset",
     "FourierBoostClassifier": "estimators.fourier_boost",
     "InputError": "core.errors",
     "LandmarkClassifier": "estimators.landmarks",
     "RFFBoostClassifier": "estimators.rff_boost",
     "RVMClassifier": "estimators.rvm",
-    "Results": "storage.results",
+    "Results": "api",
     "load_dataset": "datasets.catalogue",
-    "load_results": "storage.results",
+    "load_results": "api",
     "run": "api",
 }
+
+# A pickle imports this package before the module that it names.
+_find_moved_names()
 
 
 def __getattr__(name: str) -> Any:

@@ -2,21 +2,92 @@
 
 import os
 import warnings
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, fields
 from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import pandas as pd
 
 from ensembench.config.load import ConfigLike, Experiment, load_experiment
-from ensembench.core.dataset import Dataset
 from ensembench.core.errors import InputError
+from ensembench.execution.execute import Execution, OtherVersions
+from ensembench.execution.progress import Progress
+from ensembench.experiment.ownership import check_ownership
+from ensembench.experiment.plan import Selection, make_plan
+from ensembench.experiment.run import Finished, Work, carry_out, plan_work
+from ensembench.experiment.studies.run import check_study_files
 from ensembench.report.folder import check_writable
-from ensembench.runner.execute import Execution, OtherVersions
-from ensembench.runner.ownership import check_ownership
-from ensembench.runner.plan import Selection, make_plan
-from ensembench.runner.progress import Progress
-from ensembench.runner.run import Finished, Work, carry_out, plan_work
-from ensembench.runner.studies.run import check_study_files
-from ensembench.storage.results import Results
+from ensembench.results.stored import StoredResults, read_results
+from ensembench.tables.dataset import Dataset
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Results(StoredResults):
+    """One experiment, as `run` and `load_results` return it.
+
+    A cell is one dataset, model, strategy and outer split.
+
+    Attributes
+    ----------
+    folder : pathlib.Path
+    manifest : dict
+        The config with its defaults filled in, checksums, library versions and the CPU.
+    scores : pandas.DataFrame
+        A row per cell: its status, chosen parameters and every metric, as a fraction.
+    timings : pandas.DataFrame
+        CPU seconds of each finished cell.
+    inner_cv : pandas.DataFrame
+        The inner scores of every candidate or trial.
+    datasets : pandas.DataFrame
+        Sizes, labels, credits and caveats.
+    """
+
+    @classmethod
+    def _of(cls, stored: StoredResults) -> Self:
+        return cls(**{each.name: getattr(stored, each.name) for each in fields(stored)})
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """The report's tables, by name."""
+        from ensembench.report import notebook
+
+        return dict(notebook.tables(self))
+
+    def figures(self) -> Mapping[str, "Figure"]:
+        """The report's figures, by name. Each is drawn when it is asked for."""
+        from ensembench.report import notebook
+
+        return notebook.figures(self)
+
+    def _repr_html_(self) -> str:
+        from ensembench.report import notebook
+
+        return notebook.summary_html(self)
+
+    def __repr__(self) -> str:
+        return f"<Results {self.name!r}: {len(self.scores)} tasks, in {self.folder}>"
+
+
+def load_results(folder: str | os.PathLike[str]) -> Results:
+    """Open an experiment's results, of this release or of any earlier one.
+
+    Parameters
+    ----------
+    folder : path
+        Such as ``results/quick``.
+
+    Returns
+    -------
+    Results
+
+    Raises
+    ------
+    InputError
+        If a file is missing, was cut short or edited, or comes from a later release.
+    """
+    return Results._of(read_results(folder))
 
 
 @dataclass(frozen=True)
@@ -90,7 +161,7 @@ def run(
     progress = _Warnings()
     done = complete(prepare(load_experiment(config), options, progress), options, progress)
     draw(done, options)
-    return done.results
+    return Results._of(done.results)
 
 
 def prepare(

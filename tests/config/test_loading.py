@@ -6,8 +6,8 @@ import pytest
 from ensembench.config.load import load_experiment
 from ensembench.core.errors import InputError
 from ensembench.core.resources import bundled
+from ensembench.experiment.plan import make_plan
 from ensembench.models.catalogue import CATALOGUE
-from ensembench.runner.plan import make_plan
 
 START = "datasets: [sonar]\nmodels:\n"
 

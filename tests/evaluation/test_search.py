@@ -16,7 +16,7 @@ from ensembench.evaluation.ensemble import combine
 from ensembench.evaluation.final import Pick, fit_final
 from ensembench.evaluation.recipe import CodedTable, Recipe, Search
 from ensembench.evaluation.task import evaluate, evaluate_together
-from ensembench.evaluation.trials import conclude
+from ensembench.evaluation.trials import select_best_trial
 from ensembench.models.catalogue import CATALOGUE
 from ensembench.models.fitted import Query
 from ensembench.models.reference import ModelReference
@@ -174,7 +174,7 @@ def test_on_pure_noise_everything_stays_at_chance(classes):
         outcomes.append(combine(replace(ENSEMBLE, **how), members, classes))
         for name, each in searches.items():
             trials = [members[f"{name}#{number}"] for number in range(4)]
-            outcomes.append(conclude(replace(each, **how), trials, classes))
+            outcomes.append(select_best_trial(replace(each, **how), trials, classes))
     # Three standard errors, on 1,200 test rows.
     assert [each.metrics["roc_auc"] for each in outcomes] == [pytest.approx(0.5, abs=0.05)] * 12
     assert max(each.metrics["accuracy"] for each in outcomes) < 1 / classes + 0.043

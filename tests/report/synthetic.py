@@ -6,9 +6,9 @@ import zlib
 import numpy as np
 import pandas as pd
 
+from ensembench import load_results
 from ensembench.core.metrics import METRICS
-from ensembench.storage.results import load_results
-from ensembench.storage.tables import COLUMNS
+from ensembench.results.tables import COLUMNS
 
 METRIC_TITLES = [name for name in METRICS if name in COLUMNS["scores.csv"]]
 

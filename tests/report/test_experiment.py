@@ -5,6 +5,7 @@ import pytest
 from report.synthetic import write_experiment
 from scipy import stats
 
+from ensembench import load_results
 from ensembench.core.errors import InputError
 from ensembench.report import style
 from ensembench.report.chapter import Chapter
@@ -25,7 +26,6 @@ from ensembench.report.experiment import (
 )
 from ensembench.report.render import render
 from ensembench.report.terminal import print_results
-from ensembench.storage.results import load_results
 
 
 @pytest.fixture

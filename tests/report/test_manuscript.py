@@ -14,7 +14,7 @@ from ensembench.report import document as doc
 from ensembench.report.chapter import open_chapter
 from ensembench.report.manuscript.paper import read_paper
 from ensembench.report.manuscript.source import Source
-from ensembench.storage.studies import read_studies
+from ensembench.results.studies import read_studies
 
 MARKUP = "*a* $b$ [@c] `d` {{ e }} <!-- | \\f"
 SKILL = {"stump": 0.6, "tree": 0.7, "twin": 0.7, "xgboost": 0.8, AWKWARD: 0.65, MARKUP: 0.62}

@@ -8,6 +8,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 from studies import tiny
 
+from ensembench import load_results
 from ensembench.core.errors import InputError
 from ensembench.datasets.generators import generate
 from ensembench.report.document import (
@@ -26,8 +27,7 @@ from ensembench.report.render.pictures import drawn, image
 from ensembench.report.studies import study_blocks
 from ensembench.report.studies.page import Page
 from ensembench.report.studies.planes import Plane
-from ensembench.storage.results import load_results
-from ensembench.storage.studies import FIELD_SIZE, pack_field, read_studies
+from ensembench.results.studies import FIELD_SIZE, pack_field, read_studies
 
 pytestmark = pytest.mark.slow
 

@@ -5,7 +5,7 @@ from studies import tiny
 
 from ensembench.config.load import load_experiment
 from ensembench.core.errors import InputError
-from ensembench.runner.studies.plan import plan_studies
+from ensembench.experiment.studies.plan import plan_studies
 
 MOONS = "datasets: {generator: moons}"
 FILES = {

@@ -21,9 +21,9 @@ from ensembench.datasets.catalogue import load_dataset
 from ensembench.datasets.generators import generate
 from ensembench.evaluation.recipe import CodedTable
 from ensembench.evaluation.studies.degeneracy import next_best
+from ensembench.experiment.studies.plan import plan_studies
 from ensembench.models.catalogue import CATALOGUE
-from ensembench.runner.studies.plan import plan_studies
-from ensembench.storage.studies import read_studies
+from ensembench.results.studies import read_studies
 
 MOONS = {"generator": "moons", "n": 150}
 MIXED = {"generator": "circles", "n": 150, "noise": 0.3}

@@ -18,7 +18,7 @@ from ensembench.core.metrics import METRICS
 from ensembench.datasets.generators import generate
 from ensembench.evaluation.studies.choice import choose
 from ensembench.models.reference import ModelReference
-from ensembench.storage.studies import (
+from ensembench.results.studies import (
     FIELD_SIZE,
     POINT_STEPS,
     pack_field,

@@ -5,15 +5,15 @@ from contextlib import contextmanager
 from unittest import mock
 
 import ensembench
+from ensembench import load_results
 from ensembench.config.load import load_experiment
-from ensembench.runner import execute
-from ensembench.runner.execute import Execution
-from ensembench.runner.plan import make_plan
-from ensembench.runner.progress import Progress
-from ensembench.runner.reopen import reopen
-from ensembench.runner.verify import verify as verify_results
-from ensembench.storage.results import load_results
-from ensembench.storage.studies import seal
+from ensembench.execution import execute
+from ensembench.execution.execute import Execution
+from ensembench.execution.progress import Progress
+from ensembench.experiment.plan import make_plan
+from ensembench.experiment.reopen import reopen
+from ensembench.experiment.verify import verify as verify_results
+from ensembench.results.studies import seal
 
 MOONS = {"generator": "moons", "n": 60}
 RARE = {"generator": "circles", "n": 60, "minority": 0.2, "name": "rare"}

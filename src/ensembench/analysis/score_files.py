@@ -12,9 +12,9 @@ import pandas as pd
 from ensembench.analysis.cells import collect, contestant_names, least_splits
 from ensembench.core.errors import InputError, suggest
 from ensembench.core.metrics import COST, METRICS, Metric, cost_metric
-from ensembench.datasets.numerals import Mark, is_number, parse
-from ensembench.datasets.tables import read_table
-from ensembench.storage.results import CELL, load_results, read_export, read_manifest
+from ensembench.results.stored import CELL, read_export, read_manifest, read_results
+from ensembench.tables.numerals import Mark, is_number, parse
+from ensembench.tables.typed import read_table
 
 _WANTED = (
     "`stats` wants one row for each dataset: its name in the first column, then one column of "
@@ -44,7 +44,7 @@ def read_scores(path: Path, metric: str | None = None, **reading: Any) -> ScoreF
     """`reading` holds the options of `read_table`."""
     ours = _is_our_export(path)
     if ours and _beside(path, "manifest.json") and _beside(path, "timings.csv"):
-        results = load_results(path.parent)  # which refuses a file that was cut short
+        results = read_results(path.parent)  # which refuses a file that was cut short
         found = _from_splits(results.scores, path, metric, results.metrics)
     elif ours:
         found = _from_splits(read_export(path, "scores.csv", [COST, str(metric)]), path, metric)

@@ -42,7 +42,7 @@ def command(file: Path, dry_run: bool, **given: Any) -> int:
 
     from ensembench.api import prepare
     from ensembench.cli.progress import ShownProgress
-    from ensembench.config.proposal import Wishes, propose
+    from ensembench.config.proposal import CompareOptions, propose
     from ensembench.config.saved import check_config, save_config
     from ensembench.datasets.sources import FileSource, read_source
 
@@ -58,7 +58,7 @@ def command(file: Path, dry_run: bool, **given: Any) -> int:
     for caveat in reading.dataset.caveats:
         progress.warn(caveat)
     costs = {kind: cost for kind in ("fp", "fn") if (cost := given[f"cost_{kind}"]) is not None}
-    wishes = Wishes(
+    wishes = CompareOptions(
         costs={"fp": 1.0, "fn": 1.0} | costs if costs else None,
         **{key: given[key] for key in ("name", "metric", "models", "strategies", "effort")},
     )

@@ -35,12 +35,12 @@ def command(
     from ensembench.cli.progress import ShownProgress
     from ensembench.config.schema import folder_name
     from ensembench.core.files import write_atomically
-    from ensembench.runner.execute import Execution
-    from ensembench.runner.export import choose, export_predictor
-    from ensembench.runner.predict import is_exported_model
-    from ensembench.storage.results import load_results
+    from ensembench.deploy.export import choose, export_predictor
+    from ensembench.deploy.predict import is_exported_model
+    from ensembench.execution.execute import Execution
+    from ensembench.results.stored import read_results
 
-    results, progress = load_results(folder), ShownProgress()
+    results, progress = read_results(folder), ShownProgress()
     cell = choose(results, dataset, model, strategy)
     parts = [*cell[:2], *{cell[2]} - {"none"}]
     # `compare` picks a strategy by itself, and that must not move the file.

@@ -82,7 +82,7 @@ layout_options = together([
 
 def read_options(given: dict[str, Any]) -> "Options":
     from ensembench.api import Options
-    from ensembench.runner.plan import Selection
+    from ensembench.experiment.plan import Selection
 
     if given["recompute"] and given["mix_versions"]:
         raise click.UsageError("Choose one of --recompute and --mix-versions.")

@@ -36,7 +36,7 @@ def command(
     """
     from ensembench.cli.progress import ShownProgress
     from ensembench.core.files import writing_atomically
-    from ensembench.runner.predict import holds_predictions, load_model, write_predictions
+    from ensembench.deploy.predict import holds_predictions, load_model, write_predictions
 
     if output is not None and output.is_file():
         if any(each.exists() and output.samefile(each) for each in (model, file)):

@@ -7,7 +7,7 @@ import click
 from rich import progress as bars
 from rich.console import Console
 
-from ensembench.runner.progress import Progress
+from ensembench.execution.progress import Progress
 
 _SECONDS_BETWEEN_LINES = 10
 

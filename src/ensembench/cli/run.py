@@ -9,8 +9,8 @@ from ensembench.cli.options import read_options, run_options
 
 if TYPE_CHECKING:
     from ensembench.api import Options
-    from ensembench.runner.progress import Progress
-    from ensembench.runner.run import Work
+    from ensembench.execution.progress import Progress
+    from ensembench.experiment.run import Work
 
 
 @click.command(short_help="Run the experiments that configs describe.")

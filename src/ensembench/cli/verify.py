@@ -23,11 +23,11 @@ def command(
     The default sample takes about a minute. Results that name Python code run that code.
     """
     from ensembench.cli.progress import ShownProgress
-    from ensembench.runner.execute import Execution
-    from ensembench.runner.plan import make_plan
-    from ensembench.runner.reopen import reopen
-    from ensembench.runner.verify import TOLERANCE, environment_changes, verify
-    from ensembench.storage.results import open_results
+    from ensembench.execution.execute import Execution
+    from ensembench.experiment.plan import make_plan
+    from ensembench.experiment.reopen import reopen
+    from ensembench.experiment.verify import TOLERANCE, environment_changes, verify
+    from ensembench.results.stored import open_results
 
     if sample and everything:
         raise click.UsageError("Choose one of --sample and --all.")

@@ -10,7 +10,6 @@ import numpy as np
 from ensembench.config.document import Origin
 from ensembench.config.load import Experiment, experiment_from
 from ensembench.config.schema import folder_name, known_metric, usable_name
-from ensembench.core.dataset import Dataset
 from ensembench.core.errors import InputError, suggest
 from ensembench.core.files import relative_path
 from ensembench.core.metrics import COST, METRICS
@@ -19,6 +18,7 @@ from ensembench.models.catalogue import CATALOGUE
 from ensembench.models.folds import most_folds
 from ensembench.models.reference import ENSEMBLE
 from ensembench.models.strategies import STRATEGIES
+from ensembench.tables.dataset import Dataset
 
 # The smallest class holds this much of an even share: 30 % of the rows, with two classes.
 BALANCED_FROM = 0.6
@@ -70,7 +70,7 @@ EFFORTS = {
 
 
 @dataclass(frozen=True)
-class Wishes:
+class CompareOptions:
     """What the command line settles; the rest is chosen for the table."""
 
     name: str | None = None
@@ -88,21 +88,23 @@ class Proposal:
     reasons: list[str]
 
 
-def propose(source: FileSource, dataset: Dataset, wishes: Wishes, results: Path) -> Proposal:
-    name = folder_name(source.name) if wishes.name is None else usable_name(wishes.name)
-    folder, effort = (results / name).resolve(), EFFORTS[wishes.effort]
-    metric, why_metric = _metric(wishes, dataset)
-    strategies, why_strategies = _strategies(wishes.strategies, metric, dataset)
+def propose(
+    source: FileSource, dataset: Dataset, options: CompareOptions, results: Path
+) -> Proposal:
+    name = folder_name(source.name) if options.name is None else usable_name(options.name)
+    folder, effort = (results / name).resolve(), EFFORTS[options.effort]
+    metric, why_metric = _metric(options, dataset)
+    strategies, why_strategies = _strategies(options.strategies, metric, dataset)
     protocol, why_protocol = _protocol(dataset, effort)
-    trials, why_models = _models(wishes, len(dataset.y))
-    combines = ENSEMBLE in (wishes.models or [ENSEMBLE])
+    trials, why_models = _models(options, len(dataset.y))
+    combines = ENSEMBLE in (options.models or [ENSEMBLE])
     entry = source.model_dump(mode="json", exclude_none=True, exclude={"name"})
     entry["path"] = relative_path(Path(source.path).expanduser(), folder)
     data = {
         "name": name,
         "seed": 0,
         "metric": metric,
-        "costs": wishes.costs,
+        "costs": options.costs,
         "datasets": [{**entry, "name": source.name}],
         "protocol": protocol,
         "strategies": strategies,
@@ -121,16 +123,16 @@ def _is_balanced(dataset: Dataset) -> bool:
     return bool(sizes.min() * len(sizes) / sizes.sum() >= BALANCED_FROM)
 
 
-def _metric(wishes: Wishes, dataset: Dataset) -> tuple[str, str]:
-    if wishes.metric is not None:
+def _metric(options: CompareOptions, dataset: Dataset) -> tuple[str, str]:
+    if options.metric is not None:
         try:
-            known_metric(wishes.metric)
+            known_metric(options.metric)
         except InputError as error:
             raise InputError(f"--metric: {error}") from None
-        if wishes.metric == COST and not wishes.costs:
+        if options.metric == COST and not options.costs:
             raise InputError("--metric cost needs --cost-fp, --cost-fn or both.")
-        return wishes.metric, f"Metric: {wishes.metric}, as asked."
-    if costs := wishes.costs:
+        return options.metric, f"Metric: {options.metric}, as asked."
+    if costs := options.costs:
         return COST, (
             f"Metric: cost per row, where a false {dataset.labels[-1]!r} costs {costs['fp']:g} "
             f"and a missed one {costs['fn']:g}."
@@ -190,14 +192,14 @@ def _protocol(dataset: Dataset, effort: Effort) -> tuple[dict[str, Any], str]:
     return protocol, f"Protocol: {outer}{fewer} to test, 3 folds inside to tune.{more}"
 
 
-def _models(wishes: Wishes, rows: int) -> tuple[dict[str, int], list[str]]:
-    effort, large = EFFORTS[wishes.effort], rows > LARGE_FROM
-    if wishes.models:
-        for name in wishes.models:
+def _models(options: CompareOptions, rows: int) -> tuple[dict[str, int], list[str]]:
+    effort, large = EFFORTS[options.effort], rows > LARGE_FROM
+    if options.models:
+        for name in options.models:
             if name not in (known := [*CATALOGUE, ENSEMBLE]):
                 raise InputError(f"--models: unknown model {name!r}. {suggest(name, known)}")
         # A named model gets a fair search, however few trials the usual set spares it.
-        named = [name for name in wishes.models if name != ENSEMBLE]
+        named = [name for name in options.models if name != ENSEMBLE]
         return {
             n: max(effort.trials.get(n, (0, 0))[large], effort.others[large]) for n in named
         }, []
@@ -213,4 +215,4 @@ def _models(wishes: Wishes, rows: int) -> tuple[dict[str, int], list[str]]:
     ]
     kept = {name: count for name, count in trials.items() if limits[name] >= rows}
     summary = f"{len(kept)} models in {sum(kept.values())} trials, and their ensemble"
-    return kept, [f"Effort: {wishes.effort}, which is {summary}.", *reasons]
+    return kept, [f"Effort: {options.effort}, which is {summary}.", *reasons]

@@ -135,3 +135,17 @@ def brier(y: Integers, proba: Floats) -> float:
     if proba.shape[1] == 2:
         return float(np.mean((proba[:, 1] - y) ** 2))
     return float(np.mean(np.sum((proba - np.eye(proba.shape[1])[y]) ** 2, axis=1)))
+
+
+def rmse(y: Floats, predicted: Floats) -> float:
+    return float(np.sqrt(np.mean((y - predicted) ** 2)))
+
+
+def mae(y: Floats, predicted: Floats) -> float:
+    return float(np.mean(np.abs(predicted - y)))
+
+
+def r2(y: Floats, predicted: Floats) -> float:
+    """For a constant target, 1 if it is met exactly and otherwise 0."""
+    unexplained, total = np.sum((y - predicted) ** 2), np.sum((y - y.mean()) ** 2)
+    return float(1 - unexplained / total if total else unexplained == 0)

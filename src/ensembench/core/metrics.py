@@ -10,7 +10,7 @@ import numpy as np
 from ensembench.core import formulas
 from ensembench.core.formulas import Counts
 from ensembench.core.prediction import Prediction
-from ensembench.core.types import Floats, Integers
+from ensembench.core.types import Floats, Integers, Targets
 
 Needs = Literal["labels", "scores", "proba"]
 Function = Callable[[Integers, Prediction], Any]
@@ -105,6 +105,23 @@ METRICS = {
     )
 }
 COST = "cost"
+
+
+def _error(name: str, title: str, formula: Callable[[Floats, Floats], float]) -> Metric:
+    def function(y: Targets, prediction: Prediction) -> float:
+        return formula(y, prediction.labels)
+
+    return Metric(name, title, "labels", function, lower_is_better=name != "r2", percent=False)
+
+
+REGRESSION_METRICS = {
+    metric.name: metric
+    for metric in (
+        _error("rmse", "RMSE", formulas.rmse),
+        _error("mae", "MAE", formulas.mae),
+        _error("r2", "R²", formulas.r2),
+    )
+}
 
 
 def cost_metric(fp: float, fn: float) -> Metric:

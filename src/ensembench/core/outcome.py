@@ -10,6 +10,7 @@ from ensembench.core.types import Params
 
 Status = Literal["ok", "failed", "timeout"]
 
+CELL = ["dataset", "model", "strategy", "split"]
 COUNTS = ("tp", "fp", "tn", "fn")
 
 
@@ -63,3 +64,5 @@ class Outcome:
     # Answers for the outer test rows, and out of fold for the training rows.
     test: HeldOut | None = None
     oof: HeldOut | None = None
+    # For each third of the test rows by predicted quantity: mean prediction, coverage and width.
+    coverage_by_size: list[list[float]] = field(default_factory=list)

@@ -5,18 +5,27 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ensembench.core.types import Floats, Integers
+from ensembench.core.types import Floats, Integers, Targets
 
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """Classes are numbered from 0. Of two, class 1 is the positive one."""
+    """A model's predictions. Classes are numbered from 0, and of two, 1 is the positive one."""
 
-    labels: Integers
+    # What `predict` gives: classes, or quantities.
+    labels: Targets
     # Higher means more likely. One for each row with two classes, else rows × classes.
     scores: Floats
     # Rows × classes, or None for a model that gives no probabilities.
     proba: Floats | None = None
+    # Rows × 2: the lower and the upper end for a quantity.
+    interval: Floats | None = None
+
+    @classmethod
+    def from_values(cls, values: Floats) -> "Prediction":
+        """Predicted quantities, which are their own scores."""
+        values = np.asarray(values, dtype=np.float64)
+        return cls(values, values)
 
     @classmethod
     def from_proba(cls, proba: Floats) -> "Prediction":
@@ -29,14 +38,19 @@ class Prediction:
     @classmethod
     def concatenate(cls, parts: Sequence["Prediction"]) -> "Prediction":
         proba = [part.proba for part in parts if part.proba is not None]
+        intervals = [part.interval for part in parts if part.interval is not None]
         return cls(
             np.concatenate([part.labels for part in parts]),
             np.concatenate([part.scores for part in parts]),
             np.concatenate(proba) if len(proba) == len(parts) else None,
+            np.concatenate(intervals) if len(intervals) == len(parts) else None,
         )
 
     @property
     def n_classes(self) -> int:
+        """0 for quantities."""
+        if self.labels.dtype.kind == "f":
+            return 0
         return 2 if self.scores.ndim == 1 else int(self.scores.shape[1])
 
     @property
@@ -48,7 +62,8 @@ class Prediction:
 
     def take(self, rows: Integers | slice) -> "Prediction":
         proba = None if self.proba is None else self.proba[rows]
-        return Prediction(self.labels[rows], self.scores[rows], proba)
+        interval = None if self.interval is None else self.interval[rows]
+        return Prediction(self.labels[rows], self.scores[rows], proba, interval)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +71,7 @@ class HeldOut:
     """Rows that a model was not fitted on, with their true classes and its answers."""
 
     rows: Integers
-    y: Integers
+    y: Targets
     prediction: Prediction
     # Out-of-fold answers follow each other fold by fold; these are the folds' sizes.
     sizes: tuple[int, ...] = ()

@@ -1,1 +1,1 @@
-"""The bundled datasets, users' tables and the 2D generators."""
+"""The bundled datasets, OpenML's, the 2D generators, and a config's entries for them all."""

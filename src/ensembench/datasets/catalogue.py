@@ -15,11 +15,11 @@ import numpy as np
 import pandas as pd
 from ruamel.yaml import YAML
 
-from ensembench.core.dataset import Dataset
 from ensembench.core.errors import InputError, suggest
 from ensembench.core.files import check_format
 from ensembench.core.resources import bundled
-from ensembench.datasets.hazards import duplicates_caveat
+from ensembench.tables.dataset import Dataset
+from ensembench.tables.hazards import duplicates_caveat
 
 _BALANCED_FROM = 0.3
 

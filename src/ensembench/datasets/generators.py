@@ -9,10 +9,10 @@ import pandas as pd
 from sklearn.datasets import make_moons, make_swiss_roll
 from sklearn.model_selection import train_test_split
 
-from ensembench.core.dataset import Dataset
 from ensembench.core.errors import InputError, suggest
 from ensembench.core.types import Floats, Integers
 from ensembench.datasets.catalogue import load_bundled
+from ensembench.tables.dataset import Dataset
 
 FEWEST_POINTS = 4
 MOST_POINTS = 1_000_000

@@ -20,10 +20,10 @@ import numpy as np
 
 from ensembench.core.errors import InputError
 from ensembench.core.text import read_lines
-from ensembench.datasets.arff import read_arff
-from ensembench.datasets.raw import RawTable, join
-from ensembench.datasets.wording import listed
-from ensembench.datasets.words import tidy
+from ensembench.tables.arff import read_arff
+from ensembench.tables.raw import RawTable, join
+from ensembench.tables.wording import listed
+from ensembench.tables.words import tidy
 
 
 class Fetched(NamedTuple):

@@ -16,13 +16,13 @@ from pydantic import (
     model_validator,
 )
 
-from ensembench.core.dataset import Dataset
 from ensembench.core.errors import InputError, suggest
 from ensembench.datasets.catalogue import find_entry, load_dataset
-from ensembench.datasets.formats import open_table
 from ensembench.datasets.generators import FEWEST_POINTS, GENERATORS, MOST_POINTS, generate, ripley
 from ensembench.datasets.openml import fetch
-from ensembench.datasets.reading import Reading, read_task
+from ensembench.tables.dataset import Dataset
+from ensembench.tables.formats import open_table
+from ensembench.tables.reading import Reading, read_task
 
 
 def _as_word(value: Any) -> Any:

@@ -9,14 +9,14 @@ from ensembench.analysis.ensembles import greedy_weights, mixture
 from ensembench.core.metrics import METRICS
 from ensembench.core.outcome import Outcome
 from ensembench.core.prediction import HeldOut
-from ensembench.evaluation.decision import Policy
+from ensembench.evaluation.postprocessing import PostprocessorSpec
 from ensembench.evaluation.recipe import Recipe
 from ensembench.evaluation.search import SearchError
 from ensembench.evaluation.task import scored
 from ensembench.models.notes import collect_notes
 
 # Calibrates a member that gives no probabilities, and does nothing else.
-FOR_MIXING = Policy(METRICS["log_loss"], needs_proba=True)
+FOR_MIXING = PostprocessorSpec(METRICS["log_loss"], needs_proba=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +38,9 @@ def with_probabilities(answers: Answers) -> Answers:
     return Answers(FOR_MIXING.calibrated(answers.oof), test)
 
 
-def select(policy: Policy, members: Sequence[Answers]) -> tuple[dict[int, float], Answers]:
+def select(
+    policy: PostprocessorSpec, members: Sequence[Answers]
+) -> tuple[dict[int, float], Answers]:
     """The weights by position, and the mixture's answers."""
     # Good probabilities give the best accuracy, and the best cut; their loss is far less noisy.
     by_loss = policy.metric.name == "accuracy" or policy.cut_metric is policy.metric
@@ -55,7 +57,7 @@ def combine(recipe: Recipe, members: Mapping[str, Outcome], n_classes: int) -> O
     usable = {name: found for name, each in members.items() if (found := answers_of(each))}
     if not usable:
         raise SearchError("every model failed, so there is nothing to combine")
-    policy, names = Policy.of(recipe, n_classes), list(usable)
+    policy, names = PostprocessorSpec.of(recipe, n_classes), list(usable)
     weights, mixed = select(policy, [with_probabilities(each) for each in usable.values()])
     with collect_notes() as notes:
         rule = policy.rule(mixed.oof)

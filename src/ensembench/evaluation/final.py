@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from ensembench.analysis.ensembles import mixture
 from ensembench.core.prediction import HeldOut, Prediction
 from ensembench.core.types import Integers, Params
-from ensembench.evaluation.decision import Policy, Rule
 from ensembench.evaluation.ensemble import FOR_MIXING
+from ensembench.evaluation.postprocessing import Postprocessor, PostprocessorSpec
 from ensembench.evaluation.recipe import CodedTable, Recipe
 from ensembench.evaluation.task import Tuned, tune
 from ensembench.evaluation.trials import fit_trial
@@ -36,7 +36,7 @@ class FoldMean:
 @dataclass(frozen=True, eq=False)
 class Mixture:
     # Each with what gives it probabilities, and its weight.
-    members: tuple[tuple[Tuned | FoldMean, Rule, float], ...]
+    members: tuple[tuple[Tuned | FoldMean, Postprocessor, float], ...]
 
     def predict(self, query: Query) -> Prediction:
         answers = [rule(model.predict(query)).probabilities for model, rule, _ in self.members]
@@ -48,7 +48,7 @@ class Averaged:
     """Answers as `Tuned` does."""
 
     model: FoldMean | Mixture
-    rule: Rule
+    rule: Postprocessor
     params: Params
     notes: list[str]
     has_probabilities = True
@@ -83,7 +83,7 @@ def fit_final(
         answers = [FOR_MIXING.calibrated(each).prediction.probabilities for _, each in fits]
         oof = oof.answering(mixture(answers, dict(enumerate(weights))))
     with collect_notes() as more:
-        rule = Policy.of(recipe, table.n_classes).rule(oof)
+        rule = PostprocessorSpec.of(recipe, table.n_classes).rule(oof)
     return Averaged(model, rule, params, [*notes, *more])
 
 

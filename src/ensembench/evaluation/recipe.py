@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from ensembench.config.scoring import Scoring
-from ensembench.core.dataset import Dataset
 from ensembench.core.metrics import COST, METRICS, Metric
 from ensembench.core.types import Floats, Integers, Params
 from ensembench.models.preprocessing import Coding, Scale
@@ -18,6 +17,7 @@ from ensembench.models.reference import ModelReference
 from ensembench.models.spaces import Space, draw_points
 from ensembench.models.strategies import PREFIX, STRATEGIES
 from ensembench.models.trainer import Setup, Trainer
+from ensembench.tables.dataset import Dataset
 
 # Raise this when a change to preprocessing, sampling or the search changes any result.
 REVISION = 1

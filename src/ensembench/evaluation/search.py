@@ -9,8 +9,8 @@ from ensembench.core.metrics import Metric
 from ensembench.core.outcome import CandidateScore
 from ensembench.core.prediction import HeldOut, Prediction
 from ensembench.core.types import Params
-from ensembench.evaluation.decision import Policy, Rule
 from ensembench.evaluation.inner import InnerFolds
+from ensembench.evaluation.postprocessing import Postprocessor, PostprocessorSpec
 from ensembench.evaluation.recipe import CodedTable, Recipe
 from ensembench.evaluation.sharing import fit_candidates
 from ensembench.models.fitted import Fitted, predict
@@ -24,7 +24,7 @@ class SearchError(Exception):
 @dataclass(frozen=True, eq=False)
 class Choice:
     params: Params
-    rule: Rule = field(default_factory=Rule)
+    rule: Postprocessor = field(default_factory=Postprocessor)
     inner: tuple[CandidateScore, ...] = ()
     # The chosen candidate's.
     score: float | None = None
@@ -33,7 +33,9 @@ class Choice:
     def __setstate__(self, state: dict[str, Any]) -> None:
         # A model that was exported in format 1 has a bare threshold.
         cut = state.pop("threshold", None)
-        vars(self).update({"rule": Rule(threshold=None if cut is None else Threshold(cut))} | state)
+        vars(self).update(
+            {"rule": Postprocessor(threshold=None if cut is None else Threshold(cut))} | state
+        )
 
 
 def best_position(scores: Sequence[CandidateScore], metric: Metric) -> int | None:
@@ -55,7 +57,11 @@ class GridSearch:
     """One strategy's view of the inner fits. Of their models it keeps only the best so far."""
 
     def __init__(self, recipe: Recipe, folds: InnerFolds, n_classes: int) -> None:
-        self._recipe, self._folds, self._policy = recipe, folds, Policy.of(recipe, n_classes)
+        self._recipe, self._folds, self._policy = (
+            recipe,
+            folds,
+            PostprocessorSpec.of(recipe, n_classes),
+        )
         self._scores: dict[int, CandidateScore] = {}
         self._notes: list[list[str]] = [[] for _ in folds.queries]
         self._best: tuple[tuple[float, int], list[Fitted]] | None = None
@@ -63,7 +69,9 @@ class GridSearch:
         self._fits: list[Fitted] = []
         self._answers: list[Prediction] = []
 
-    def hear(self, position: int, fold: int, fitted: Fitted | Exception, notes: list[str]) -> None:
+    def record_fold(
+        self, position: int, fold: int, fitted: Fitted | Exception, notes: list[str]
+    ) -> None:
         """Take one fold's fit of a candidate; its folds come in order."""
         if position in self._scores:
             return
@@ -116,5 +124,5 @@ def search_grid(recipes: Sequence[Recipe], table: CodedTable, seed: int) -> list
             with collect_notes() as notes:
                 position, fitted = next(fits)
             for search in searches:
-                search.hear(position, fold, fitted, notes)
+                search.record_fold(position, fold, fitted, notes)
     return searches

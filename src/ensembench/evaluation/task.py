@@ -12,7 +12,7 @@ from ensembench.core import formulas
 from ensembench.core.outcome import COUNTS, Outcome
 from ensembench.core.prediction import HeldOut, Prediction
 from ensembench.core.types import Integers, Params
-from ensembench.evaluation.decision import Rule
+from ensembench.evaluation.postprocessing import Postprocessor
 from ensembench.evaluation.recipe import CodedTable, Recipe
 from ensembench.evaluation.search import Choice, GridSearch, SearchError, search_grid
 from ensembench.models.adapters import FirstRounds
@@ -46,7 +46,7 @@ class Tuned:
         return self.fitted.has_probabilities or self.rule.calibrator is not None
 
     @property
-    def rule(self) -> Rule:
+    def rule(self) -> Postprocessor:
         return self.choice.rule
 
 

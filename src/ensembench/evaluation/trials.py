@@ -9,9 +9,9 @@ import numpy as np
 from ensembench.core.outcome import BudgetStep, CandidateScore, Outcome
 from ensembench.core.prediction import HeldOut
 from ensembench.core.types import Params
-from ensembench.evaluation.decision import Policy
 from ensembench.evaluation.ensemble import Answers, answers_of, select, with_probabilities
 from ensembench.evaluation.inner import InnerFolds
+from ensembench.evaluation.postprocessing import PostprocessorSpec
 from ensembench.evaluation.recipe import CodedTable, Recipe
 from ensembench.evaluation.search import best_position, require_best
 from ensembench.evaluation.task import complexity, scored
@@ -71,9 +71,9 @@ def run_trial(
     )
 
 
-def conclude(recipe: Recipe, trials: Sequence[Outcome], n_classes: int) -> Outcome:
+def select_best_trial(recipe: Recipe, trials: Sequence[Outcome], n_classes: int) -> Outcome:
     """The cell of a search: the trial with the best inner score, on the outer rows."""
-    policy = Policy.of(recipe, n_classes)
+    policy = PostprocessorSpec.of(recipe, n_classes)
     answers = {number: found for number, each in enumerate(trials) if (found := answers_of(each))}
     inner = tuple(
         CandidateScore.of(candidate, policy.fold_scores(answers[number].oof))
@@ -101,7 +101,7 @@ def conclude(recipe: Recipe, trials: Sequence[Outcome], n_classes: int) -> Outco
 
 
 def _budget(
-    policy: Policy, inner: Sequence[CandidateScore], answers: dict[int, Answers]
+    policy: PostprocessorSpec, inner: Sequence[CandidateScore], answers: dict[int, Answers]
 ) -> tuple[BudgetStep, ...]:
     def outer_score(each: Answers) -> float:
         with collect_notes():

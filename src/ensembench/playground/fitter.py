@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 
+from ensembench.execution.workers import Job, JobFailure, Slot, wait_for_any
 from ensembench.models.notes import describe_failure
 from ensembench.models.reference import ModelReference
 from ensembench.playground.fitting import Answer
-from ensembench.runner.workers import Job, Lost, Slot, wait_for_any
 
 FIT_SECONDS = 10
 MOST_WAITING = 64
@@ -85,7 +85,7 @@ class Fitter:
                 wait_for_any([slot])
         except Exception as error:  # Were this thread to end, every later question would hang.
             return {"problem": f"The fit could not start: {describe_failure(error)}."}
-        if not isinstance(slot.result, Lost):
+        if not isinstance(slot.result, JobFailure):
             return slot.result or {}
         if slot.result.status == "timeout":
             return {

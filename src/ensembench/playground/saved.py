@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from ensembench.core.errors import InputError
-from ensembench.datasets.tables import read_table
 from ensembench.playground.questions import EXTENT, MOST_POINTS
+from ensembench.tables.typed import read_table
 
 _COLUMNS = ["x1", "x2", "label"]
 

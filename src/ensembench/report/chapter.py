@@ -17,11 +17,11 @@ from ensembench.report.document import (
 )
 from ensembench.report.experiment import ExperimentView, sections
 from ensembench.report.studies import study_blocks
-from ensembench.storage.results import Results, load_results
+from ensembench.results.stored import StoredResults, read_results
 
 
 class Chapter:
-    def __init__(self, results: Results) -> None:
+    def __init__(self, results: StoredResults) -> None:
         self.results = results
         self.experiment = ExperimentView(results)
         self.has_studies = bool(self.experiment.config.get("studies"))
@@ -44,7 +44,7 @@ class Chapter:
 
 def open_chapter(folder: Path, name: str) -> Chapter:
     """`name` is the folder's: a copy keeps its manifest, but needs files of its own."""
-    results = load_results(folder)
+    results = read_results(folder)
     return Chapter(replace(results, manifest={**results.manifest, "name": name}))
 
 

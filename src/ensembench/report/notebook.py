@@ -13,14 +13,14 @@ from ensembench.report.experiment import across, recommendation, sections, withi
 from ensembench.report.names import SEPARATOR
 from ensembench.report.render.pictures import drawn
 from ensembench.report.wording import MISSING
-from ensembench.storage.results import Results
+from ensembench.results.stored import StoredResults
 
 
-def _exhibits(results: Results) -> dict[str, doc.Table | doc.Figure]:
+def _exhibits(results: StoredResults) -> dict[str, doc.Table | doc.Figure]:
     return {each.key.partition(SEPARATOR)[2]: each for each in Chapter(results).exhibits}
 
 
-def tables(results: Results) -> dict[str, pd.DataFrame]:
+def tables(results: StoredResults) -> dict[str, pd.DataFrame]:
     """The report's tables by name, such as "scores" or "scores--f1".
 
     Cells are as the report prints them, and a column of plain numbers is numeric. The caption is
@@ -29,12 +29,12 @@ def tables(results: Results) -> dict[str, pd.DataFrame]:
     return {name: _frame(t) for name, t in _exhibits(results).items() if isinstance(t, doc.Table)}
 
 
-def figures(results: Results) -> Mapping[str, Canvas]:
+def figures(results: StoredResults) -> Mapping[str, Canvas]:
     """The report's figures by name, such as "curves". Each is drawn when it is asked for."""
     return _Figures({n: f for n, f in _exhibits(results).items() if isinstance(f, doc.Figure)})
 
 
-def summary_html(results: Results) -> str:
+def summary_html(results: StoredResults) -> str:
     """What was compared, the ranking and, for one dataset, the recommendation."""
     view = Chapter(results).experiment
     html = f"<p><b>{escape(results.name)}</b></p>"

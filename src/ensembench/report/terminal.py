@@ -19,12 +19,14 @@ from ensembench.report.experiment import (
     within,
 )
 from ensembench.report.render.console import print_blocks, print_labelled, print_lines
-from ensembench.storage.results import Results
+from ensembench.results.stored import StoredResults
 
 _MOST_IN_MATRIX = 10  # models; a larger matrix is only written to the report
 
 
-def print_results(results: Results, footer: Sequence[str] = (), commands: bool = True) -> None:
+def print_results(
+    results: StoredResults, footer: Sequence[str] = (), commands: bool = True
+) -> None:
     """Print the results to stdout. For one dataset, they end with a recommendation.
 
     Parameters

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ensembench.core.metrics import Metric
-from ensembench.storage.studies import Record
+from ensembench.results.studies import Record
 
 # Scores are stored to six decimals, so closer means than this are ties.
 _TIE = 2e-6

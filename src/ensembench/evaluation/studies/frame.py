@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ensembench.core.types import Floats, Integers
-from ensembench.storage.studies import FIELD_SIZE, POINT_STEPS
+from ensembench.results.studies import FIELD_SIZE, POINT_STEPS
 
 MOST_DRAWN = 2_000
 _MARGIN = 0.06

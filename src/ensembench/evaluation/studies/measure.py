@@ -22,12 +22,12 @@ from ensembench.evaluation.studies.degeneracy import (
 )
 from ensembench.evaluation.studies.frame import Frame, drawn_rows
 from ensembench.evaluation.task import attempt, complexity, evaluate, tune
-from ensembench.evaluation.trials import conclude, run_trial
+from ensembench.evaluation.trials import run_trial, select_best_trial
 from ensembench.models.fitted import Fitted, Query, predict
 from ensembench.models.folds import Split
 from ensembench.models.inspection import Booster, signed_output, vector_rows
 from ensembench.models.notes import collect_notes, describe_failure
-from ensembench.storage.studies import NO_MODEL, Record, pack_field
+from ensembench.results.studies import NO_MODEL, Record, pack_field
 
 # Stored keys hash these names, so they never change.
 Measurement = Literal["task", "grid_fold", "boundary", "boosting_rounds"]
@@ -209,7 +209,7 @@ _MEASUREMENTS: dict[Measurement, Callable[..., Record]] = {
 def _outcome(recipe: Recipe, table: CodedTable, split: Split, seed: int) -> Outcome:
     if recipe.search is not None:
         trials = [run_trial(recipe, each, table, split, seed) for each in recipe.candidates]
-        return attempt(partial(conclude, recipe, trials, table.n_classes))
+        return attempt(partial(select_best_trial, recipe, trials, table.n_classes))
     outcome = evaluate(recipe, table, split, seed)
     if outcome.status != "ok" or not may_degenerate(recipe, table):
         return outcome

@@ -17,7 +17,7 @@ from ensembench.report.diagram import legend, legend_height
 from ensembench.report.document import FULL_WIDTH, Cell, Column, Figure, Row, Table
 from ensembench.report.experiment.protocol import settings_text, value_text
 from ensembench.report.experiment.view import ExperimentView
-from ensembench.storage.results import CELL
+from ensembench.results.stored import CELL
 
 STAGES = ("default", "tuned", "ensembled")
 STAGES_NOTE = (

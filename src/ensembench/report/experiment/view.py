@@ -16,7 +16,7 @@ from ensembench.core.types import Integers
 from ensembench.report import names as keys
 from ensembench.report import style
 from ensembench.report.scale import Scale
-from ensembench.storage.results import CELL, Results
+from ensembench.results.stored import CELL, StoredResults
 
 SHORTEST_TIME = 1e-5  # seconds; a clock may say 0, which has no logarithm
 
@@ -49,7 +49,7 @@ class ExperimentView:
 
     def __init__(
         self,
-        results: Results,
+        results: StoredResults,
         *,
         models: Sequence[str] | None = None,
         strategies: Sequence[str] | None = None,
@@ -286,7 +286,7 @@ class ExperimentView:
         return "splits" if self.single else "datasets"
 
 
-def _check(results: Results) -> None:
+def _check(results: StoredResults) -> None:
     """Exports that were edited, or that come from different runs, must not give wrong tables."""
     config, scores = results.manifest["config"], results.scores
     known = {

@@ -11,7 +11,7 @@ from ensembench.report.experiment import ExperimentView
 from ensembench.report.manuscript.template import Template
 from ensembench.report.manuscript.values import AbsentError, Name, label
 from ensembench.report.studies.view import StudyView
-from ensembench.storage.studies import read_studies
+from ensembench.results.studies import read_studies
 
 # "experiment", and whatever narrows it. A plain mapping, so that a template may hold it.
 Selection = dict[str, Any]

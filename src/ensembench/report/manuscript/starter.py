@@ -18,7 +18,7 @@ from ensembench.report.manuscript.numbers import pairs_of
 from ensembench.report.manuscript.source import MAIN_FILE
 from ensembench.report.studies import KINDS
 from ensembench.report.studies.view import StudyView
-from ensembench.storage.studies import read_studies
+from ensembench.results.studies import read_studies
 
 _REFERENCES = "references.bib"
 

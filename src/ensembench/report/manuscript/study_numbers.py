@@ -14,7 +14,7 @@ from ensembench.report.manuscript.values import AbsentError, Number, Record, sco
 from ensembench.report.scale import Scale
 from ensembench.report.studies.search import GridView
 from ensembench.report.studies.view import StudyView, test_to_train
-from ensembench.storage import studies
+from ensembench.results import studies
 
 _PICKS = ("best", "simplest")
 

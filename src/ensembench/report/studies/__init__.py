@@ -9,8 +9,8 @@ from ensembench.report import wording as w
 from ensembench.report.document import Block, Emph, Figure, Heading, Paragraph, Ref, Table, Text
 from ensembench.report.studies import boundaries, comparison, curves, grid, rounds, stress
 from ensembench.report.studies.view import StudyView
-from ensembench.storage.results import Results
-from ensembench.storage.studies import read_studies
+from ensembench.results.stored import StoredResults
+from ensembench.results.studies import read_studies
 
 KINDS: dict[str, Callable[[StudyView], Sequence[Table | Figure]]] = {
     "boundaries": boundaries.exhibits,
@@ -22,7 +22,7 @@ KINDS: dict[str, Callable[[StudyView], Sequence[Table | Figure]]] = {
 }
 
 
-def study_blocks(results: Results) -> list[Block]:
+def study_blocks(results: StoredResults) -> list[Block]:
     """Called for an experiment whose config has studies. Headings start at level 2."""
     wanted, stored = results.manifest["config"].get("studies", {}), read_studies(results.folder)
     blocks: list[Block] = []
@@ -40,7 +40,7 @@ def study_blocks(results: Results) -> list[Block]:
 
 
 @contextmanager
-def _whole(results: Results) -> Iterator[None]:
+def _whole(results: StoredResults) -> Iterator[None]:
     try:
         yield
     except KeyError as error:

@@ -11,7 +11,7 @@ from ensembench.report import wording as w
 from ensembench.report.document import FULL_WIDTH, Figure
 from ensembench.report.studies.planes import SHADES, VECTOR, Band, Panel, Plane, sheets
 from ensembench.report.studies.view import StudyView, chunks, page_key
-from ensembench.storage.studies import Record, unpack_field
+from ensembench.results.studies import Record, unpack_field
 
 _SHORT_UNITS = {"support vectors": "SV", "relevance vectors": "RV"}
 _SURFACES_ACROSS, _MOST_SURFACES, _SURFACE_STRIDE = 4, 16, 4

@@ -28,7 +28,7 @@ from ensembench.report.studies.page import (
     mark,
 )
 from ensembench.report.studies.view import chunks, page_key
-from ensembench.storage.studies import FIELD_SIZE, POINT_STEPS, Record, unpack_field
+from ensembench.results.studies import FIELD_SIZE, POINT_STEPS, Record, unpack_field
 
 CLASS_COLOURS = (style.NEGATIVE, style.POSITIVE)
 SHADES = LinearSegmentedColormap.from_list("classes", ["#4C9CC9", "#FFFFFF", "#EFB23F"])

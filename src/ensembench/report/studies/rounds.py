@@ -7,7 +7,7 @@ from ensembench.report import wording as w
 from ensembench.report.document import Figure
 from ensembench.report.studies.planes import CROSS, FAR_STAR, STAR, Band, Panel, Plane, sheets
 from ensembench.report.studies.view import StudyView
-from ensembench.storage.studies import POINT_STEPS, Record, unpack_field
+from ensembench.results.studies import POINT_STEPS, Record, unpack_field
 
 _ROWS = {"learner": "this round’s learner", "boundary": "boundary", "output": "output H"}
 _CAPTIONS = {

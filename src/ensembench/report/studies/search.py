@@ -11,7 +11,7 @@ from ensembench.analysis.paired import corrected_margin
 from ensembench.core.types import Floats, Params
 from ensembench.report import wording as w
 from ensembench.report.studies.view import CAPPED, StudyView, gap, test_to_train
-from ensembench.storage.studies import NO_MODEL
+from ensembench.results.studies import NO_MODEL
 
 # A candidate whose mean test score is this close to the best is admissible: in points for a
 # percentage, and otherwise as a share of the best.

@@ -13,7 +13,7 @@ from ensembench.core.metrics import METRICS
 from ensembench.report import names, style
 from ensembench.report import wording as w
 from ensembench.report.scale import Scale
-from ensembench.storage.studies import Record, StudyResults
+from ensembench.results.studies import Record, StudyResults
 
 T = TypeVar("T")
 Groups = Mapping[str, Mapping[str, Sequence[Record]]]

@@ -1,0 +1,1 @@
+"""The exported model, and its predictions for new rows."""

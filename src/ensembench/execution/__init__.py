@@ -1,0 +1,1 @@
+"""Workers, the cluster and progress."""

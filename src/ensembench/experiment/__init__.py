@@ -1,0 +1,1 @@
+"""From a config to its tasks, their outcomes and their verification."""

@@ -1,0 +1,335 @@
+"""From a config to its tasks, with every check that needs the data. Nothing is fitted here."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import sha256
+
+import numpy as np
+
+from ensembench.config.entries import Entry, ModelEntry
+from ensembench.config.grids import MOST_CANDIDATES
+from ensembench.config.load import Experiment
+from ensembench.core.errors import InputError, suggest
+from ensembench.datasets.sources import load_source
+from ensembench.evaluation.recipe import CodedTable, Recipe, Search
+from ensembench.evaluation.sharing import SIZE, families
+from ensembench.evaluation.splits import check_inner_folds, outer_splits, rare_classes
+from ensembench.models.folds import Split
+from ensembench.models.model import Model
+from ensembench.models.reference import ENSEMBLE, ModelReference
+from ensembench.models.strategies import PREFIX, STRATEGIES, split_params
+from ensembench.tables.dataset import Dataset
+
+MOST_TASKS = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    dataset: Dataset
+    table: CodedTable
+    splits: list[Split]
+
+    @cached_property
+    def split_fingerprints(self) -> list[str]:
+        return [
+            sha256(np.concatenate([train, [-1], test]).astype("<i8").tobytes()).hexdigest()
+            for train, test in self.splits
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class Method:
+    """A model crossed with a strategy, by their labels."""
+
+    model: str
+    strategy: str
+    recipe: Recipe
+    # The names of the datasets that it is not run on.
+    skip: Collection[str] = ()
+
+    @cached_property
+    def fits(self) -> int:
+        """Fits per task, counting as one the candidates that are read from the same ensemble."""
+        if self.is_ensemble:
+            return 0
+        return len(self._inner_fits) * self.recipe.inner_folds + (self.recipe.search is None)
+
+    @property
+    def is_ensemble(self) -> bool:
+        return self.recipe.model.use == ENSEMBLE
+
+    @cached_property
+    def cost(self) -> float:
+        """Rough milliseconds per task on 1,000 rows."""
+        model = self.recipe.model.load()
+        usual = model.defaults.get(SIZE, 100) if model.first_members else 1
+        sizes = [self.recipe.params.get(SIZE, usual), *(c.get(SIZE) for c in self._inner_fits)]
+        final, *inner = (size if isinstance(size, int) else usual for size in sizes)
+        return float(model.cost * (final + sum(inner) * (self.recipe.inner_folds - 1)))
+
+    @cached_property
+    def _inner_fits(self) -> list[dict[str, object]]:
+        candidates = self.recipe.candidates if self.recipe.needs_inner_folds else []
+        if self.recipe.search is not None:
+            return candidates
+        return [candidates[family[0]] for family in families(self.recipe.model.load(), candidates)]
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Task:
+    data: Data
+    method: Method
+    split: int
+    seed: int
+    key: str
+    # The cells that an ensemble chooses from.
+    members: tuple["Task", ...] = ()
+
+    @property
+    def trial_keys(self) -> list[str]:
+        """A search's trials are stored one by one; a grid has none."""
+        recipe = self.method.recipe
+        trials = recipe.trial_fingerprints if recipe.search else []
+        return [_key(self.data, self.split, self.seed, recipe, each) for each in trials]
+
+    @property
+    def libraries(self) -> set[str]:
+        return self.method.recipe.libraries.union(*(each.libraries for each in self.members))
+
+    @property
+    def cell(self) -> tuple[str, str, str, int]:
+        return self.data.dataset.name, self.method.model, self.method.strategy, self.split
+
+    @property
+    def cost(self) -> float:
+        """A guess at the time, in no unit: a fixed part, and one that grows with the table."""
+        rows, features = self.data.table.X.shape
+        return float(self.method.cost * (1.5 + rows / 1000 * (features / 20) ** 0.7))
+
+    def __str__(self) -> str:
+        return describe_cell(*self.cell)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The part of an experiment that one run takes on. ``shard`` is (I, N), with I from 1."""
+
+    datasets: Collection[str] | None = None
+    models: Collection[str] | None = None
+    shard: tuple[int, int] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    experiment: Experiment
+    data: dict[str, Data]
+    # Sorted as the exports are.
+    tasks: list[Task]
+    # (model, strategy) → why the two cannot be crossed.
+    not_applicable: dict[tuple[str, str], str] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+
+    def select(self, selection: Selection) -> list[Task]:
+        config = self.experiment.config
+        for option, wanted, known in (
+            ("--datasets", selection.datasets, self.data),
+            ("--models", selection.models, [*config.models, *[ENSEMBLE] * bool(config.ensemble)]),
+        ):
+            for name in wanted or ():
+                if name not in known:
+                    raise InputError(
+                        f"{option}: {config.name} has no {name!r}. {suggest(name, known)}"
+                    )
+        tasks = [
+            task
+            for task in self.tasks
+            if (selection.datasets is None or task.data.dataset.name in selection.datasets)
+            and (selection.models is None or task.method.model in selection.models)
+        ]
+        if selection.shard is None:
+            return tasks
+        # Dealing the sorted tasks out in turn gives each shard a like share of every method.
+        number, shards = selection.shard
+        # An ensemble needs every model, so it waits for the run that gathers the shards.
+        return [task for task in tasks if not task.members][number - 1 :: shards]
+
+
+def describe_cell(dataset: str, model: str, strategy: str, split: int) -> str:
+    treated = "" if strategy == "none" else f" + {strategy}"
+    return f"{model}{treated} on {dataset}, split {split}"
+
+
+def make_plan(experiment: Experiment, loaded: dict[str, Dataset] | None = None) -> Plan:
+    """``loaded`` holds datasets that the caller has read already."""
+    config = experiment.config
+    methods, not_applicable = plan_methods(experiment)
+    tuned = any(method.recipe.may_use_inner_folds for method in methods)
+    data = {
+        source.name: plan_data(experiment, position, tuned, (loaded or {}).get(source.name))
+        for position, source in enumerate(config.datasets)
+    }
+    per_split = sum(len(m.recipe.candidates) if m.recipe.search else 1 for m in methods)
+    if (size := per_split * sum(len(each.splits) for each in data.values())) > MOST_TASKS:
+        raise experiment.origin.error((), f"{size:,} tasks, and the limit is {MOST_TASKS:,}.")
+    tasks = [task for name in sorted(data) for task in plan_tasks(data[name], methods, config.seed)]
+    warnings = tuple(
+        f"{name}: {text}" for name in data for text in _warnings(experiment, data[name])
+    )
+    return Plan(experiment, data, tasks, not_applicable, warnings)
+
+
+def plan_methods(experiment: Experiment) -> tuple[list[Method], dict[tuple[str, str], str]]:
+    config, origin = experiment.config, experiment.origin
+    methods, not_applicable = [], {}
+    for label, entry in sorted(config.models.items()):
+        for strategy, treatment in sorted(config.strategies.items()):
+            recipe = _recipe(experiment, experiment.references[label], entry, treatment)
+            if (
+                size := int(np.prod([len(axis) for axis in recipe.grid.values()]))
+            ) > MOST_CANDIDATES:
+                raise origin.error(
+                    ("models", label),
+                    f"with {strategy}, {size:,} candidates; the limit is {MOST_CANDIDATES:,}.",
+                )
+            if reason := _why_not_applicable(recipe):
+                not_applicable[label, strategy] = reason
+            else:
+                methods.append(Method(label, strategy, recipe, entry.skip))
+    if not_applicable and not methods:
+        (label, strategy), reason = next(iter(not_applicable.items()))
+        message = f"nothing is left to run: {strategy} is not applicable to {label}, as {reason}."
+        raise origin.error(("strategies",), message)
+    if config.ensemble:
+        blank, reference = ModelEntry(), ModelReference(ENSEMBLE)
+        for strategy in {method.strategy for method in methods}:
+            treatment = Entry(use=config.strategies[strategy].use)
+            methods.append(
+                Method(ENSEMBLE, strategy, _recipe(experiment, reference, blank, treatment))
+            )
+    return sorted(methods, key=lambda method: (method.model, method.strategy)), not_applicable
+
+
+def plan_data(
+    experiment: Experiment, position: int, tuned: bool, dataset: Dataset | None = None
+) -> Data:
+    config = experiment.config
+    source = config.datasets[position]
+    place: tuple[str | int, ...] = ("datasets", position)
+    try:
+        dataset = dataset or load_source(source, experiment.base)
+    except InputError as error:
+        raise experiment.origin.error(place, str(error)) from None
+    table = CodedTable.of(dataset)
+    if table.n_classes > 2:
+        _check_multiclass(experiment, dataset)
+
+    def protocol_line(key: str) -> tuple[str | int, ...]:
+        written = ("protocol", key) in experiment.origin.lines and dataset.folds is None
+        return ("protocol", key, "folds") if written else place
+
+    at = protocol_line("outer")
+    try:
+        splits = outer_splits(table, config.protocol.outer, config.seed, dataset.folds)
+        at = protocol_line("inner")
+        if tuned:
+            check_inner_folds(table, splits, config.protocol.inner.folds, config.seed)
+    except InputError as error:
+        raise experiment.origin.error(at, f"in {source.name}, {error}") from None
+    return Data(dataset, table, splits)
+
+
+def plan_tasks(data: Data, methods: list[Method], seed: int) -> list[Task]:
+    """In the order of the methods, then of the splits."""
+    methods = [method for method in methods if data.dataset.name not in method.skip]
+    # An ensemble with no member is no task.
+    strategies = {method.strategy for method in methods if not method.is_ensemble}
+    methods = [method for method in methods if method.strategy in strategies]
+    tasks: dict[tuple[Method, int], Task] = {}
+    for method in sorted(methods, key=lambda method: method.is_ensemble):
+        fellows = [m for m in methods if m.strategy == method.strategy and not m.is_ensemble]
+        for split in range(len(data.splits)):
+            members = tuple(tasks[each, split] for each in fellows) if method.is_ensemble else ()
+            parts = [method.recipe.fingerprint, *(f"{m.method.model!r} {m.key}" for m in members)]
+            key = _key(data, split, seed + split, method.recipe, " ".join(parts))
+            tasks[method, split] = Task(data, method, split, seed + split, key, members)
+    return [tasks[method, split] for method in methods for split in range(len(data.splits))]
+
+
+def _key(data: Data, split: int, seed: int, recipe: Recipe, fingerprint: str) -> str:
+    parts = f"{data.table.checksum} {data.split_fingerprints[split]} {fingerprint} {seed}"
+    parts += data.table.wording if recipe.model.frame else ""
+    return sha256(parts.encode()).hexdigest()[:32]
+
+
+def _recipe(
+    experiment: Experiment, reference: ModelReference, entry: ModelEntry, treatment: Entry
+) -> Recipe:
+    config, search = experiment.config, entry.search
+    return Recipe(
+        reference,
+        params=entry.params | {PREFIX + name: value for name, value in treatment.params.items()},
+        grid=entry.grid | {PREFIX + name: axis for name, axis in treatment.grid.items()},
+        strategy=treatment.use,
+        scale=config.protocol.scale,
+        metric=experiment.scoring.headline,
+        inner_folds=config.protocol.inner.folds,
+        search=None if search is None else Search(search.trials, search.space or {}, config.seed),
+        scoring=experiment.scoring,
+        keeps_oof=config.ensemble is not None,
+    )
+
+
+def _check_multiclass(experiment: Experiment, dataset: Dataset) -> None:
+    has = f"{dataset.name} has {len(dataset.labels)} classes"
+    advice = "Merge them into two with `positive`"
+    for metric in experiment.scoring.metrics().values():
+        if not metric.multiclass:
+            message = f"{metric.title} is for two classes, and {has}. {advice}, or leave it out."
+            raise experiment.origin.error(("costs",), message)
+    for label, entry in experiment.config.strategies.items():
+        ratios = [entry.params.get("cost_ratio"), *entry.grid.get("cost_ratio", [])]
+        if set(ratios) - {None, "balanced"}:
+            message = (
+                f"a number as cost_ratio is for two classes, and {has}. {advice}, or use balanced."
+            )
+            raise experiment.origin.error(("strategies", label), message)
+
+
+def _warnings(experiment: Experiment, data: Data) -> Iterator[str]:
+    table, outer = data.table, experiment.config.protocol.outer
+    unit = "row" if table.groups is None else "group"
+    for label, size in rare_classes(table, data.splits):
+        yield (
+            f"the class {data.dataset.labels[label]!r} has {size} {unit}{'s' * (size != 1)}, so "
+            "some folds lack it. It is kept: a model that never saw it gives it a small "
+            "fixed probability, and an average over classes skips one that does not occur."
+        )
+    planned = (outer.folds or 1) * outer.repeats
+    if table.times is None and data.dataset.folds is None and len(data.splits) < planned:
+        yield (
+            f"only {len(data.splits)} of the {planned} splits differ, as there are few {unit}s. "
+            "A repeated split is no new evidence, so each is run once."
+        )
+
+
+def _why_not_applicable(recipe: Recipe) -> str:
+    if recipe.model.frame and STRATEGIES[recipe.strategy].interpolates:
+        return "it takes the raw table, between whose rows nothing can be interpolated"
+    if not STRATEGIES[recipe.strategy].weighs_classes:
+        return ""
+    model: Model = recipe.model.load()
+    own = {
+        "class_weight",
+        "scale_pos_weight",
+        "is_unbalance",
+        "class_weights",
+        "auto_class_weights",
+    } & {name.rpartition("__")[2] for name in (*recipe.params, *recipe.candidates[-1])}
+    if own:
+        return f"it sets its own {min(own)}"
+    if model.voters:
+        return ""
+    params = split_params({**recipe.params, **recipe.candidates[0]})[0] if model.custom else {}
+    takes_weights = model.weight_argument(model.build(params, seed=0, n_features=1))
+    return "" if takes_weights else "it takes no weights"

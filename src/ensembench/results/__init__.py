@@ -1,0 +1,1 @@
+"""What is on disk in results/: the task store and the exports."""

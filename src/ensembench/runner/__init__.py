@@ -1,1 +1,0 @@
-"""Plan, execute, export and verify an experiment."""

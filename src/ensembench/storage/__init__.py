@@ -1,1 +1,0 @@
-"""What is on disk in results/: the task store and the exports, in every released format."""

@@ -1,0 +1,1 @@
+"""Users' tables: file formats, notation and the schema."""

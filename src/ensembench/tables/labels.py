@@ -1,0 +1,260 @@
+"""Turns the target column into numbered classes, and says how."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+import numpy as np
+
+from ensembench.core.errors import InputError, suggest
+from ensembench.core.types import Integers
+from ensembench.tables import limits
+from ensembench.tables.columns import SchemaInferrer, check_range, usual_spellings
+from ensembench.tables.numerals import is_number, parse_all
+from ensembench.tables.wording import counted, listed, option, quoted, rows_named
+from ensembench.tables.words import fold, is_no_number, meaning, natural_order, spell
+
+_YES = {meaning(word) for word in ("1", "yes", "y", "true", "t", "on", "positive", "pos", "+")}
+_NO = {
+    meaning(word) for word in ("0", "-1", "no", "n", "false", "f", "off", "negative", "neg", "-")
+}
+_MOST_LISTED = 20
+_MOST_IN_A_NAME = 4
+# More different numbers than these are a quantity, not grades.
+_MOST_WHOLE_GRADES = 20
+_MOST_FRACTIONAL_GRADES = 10
+_SIGNS = {meaning(word) for word in ("-1", "0", "1", "-", "+")}
+
+
+@dataclass(frozen=True)
+class Classes:
+    # The positions of the rows that have a label, and their classes.
+    labelled: Integers
+    y: Integers
+    names: tuple[str, ...]
+    account: str
+    caveats: tuple[str, ...]
+
+
+def read_classes(
+    inferrer: SchemaInferrer, target: str, positive: Sequence[str] | None, as_written: bool
+) -> Classes:
+    table = inferrer.table
+    where = f"{table.where}, column {quoted(target)}"
+    codes, words = inferrer.words(target)
+    counts = np.bincount(codes).tolist()
+    caveats = []
+    if not as_written:
+        words = usual_spellings(words, counts, meaning)
+        gaps = _gaps({word for word in words if word}, positive or ())
+        words = [None if word in gaps else word for word in words]
+        if gaps:
+            caveats.append(
+                f"In column {quoted(target)}, {listed(map(quoted, sorted(gaps)))} is read as no "
+                f"label. If it is a class, give {option('categorical', target)}."
+            )
+        if all(is_number(word) for word in words if word):
+            check_range(table, target, parse_all([word or "" for word in words], ".")[0][codes])
+
+    sizes: Counter[str] = Counter()
+    for word, count in zip(words, counts, strict=True):
+        if word is not None:
+            sizes[word] += count
+    labels = sorted(sizes, key=natural_order)
+    has_label = np.array([word is not None for word in words])[codes]
+    if not labels:
+        raise InputError(f"{where} is empty: no row has a label.")
+    if len(labels) == 1:
+        first, last = table.rows[has_label][[0, -1]]
+        raise InputError(
+            f"{where} has one class only: every label from row {first} to row {last} is "
+            f"{quoted(labels[0])}. Two classes are needed."
+            + ("" if has_label.all() else " If an empty cell means the other, write it in.")
+            + "".join(f" {caveat}" for caveat in table.caveats)
+        )
+
+    def census(some: Sequence[str]) -> str:
+        """A label that occurs once may be a typing mistake, so its row is given."""
+
+        def size(label: str) -> str:
+            if sizes[label] > 1:
+                return counted(sizes[label], "row")
+            return f"only row {table.rows[np.argmax(codes == words.index(label))]}"
+
+        shown = [f"{quoted(label)} ({size(label)})" for label in some[:_MOST_LISTED]]
+        return listed([*shown, *some[_MOST_LISTED:]], _MOST_LISTED)
+
+    if len(labels) > 2 and not positive:
+        _refuse_unless_classes(where, target, sizes, census(labels), as_written)
+        if not as_written:
+            caveats += _doubts(target, labels, sizes, census)
+        names, class_of = tuple(labels), {label: number for number, label in enumerate(labels)}
+        account = f"Target {quoted(target)} has {len(labels)} classes: {census(labels)}."
+    else:
+        if positive:
+            wanted = {label for given in positive for label in _find(where, given, labels)}
+            why = "as asked"
+        else:
+            choice, why = _choose(labels, sizes)
+            wanted = {choice}
+            caveats.append(
+                f"The positive class was not given: {quoted(choice)} is taken, {why}. "
+                f"To choose it, give {option('positive', 'LABEL')}."
+            )
+        positives = [label for label in labels if label in wanted]
+        negatives = [label for label in labels if label not in wanted]
+        if not negatives:
+            raise InputError(
+                f"{where}: `positive` (--positive) names every label, leaving one class."
+            )
+        if len(negatives) > 1:
+            caveats.append(f"The negative class joins several labels: {census(negatives)}.")
+        names = (_class_name(negatives), _class_name(positives))
+        class_of = {label: int(label in wanted) for label in labels}
+        account = (
+            f"Target {quoted(target)}: the positive class is {census(positives)}, {why}; "
+            f"the negative class is {census(negatives)}."
+        )
+    if not has_label.all():
+        unlabelled = table.rows[~has_label]
+        caveats.append(
+            f"Left out {counted(len(unlabelled), 'row')} with no label in column "
+            f"{quoted(target)}: {rows_named(unlabelled)}."
+        )
+    y = np.array([class_of.get(word or "", -1) for word in words], dtype=np.int64)[codes][has_label]
+    return Classes(np.flatnonzero(has_label), y, names, account, tuple(caveats))
+
+
+def _refuse_unless_classes(
+    where: str, target: str, sizes: Counter[str], census: str, declared: bool
+) -> None:
+    """Of a target with three labels or more. `declared`: it is known to hold categories."""
+    has = f"{where} has {len(sizes):,} labels: {census}."
+    two = (
+        f"For two classes, name the positive labels with {option('positive', 'LABEL')}; "
+        "the rest make the negative class."
+    )
+    too_many = len(sizes) > limits.MOST_CLASSES
+    insist = "" if too_many else f" If each label is a class, give {option('categorical', target)}."
+    if not declared:
+        scattered = len(sizes) > max(5, sizes.total() / 2)
+        meanings = {meaning(label) for label in sizes}
+        if _is_quantity(sizes, scattered):
+            raise InputError(
+                f"{has} It looks like a quantity, and predicting one is regression: ensembench "
+                f"compares classifiers. Cut it into ranges first.{insist} {two}"
+            )
+        if scattered:
+            raise InputError(
+                f"{has} It looks like an id or free text and not like classes, since few rows "
+                f"share a label. Check `target` (--target).{insist}"
+            )
+        if meanings <= _YES | _NO and not meanings <= _SIGNS:
+            raise InputError(
+                f"{has} They look like yes and no, spelled in several ways. {two}{insist}"
+            )
+    if too_many:
+        raise InputError(
+            f"{has} The limit is {limits.MOST_CLASSES} classes: join the rare ones. {two}"
+        )
+
+
+def _is_quantity(sizes: Counter[str], scattered: bool) -> bool:
+    if sum(map(is_number, sizes)) < 0.8 * len(sizes):
+        return False
+    if scattered:
+        return True
+    if any(re.search(r"[.,]\d", label) for label in sizes):
+        return len(sizes) > _MOST_FRACTIONAL_GRADES
+    # Classes that are numbered from 0 or 1 leave no number out, and unlike a count have no tail.
+    numbered = any(
+        set(sizes) == {str(first + number) for number in range(len(sizes))} for first in (0, 1)
+    )
+    even = 4 * min(sizes.values()) >= sizes.total() / len(sizes)
+    return len(sizes) > _MOST_WHOLE_GRADES and not (numbered and even)
+
+
+def _doubts(
+    target: str, labels: list[str], sizes: Counter[str], census: Callable[[Sequence[str]], str]
+) -> list[str]:
+    """Reasons to think that these labels are not so many classes."""
+    if all(map(is_number, labels)) and any(re.search(r"[.,]\d", label) for label in labels):
+        return [
+            f"Column {quoted(target)} holds {len(labels)} different numbers, some with decimals. "
+            "Each is taken as a class, and their order is not used: this is not regression."
+        ]
+    doubts = []
+    for label in labels:
+        # "grade 1" is no misspelling of "grade 2".
+        common = {
+            fold(other): other
+            for other in labels
+            if sizes[other] >= 10 * sizes[label] and _letters(other) != _letters(label)
+        }
+        if nearest := get_close_matches(fold(label), common, n=1, cutoff=0.65):
+            doubts.append(f"{census([label])} for {quoted(common[nearest[0]])}")
+    if not doubts:
+        return []
+    return [
+        f"In column {quoted(target)}, a class may be a typing mistake: {listed(doubts)}. "
+        "If so, correct it: each spelling is taken as a class."
+    ]
+
+
+def _letters(label: str) -> str:
+    return re.sub(r"[\d.,]", "", fold(label))
+
+
+def _gaps(labels: set[str], positive: Sequence[str]) -> set[str]:
+    """The words like NA that stand for no label here, though elsewhere they might be a class."""
+    asked = {meaning(spell(part)) for given in positive for part in given.split(",")}
+    doubtful = {label for label in labels if is_no_number(label) and meaning(label) not in asked}
+    others = labels - doubtful
+    if "+" in others:
+        doubtful.discard("-")
+        others = labels - doubtful
+    if len(others) < 2:
+        # Beside 1 or "yes", NA is more likely a gap than the other class.
+        return doubtful if all(meaning(label) in _YES | _NO for label in others) else set()
+    if all(is_number(label) or meaning(label) in _YES | _NO for label in others):
+        return doubtful
+    # None, mild, severe.
+    return {label for label in doubtful if fold(label) not in ("none", "nil")}
+
+
+def _find(where: str, given: str, labels: list[str]) -> list[str]:
+    word = spell(given)
+    if word in labels:
+        return [word]
+    bare = meaning(spell(word.strip("'")))
+    found = [label for label in labels if meaning(label) == meaning(word)]
+    found = found or [label for label in labels if meaning(spell(label.strip("'"))) == bare]
+    if not found and word in ("true", "false"):
+        # What YAML makes of an unquoted yes or no.
+        synonyms = _YES if word == "true" else _NO
+        found = [label for label in labels if meaning(label) in synonyms]
+    if len(found) == 1:
+        return found
+    if "," in given:
+        return [label for part in given.split(",") for label in _find(where, part, labels)]
+    raise InputError(
+        f"{where} has no label {quoted(given)}, given as `positive` (--positive). "
+        f"{suggest(word, labels)}"
+    )
+
+
+def _choose(labels: list[str], sizes: Counter[str]) -> tuple[str, str]:
+    for yes, no in (labels, labels[::-1]):
+        if meaning(yes) in _YES and meaning(no) in _NO:
+            return yes, f"by convention against {quoted(no)}"
+    if sizes[labels[0]] == sizes[labels[1]]:
+        return labels[1], "because it sorts last and the classes are equal in size"
+    return min(labels, key=sizes.__getitem__), "because it is the rarer"
+
+
+def _class_name(labels: list[str]) -> str:
+    if len(labels) <= _MOST_IN_A_NAME:
+        return " or ".join(labels)
+    return listed(labels, _MOST_IN_A_NAME - 1)
