@@ -15,7 +15,7 @@ import psutil
 
 from ensembench.core.errors import InputError, NewerFormatError
 
-FORMAT = 2
+FORMAT = 3
 
 _MACHINE = f"{zlib.crc32(os.fsencode(socket.gethostname())):08x}"
 # A file being written. Format 1 named it without its writer.
