@@ -12,14 +12,15 @@ from ensembench.core.errors import InputError
 from ensembench.core.metrics import COST, METRICS, Metric, cost_metric
 from ensembench.core.outcome import COUNTS
 from ensembench.core.prediction import Prediction
-from ensembench.core.types import Integers
+from ensembench.core.task_type import CLASSIFICATION, REGRESSION, TaskType
+from ensembench.core.types import Targets
 from ensembench.models.user_code import UserCode
 
 # The other columns of the exports, and of the tables that the report makes from them.
 _TAKEN = {
     *METRICS, COST, *COUNTS, "dataset", "model", "strategy", "split", "status", "note", "params",
     "n_train", "n_test", "complexity", "task", "contestant", "threshold", "confusion",
-    "inner_score",
+    "inner_score", "method", *REGRESSION.metrics, *REGRESSION.diagnostics, "coverage_by_size",
 }  # fmt: skip
 
 
@@ -32,7 +33,7 @@ class UserMetric:
     def load(self) -> Metric:
         function, entry = self.code.function(), self.entry
 
-        def call(y: Integers, prediction: Prediction) -> Any:
+        def call(y: Targets, prediction: Prediction) -> Any:
             answer = getattr(prediction, entry.needs)
             # As scikit-learn's scorers do, two classes get the positive one's probability.
             answer = answer[:, 1] if entry.needs == "proba" and answer.shape[1] == 2 else answer
@@ -53,12 +54,13 @@ class Scoring:
     # Of a false positive and of a false negative.
     costs: tuple[float, float] | None = None
     own: UserMetric | None = None
+    task_type: TaskType = CLASSIFICATION
 
     def metrics(self) -> dict[str, Metric]:
         """In the order of their columns."""
         more = [cost_metric(*self.costs)] if self.costs else []
         more += [self.own.load()] if self.own else []
-        return METRICS | {metric.name: metric for metric in more}
+        return self.task_type.metrics | {metric.name: metric for metric in more}
 
 
 def resolve_scoring(config: Config, base: Path, origin: Origin) -> Scoring:

@@ -1,4 +1,4 @@
-"""Held-out answers as JSON: each array is its type, its shape and its bytes in base 64."""
+"""Held-out predictions as JSON: each array is its type, its shape and its bytes in base 64."""
 
 import base64
 from typing import Any
@@ -11,24 +11,38 @@ from ensembench.core.prediction import HeldOut, Prediction, both_classes
 def pack(held_out: HeldOut) -> dict[str, Any]:
     prediction = held_out.prediction
     arrays = {"rows": held_out.rows, "y": held_out.y, "labels": prediction.labels}
-    arrays = {name: each.astype(np.min_scalar_type(each.max())) for name, each in arrays.items()}
-    packed: dict[str, Any] = {name: _pack(each) for name, each in arrays.items()}
+    packed: dict[str, Any] = {name: _pack(_narrowed(each)) for name, each in arrays.items()}
     proba = prediction.proba
     if proba is not None:
         proba = proba[:, 1] if prediction.n_classes == 2 else proba
         packed["proba"] = _pack(proba)
-    if proba is None or not np.array_equal(proba, prediction.scores):
+    if not np.array_equal(prediction.labels if proba is None else proba, prediction.scores):
         packed["scores"] = _pack(prediction.scores)
+    if prediction.interval is not None:
+        packed["interval"] = _pack(prediction.interval)
     return packed | {"sizes": held_out.sizes}
 
 
 def unpack(packed: dict[str, Any]) -> HeldOut:
-    rows, y, labels = (_unpack(packed[name]).astype(np.int64) for name in ("rows", "y", "labels"))
-    proba = _unpack(packed["proba"]) if "proba" in packed else None
-    scores: Any = _unpack(packed["scores"]) if "scores" in packed else proba
+    rows, y, labels = (_widened(_unpack(packed[name])) for name in ("rows", "y", "labels"))
+    proba, scores, interval = (
+        _unpack(packed[name]) if name in packed else None
+        for name in ("proba", "scores", "interval")
+    )
+    if scores is None:
+        scores = labels.astype(np.float64) if proba is None else proba
     if proba is not None and proba.ndim == 1:
         proba = both_classes(proba)
-    return HeldOut(rows, y, Prediction(labels, scores, proba), tuple(packed["sizes"]))
+    return HeldOut(rows, y, Prediction(labels, scores, proba, interval), tuple(packed["sizes"]))
+
+
+def _narrowed(array: Any) -> Any:
+    """Positions and classes in the fewest bytes. Quantities keep every bit."""
+    return array if array.dtype.kind == "f" else array.astype(np.min_scalar_type(array.max()))
+
+
+def _widened(array: Any) -> Any:
+    return array if array.dtype.kind == "f" else array.astype(np.int64)
 
 
 def _pack(array: Any) -> list[Any]:
