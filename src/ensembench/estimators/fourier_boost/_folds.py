@@ -28,12 +28,12 @@ class Distinct(NamedTuple):
 
 def distinct_rows(
     table: list[Array], y: Array, weights: Array, groups: Array | None, time: Array | None,
-    rng: np.random.Generator,
+    merge_copies: bool, rng: np.random.Generator,
 ) -> Distinct:  # fmt: skip
     """Merge copies, in the order of their hashes: a shuffle that ignores the table's own order."""
     weighed = np.flatnonzero(weights)
     hashes = _hash_rows(table, np.ones(len(y)))
-    if _repeats_by_chance(table, weighed):
+    if not merge_copies or _repeats_by_chance(table, weighed):
         hashes = _hash_rows([np.arange(len(y))], hashes)
     keys = _hash_rows([part for part in (y, groups, time) if part is not None], hashes)
     _, first, inverse = np.unique(keys[weighed], return_index=True, return_inverse=True)

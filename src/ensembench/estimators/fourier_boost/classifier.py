@@ -142,6 +142,7 @@ class FourierBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
         time: ArrayLike | None = None,
+        merge_copies: bool = True,
     ) -> Self:
         """Boost until the out-of-fold loss stops falling.
 
@@ -158,6 +159,8 @@ class FourierBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         time : array-like of shape (n_samples,), optional
             Values that order the rows. Each fold model is then scored on the rows that follow its
             own, and the final model is the one that trains on all.
+        merge_copies : bool
+            Whether equal rows are copies of one observation, to be merged and held out together.
 
         Returns
         -------
@@ -181,6 +184,7 @@ class FourierBoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
             self._weights(sample_weight, codes),
             _ranks(groups, "groups", len(codes)),
             _ranks(time, "time", len(codes)),
+            merge_copies,
             rng,
         )
         with self._threads(len(rows)) as each:
