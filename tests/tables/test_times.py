@@ -74,7 +74,7 @@ def test_refusals(read, cells, message):
         read(table(cells), time="when")
 
 
-@pytest.mark.parametrize("key", ["groups", "folds"])
+@pytest.mark.parametrize("key", ["folds"])
 def test_time_excludes_other_ways_to_split(read, key):
     with pytest.raises(ValueError, match=f"cannot be combined with `{key}`"):
         read(table(INSTANTS), time="when", **{key: "x"})

@@ -17,6 +17,7 @@ from pydantic import (
 )
 
 from ensembench.core.errors import InputError, suggest
+from ensembench.core.task_type import TaskName
 from ensembench.datasets.catalogue import find_entry, load_dataset
 from ensembench.datasets.generators import FEWEST_POINTS, GENERATORS, MOST_POINTS, generate, ripley
 from ensembench.datasets.openml import fetch
@@ -76,18 +77,21 @@ class _TableSource(_Source):
     time: Word | None = None
     categorical: Words | None = None
     missing: Words | None = None
+    task: TaskName | None = None
+    text: Words | None = None
 
     @model_validator(mode="after")
-    def _one_way_to_split(self) -> Self:
-        for key, why in (
-            ("groups", "a group's rows may lie both in the past and in the future"),
-            ("folds", "the folds are then cut from the order in time"),
-        ):
-            if self.time is not None and getattr(self, key) is not None:
-                raise InputError(
-                    f"`time` (--time) cannot be combined with `{key}` (--{key}): {why}. "
-                    "Give one of them."
-                )
+    def _keys_agree(self) -> Self:
+        if self.time is not None and self.folds is not None:
+            raise InputError(
+                "`time` (--time) cannot be combined with `folds` (--folds): the folds are then "
+                "cut from the order in time. Give one of them."
+            )
+        if self.task == "regression" and self.positive is not None:
+            raise InputError(
+                "`positive` (--positive) names a class, and regression has none. "
+                "Leave it out, or leave out `task` (--task)."
+            )
         return self
 
 
@@ -99,6 +103,8 @@ class FileSource(_TableSource):
     separator: str | None = None
     decimal: Literal[".", ","] | None = None
     encoding: str | None = None
+    trust: Words | None = None
+    as_is: Annotated[bool, Field(strict=True)] | None = None
 
     def _default_name(self) -> str:
         path = PurePath(self.path)
@@ -191,10 +197,11 @@ def read_source(source: Source, base: Path) -> Reading:
     roles = source.model_dump(include=set(_TableSource.model_fields), exclude_none=True)
     if isinstance(source, OpenMLSource):
         table, target, credit, ignored = fetch(source.openml, source.target)
-        return read_task(table, target=target, credit=credit, ignored=ignored, **roles)
+        return read_task(table, target=target, credit=credit, ignored=ignored, as_is=True, **roles)
     layout = source.model_dump(include={"target", "sheet", "header", "separator", "encoding"})
     table = open_table(base / Path(source.path).expanduser(), **layout)
-    return read_task(table, target=source.target, decimal=source.decimal, **roles)
+    options = source.model_dump(include={"target", "decimal", "trust", "as_is"}, exclude_none=True)
+    return read_task(table, **options, **roles)
 
 
 def _without(dataset: Dataset, columns: tuple[str, ...]) -> Dataset:

@@ -49,9 +49,13 @@ class SchemaInferrer:
     """Types the columns of one table, which share their decimal mark and their missing values."""
 
     def __init__(
-        self, table: RawTable, decimal: Mark | None = None, missing: Collection[str] = ()
+        self,
+        table: RawTable,
+        decimal: Mark | None = None,
+        missing: Collection[str] = (),
+        as_is: bool = False,
     ) -> None:
-        self.table, self.decimal = table, decimal
+        self.table, self.decimal, self.as_is = table, decimal, as_is
         self.missing = {meaning(spell(word)) for word in missing}
 
     def columns(
@@ -69,6 +73,17 @@ class SchemaInferrer:
                 mark = mark or self._usual_mark(name, column.evidence.doubt)
                 typed[name] = self._infer(name, mark, numeric)
         return typed
+
+    def quantity(self, name: str) -> Column:
+        """A column that is known to hold numbers. The others may settle its decimal mark."""
+        column = self._as_declared(name, numeric=True)
+        if column.evidence.doubt is None:
+            return column
+        others = (other for other in self.table.columns if other not in self.table.declared)
+        marks = {find_mark(distinct(self.table.columns[other])[1]).mark for other in others}
+        marks -= {None}
+        mark = marks.pop() if len(marks) == 1 else None
+        return self._infer(name, mark or self._usual_mark(name, column.evidence.doubt), True)
 
     def words(self, name: str) -> tuple[Integers, list[str | None]]:
         """Each row's index into the column's different cells, spelled out. None is missing."""
@@ -205,6 +220,9 @@ class SchemaInferrer:
         padded = any("." in text and text.endswith("0") for text in texts)
         grouped = padded and any(text.isdecimal() for text in texts)
         if self.table.point_is_usual and not grouped and not any("," in text for text in texts):
+            return "."
+        if re.search(r"[$£¥₹] ?-?\d+,", doubt):
+            # Where these signs come before the amount, a comma sets thousands apart.
             return "."
         readings = [parse(doubt, mark) for mark in OTHER_MARK]
         point, comma = (f"{numeral.value:g}" if numeral else "no number" for numeral in readings)

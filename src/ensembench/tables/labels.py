@@ -9,10 +9,11 @@ from difflib import get_close_matches
 import numpy as np
 
 from ensembench.core.errors import InputError, suggest
-from ensembench.core.types import Integers
+from ensembench.core.types import Integers, Targets
 from ensembench.tables import limits
 from ensembench.tables.columns import SchemaInferrer, check_range, usual_spellings
 from ensembench.tables.numerals import is_number, parse_all
+from ensembench.tables.schema import ColumnSchema
 from ensembench.tables.wording import counted, listed, option, quoted, rows_named
 from ensembench.tables.words import fold, is_no_number, meaning, natural_order, spell
 
@@ -22,25 +23,31 @@ _NO = {
 }
 _MOST_LISTED = 20
 _MOST_IN_A_NAME = 4
-# More different numbers than these are a quantity, not grades.
-_MOST_WHOLE_GRADES = 20
-_MOST_FRACTIONAL_GRADES = 10
 _SIGNS = {meaning(word) for word in ("-1", "0", "1", "-", "+")}
 
 
 @dataclass(frozen=True)
-class Classes:
-    # The positions of the rows that have a label, and their classes.
+class Target:
+    """The target column as classes or as a quantity."""
+
+    # The positions of the rows that have a value, and their classes or quantities.
     labelled: Integers
-    y: Integers
+    y: Targets
+    # A quantity has none.
     names: tuple[str, ...]
     account: str
     caveats: tuple[str, ...]
+    column: ColumnSchema
 
 
 def read_classes(
-    inferrer: SchemaInferrer, target: str, positive: Sequence[str] | None, as_written: bool
-) -> Classes:
+    inferrer: SchemaInferrer,
+    target: str,
+    positive: Sequence[str] | None,
+    as_written: bool,
+    asked: bool,
+) -> Target:
+    """`asked`: the user said that these are classes, however many there are."""
     table = inferrer.table
     where = f"{table.where}, column {quoted(target)}"
     codes, words = inferrer.words(target)
@@ -87,7 +94,7 @@ def read_classes(
         return listed([*shown, *some[_MOST_LISTED:]], _MOST_LISTED)
 
     if len(labels) > 2 and not positive:
-        _refuse_unless_classes(where, target, sizes, census(labels), as_written)
+        _refuse_unless_classes(where, target, sizes, census(labels), as_written or asked)
         if not as_written:
             caveats += _doubts(target, labels, sizes, census)
         names, class_of = tuple(labels), {label: number for number, label in enumerate(labels)}
@@ -124,7 +131,8 @@ def read_classes(
             f"{quoted(target)}: {rows_named(unlabelled)}."
         )
     y = np.array([class_of.get(word or "", -1) for word in words], dtype=np.int64)[codes][has_label]
-    return Classes(np.flatnonzero(has_label), y, names, account, tuple(caveats))
+    column = ColumnSchema(target, "target", levels=tuple(labels))
+    return Target(np.flatnonzero(has_label), y, names, account, tuple(caveats), column)
 
 
 def _refuse_unless_classes(
@@ -141,11 +149,6 @@ def _refuse_unless_classes(
     if not declared:
         scattered = len(sizes) > max(5, sizes.total() / 2)
         meanings = {meaning(label) for label in sizes}
-        if _is_quantity(sizes, scattered):
-            raise InputError(
-                f"{has} It looks like a quantity, and predicting one is regression: ensembench "
-                f"compares classifiers. Cut it into ranges first.{insist} {two}"
-            )
         if scattered:
             raise InputError(
                 f"{has} It looks like an id or free text and not like classes, since few rows "
@@ -161,30 +164,10 @@ def _refuse_unless_classes(
         )
 
 
-def _is_quantity(sizes: Counter[str], scattered: bool) -> bool:
-    if sum(map(is_number, sizes)) < 0.8 * len(sizes):
-        return False
-    if scattered:
-        return True
-    if any(re.search(r"[.,]\d", label) for label in sizes):
-        return len(sizes) > _MOST_FRACTIONAL_GRADES
-    # Classes that are numbered from 0 or 1 leave no number out, and unlike a count have no tail.
-    numbered = any(
-        set(sizes) == {str(first + number) for number in range(len(sizes))} for first in (0, 1)
-    )
-    even = 4 * min(sizes.values()) >= sizes.total() / len(sizes)
-    return len(sizes) > _MOST_WHOLE_GRADES and not (numbered and even)
-
-
 def _doubts(
     target: str, labels: list[str], sizes: Counter[str], census: Callable[[Sequence[str]], str]
 ) -> list[str]:
     """Reasons to think that these labels are not so many classes."""
-    if all(map(is_number, labels)) and any(re.search(r"[.,]\d", label) for label in labels):
-        return [
-            f"Column {quoted(target)} holds {len(labels)} different numbers, some with decimals. "
-            "Each is taken as a class, and their order is not used: this is not regression."
-        ]
     doubts = []
     for label in labels:
         # "grade 1" is no misspelling of "grade 2".

@@ -8,13 +8,15 @@ import numpy as np
 import pandas as pd
 
 from ensembench.core.errors import InputError
+from ensembench.core.task_type import TaskName
 from ensembench.core.types import Integers
 from ensembench.tables.columns import Column, SchemaInferrer, usual_spellings
 from ensembench.tables.dataset import Dataset
 from ensembench.tables.hazards import find_hazards, time_hint
-from ensembench.tables.labels import read_classes
 from ensembench.tables.numerals import Mark
 from ensembench.tables.raw import RawTable
+from ensembench.tables.schema import ColumnSchema, Role, Schema
+from ensembench.tables.target import read_target
 from ensembench.tables.times import read_times
 from ensembench.tables.wording import counted, listed, option, quoted
 from ensembench.tables.words import fold, is_no_number, matching_names, natural_order
@@ -43,6 +45,10 @@ def read_task(
     categorical: Sequence[str] = (),
     missing: Sequence[str] = (),
     decimal: Mark | None = None,
+    task: TaskName | None = None,
+    text: Sequence[str] = (),
+    trust: Sequence[str] = (),
+    as_is: bool = False,
     credit: str = "",
     ignored: Sequence[str] = (),
 ) -> Reading:
@@ -68,13 +74,19 @@ def read_task(
                 f"{table.where}: {quoted(target)} is both the target and in `{key}` (--{key})."
             )
 
-    classes = read_classes(
-        SchemaInferrer(table, decimal, missing), target, positive, target in as_written
+    _find_all(table, text, "text")
+    _find_all(table, trust, "trust")
+    classes = read_target(
+        SchemaInferrer(table, decimal, missing, as_is),
+        target,
+        task=task,
+        positive=positive,
+        as_written=target in as_written,
     )
     unlabelled = len(table.rows) - len(classes.y)
     if unlabelled:
         table = table.take(classes.labelled)
-    inferrer = SchemaInferrer(table, decimal, missing)
+    inferrer = SchemaInferrer(table, decimal, missing, as_is)
     with_a_role = {target, groups, folds, time, *dropped}
     ignored = [name for name in ignored if name not in {*with_a_role, *asked_for}]
     taken = {*with_a_role, *ignored, *(table.unnamed - as_written)}
@@ -104,7 +116,15 @@ def read_task(
     about_columns = [caveat for column in columns.values() for caveat in column.caveats]
     if (more := len(about_columns) - _MOST_CAVEATS) > 0:
         about_columns[_MOST_CAVEATS:] = [f"Stray words or spellings are in {more} more columns."]
-    hazards = find_hazards(X, classes.y, has_groups=groups is not None, has_times=time is not None)
+    hazards = []
+    if classes.names:
+        hazards = find_hazards(X, classes.y, groups is not None, time is not None)
+    given: dict[str | None, Role] = {groups: "group", folds: "fold", time: "time"}
+    known = {n: _column_schema(n, columns[n]) for n in features} | {target: classes.column}
+    schema = Schema(
+        tuple(known.get(n) or ColumnSchema(n, given.get(n, "left_out")) for n in table.columns),
+        tuple(missing),
+    )
     dataset = Dataset(
         name,
         X,
@@ -116,6 +136,7 @@ def read_task(
         credit=credit,
         caveats=(*table.caveats, *classes.caveats, *left_out, *about_columns, *hazards),
         times=times.ranks if times else None,
+        schema=schema,
     )
     account = [
         f"Read {table.where}: {'; '.join([*table.account, *_marks(columns)])}.",
@@ -133,6 +154,12 @@ def read_task(
         classes.account,
     ]
     return Reading(dataset, tuple(account))
+
+
+def _column_schema(name: str, column: Column) -> ColumnSchema:
+    if column.kind == "number":
+        return ColumnSchema(name, "number", column.evidence.mark, column.unit)
+    return ColumnSchema(name, "category", levels=tuple(sorted(column.values.dropna().unique())))
 
 
 def _find_all(table: RawTable, given: Sequence[str], key: str) -> list[str]:

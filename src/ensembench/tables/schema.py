@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
+import pandas as pd
+
 Role = Literal[
     "number", "category", "date", "text", "list", "target", "id", "group", "time", "fold",
     "left_out",
@@ -17,11 +19,13 @@ class ColumnSchema:
     name: str
     role: Role
     decimal: Literal[".", ","] | None = None
-    # Such as "kg", "$" or "%".
-    unit: str = ""
+    # Such as "kg", "$" or "%". None in a model that was exported with no notation.
+    unit: str | None = ""
     # A category's levels, or a list's options.
     levels: tuple[str, ...] = ()
     date_format: str | None = None
+    # Words that stood among the numbers or dates of the training table, and were read as missing.
+    strays: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,20 @@ class Schema:
     columns: tuple[ColumnSchema, ...]
     # The user's own words for a missing value.
     missing: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, X: pd.DataFrame) -> "Schema":
+        """The schema of features that are already typed, as a bundled dataset's are."""
+        columns = []
+        for name, values in X.items():
+            if pd.api.types.is_numeric_dtype(values):
+                columns.append(ColumnSchema(str(name), "number", "."))
+            elif pd.api.types.is_datetime64_any_dtype(values):
+                columns.append(ColumnSchema(str(name), "date"))
+            else:
+                levels = tuple(sorted(values.dropna().unique()))
+                columns.append(ColumnSchema(str(name), "category", levels=levels))
+        return cls(tuple(columns))
 
     @property
     def features(self) -> tuple[ColumnSchema, ...]:
@@ -45,5 +63,8 @@ class Schema:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Schema":
-        columns = (each | {"levels": tuple(each["levels"])} for each in stored["columns"])
+        columns = (
+            {key: tuple(value) if isinstance(value, list) else value for key, value in each.items()}
+            for each in stored["columns"]
+        )
         return cls(tuple(ColumnSchema(**each) for each in columns), tuple(stored["missing"]))

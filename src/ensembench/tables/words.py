@@ -79,6 +79,11 @@ def is_date(text: str) -> bool:
     return _DATE.fullmatch(text) is not None
 
 
+def name_words(name: str) -> list[str]:
+    """The words of a column's name, in lower case: zip and code, of zipCode or ZIP_CODE."""
+    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
 def matching_names(wanted: str, names: Iterable[str]) -> list[str]:
     """The exact name if it is there, or else those that differ in case, spaces or underscores."""
     wanted, names = tidy(wanted), list(names)
