@@ -9,19 +9,22 @@ from ensembench.cli.listing import print_listing
 
 @click.command()
 def command() -> None:
-    """List the models and the strategies."""
-    from ensembench.models.catalogue import CATALOGUE
+    """List the classifiers, the regressors and the strategies."""
+    from ensembench.models.catalogue import CATALOGUES
     from ensembench.models.strategies import STRATEGIES
 
-    print_listing(
-        ["model", "what it is", "baseline", "default grid", "default space"],
-        [
-            [name, m.title, m.baseline or "", _flow(m.grid), ", ".join(m.space)]
-            for name, m in CATALOGUE.items()
-        ],
-    )
-    voters = ", ".join(voter.name for voter in CATALOGUE["stacking"].voters)
-    click.echo(f"\nThe voters of voting and stacking: {voters}.\n")
+    for task, models in CATALOGUES.items():
+        click.echo(f"Models for {task}:\n")
+        print_listing(
+            ["model", "what it is", "baseline", "default grid", "default space"],
+            [
+                [name, m.title, m.baseline or "", _flow(m.grid), ", ".join(m.space)]
+                for name, m in models.items()
+            ],
+        )
+        voters = ", ".join(voter.name for voter in models["stacking"].voters)
+        click.echo(f"\nThe voters of voting and stacking: {voters}.\n")
+    click.echo("Strategies, for classification:\n")
     print_listing(
         ["strategy", "what it is", "parameters"],
         [[name, each.title, _flow(each.defaults)] for name, each in STRATEGIES.items()],

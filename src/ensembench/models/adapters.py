@@ -5,10 +5,15 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier
+from sklearn.ensemble import (
+    AdaBoostClassifier,
+    AdaBoostRegressor,
+    BaggingClassifier,
+    BaggingRegressor,
+)
 from sklearn.linear_model import LogisticRegression
-from sklearn.svm import LinearSVC
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.svm import LinearSVC, LinearSVR
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from ensembench.core.errors import InputError
 from ensembench.core.types import Floats
@@ -35,6 +40,18 @@ def boosted_stumps(**params: Any) -> Estimator:
     return AdaBoostClassifier(DecisionTreeClassifier(max_depth=1), **params)
 
 
+def bagged_regression_trees(**params: Any) -> Estimator:
+    return BaggingRegressor(DecisionTreeRegressor(), **params)
+
+
+def bagged_svrs(**params: Any) -> Estimator:
+    return BaggingRegressor(LinearSVR(), **params)
+
+
+def boosted_regression_trees(**params: Any) -> Estimator:
+    return AdaBoostRegressor(DecisionTreeRegressor(max_depth=3), **params)
+
+
 def balanced_bagging(**params: Any) -> Estimator:
     ensembles = import_library("imblearn.ensemble")
     return ensembles.BalancedBaggingClassifier(DecisionTreeClassifier(), **params)
@@ -50,16 +67,16 @@ def easy_ensemble(**params: Any) -> Estimator:
     return ensembles.EasyEnsembleClassifier(estimator=AdaBoostClassifier(), **params)
 
 
-def lightgbm(**params: Any) -> Estimator:
+def lightgbm(estimator: str, /, **params: Any) -> Estimator:
     # Under its native name, a parameter would compete with the wrapper's default for it.
     params = {lightgbm_names().get(name, name): value for name, value in params.items()}
     # LightGBM ignores these unless it is told how often to draw.
     if any(params.get(name, 1) != 1 for name in ("subsample", *CLASS_BAGGING)):
         params.setdefault("subsample_freq", 1)
-    return import_library("lightgbm").LGBMClassifier(**params)
+    return getattr(import_library("lightgbm"), estimator)(**params)
 
 
-def catboost(**params: Any) -> Estimator:
+def catboost(estimator: str, /, **params: Any) -> Estimator:
     try:
         library = import_library("catboost")
     except ModuleNotFoundError:
@@ -71,7 +88,7 @@ def catboost(**params: Any) -> Estimator:
     # Its default for several classes is a bootstrap that refuses `subsample`.
     if "subsample" in params:
         params.setdefault("bootstrap_type", "Bernoulli")
-    return library.CatBoostClassifier(**params)
+    return getattr(library, estimator)(**params)
 
 
 def catboost_names() -> dict[str, str]:

@@ -1,11 +1,11 @@
-"""Fitted models that answer for coded rows, preprocessing included.
+"""Fitted models that predict for coded rows, preprocessing included.
 
-With two classes an answer has one number for each row, that of the positive class. With more it
-has one for each row and class.
+With two classes a score is one number for each row, that of the positive class. With more there is
+one for each row and class. A predicted quantity is its own label and its own score.
 """
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -15,9 +15,10 @@ from sklearn.dummy import DummyClassifier
 
 from ensembench.core.metrics import Needs
 from ensembench.core.prediction import Prediction, both_classes
-from ensembench.core.types import Floats, Integers
+from ensembench.core.types import Floats, Integers, Targets
 from ensembench.models.model import Estimator
 from ensembench.models.preprocessing import AnyPreprocessor, FramePreprocessor
+from ensembench.models.target_scale import TargetScale
 
 EVERYTHING: tuple[Needs, ...] = ("labels", "scores", "proba")
 
@@ -67,13 +68,15 @@ class SeenClasses:
 
 @dataclass(frozen=True, eq=False)
 class FittedModel:
+    """One fitted estimator behind its preprocessor."""
+
     preprocessor: AnyPreprocessor
     estimator: Estimator
     classes: SeenClasses = SeenClasses()
     # Where early stopping left it.
     rounds: int | None = None
 
-    def labels(self, query: Query) -> Integers:
+    def labels(self, query: Query) -> Targets:
         labels, seen = self._answer(query, "predict"), self.classes.seen
         if not np.isin(labels, range(len(seen))).all():
             known = "0 and 1" if len(seen) == 2 else f"0 to {len(seen) - 1}"
@@ -145,7 +148,24 @@ class FittedModel:
 
 
 @dataclass(frozen=True, eq=False)
+class FittedRegressor(FittedModel):
+    """A fitted estimator of a quantity, which predicts in the target's own unit."""
+
+    classes: SeenClasses = SeenClasses(0, ())
+    target_scale: TargetScale = field(default_factory=TargetScale)
+    has_probabilities = has_margins = False
+    has_scores = True
+
+    def labels(self, query: Query) -> Targets:
+        return self.target_scale.undo(self._answer(query, "predict"))
+
+    scores = confidence = labels
+
+
+@dataclass(frozen=True, eq=False)
 class FittedVote:
+    """A majority vote."""
+
     voters: tuple[FittedModel, ...]
     has_probabilities = has_margins = False
     has_scores = True
@@ -154,7 +174,7 @@ class FittedVote:
     def n_classes(self) -> int:
         return self.voters[0].n_classes
 
-    def labels(self, query: Query) -> Integers:
+    def labels(self, query: Query) -> Targets:
         return _likeliest(self.scores(query), 0.5)
 
     def scores(self, query: Query) -> Floats:
@@ -166,17 +186,37 @@ class FittedVote:
     confidence = scores
 
 
+class FittedAverage(FittedVote):
+    """The mean of several regressors."""
+
+    def labels(self, query: Query) -> Targets:
+        mean: Floats = np.mean([voter.labels(query) for voter in self.voters], axis=0)
+        return mean
+
+    scores = confidence = labels
+
+
 @dataclass(frozen=True, eq=False)
 class FittedStack:
+    """Voters, and a model that was fitted to their out-of-fold predictions."""
+
     voters: tuple[FittedModel, ...]
     combiner: FittedModel
-    has_probabilities = has_margins = has_scores = True
+    has_scores = True
+
+    @property
+    def has_probabilities(self) -> bool:
+        return self.combiner.has_probabilities
+
+    @property
+    def has_margins(self) -> bool:
+        return self.combiner.has_margins
 
     @property
     def n_classes(self) -> int:
         return self.combiner.n_classes
 
-    def labels(self, query: Query) -> Integers:
+    def labels(self, query: Query) -> Targets:
         return self.combiner.labels(self._features(query))
 
     def scores(self, query: Query) -> Floats:
@@ -194,6 +234,8 @@ Fitted = FittedModel | FittedVote | FittedStack
 
 def predict(fitted: Fitted, query: Query, needs: Collection[Needs] = EVERYTHING) -> Prediction:
     """Only what is needed is asked for; the rest is filled in from that."""
+    if fitted.n_classes == 0:
+        return Prediction.from_values(fitted.labels(query))
     if set(needs) == {"labels"}:
         labels = fitted.labels(query)
         return Prediction(labels, indicators(labels, fitted.n_classes))
@@ -208,6 +250,8 @@ def predict_mean(members: Collection[Fitted], query: Query) -> Prediction:
     """The mean of the members' probabilities, or failing those, of their scores."""
     first = next(iter(members))
     mean = np.mean([member.confidence(query) for member in members], axis=0)
+    if first.n_classes == 0:
+        return Prediction.from_values(mean)
     if first.has_probabilities and (proba := _probabilities(mean)) is not None:
         return Prediction.from_proba(proba)
     return Prediction(_likeliest(mean, _neutral(first)), mean)

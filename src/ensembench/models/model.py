@@ -78,6 +78,8 @@ class Model:
     search_defaults: Params = field(default_factory=dict)
     input: Input = "encoded"
     search_input: Input | None = None
+    # Whether a regressor is fitted to the standardised target, as its settings assume a unit.
+    scales_target: bool = False
     # More keywords for `fit`, given the rows.
     fit_keywords: Callable[[Any], Params] | None = None
     # Whether `fit` makes folds of its own, and takes `groups` and `time` for them.

@@ -32,7 +32,7 @@ class OneVsRest:
 
 
 def fit_estimator(model: Model, estimator: Estimator, X: Any, y: Integers, **more: Any) -> Any:
-    if y.max() > 1 and model.is_binary is not None and model.is_binary(estimator):
+    if model.is_binary is not None and y.max() > 1 and model.is_binary(estimator):
         targets = [(y == label).astype(np.int64) for label in range(y.max() + 1)]
         return OneVsRest(tuple(clone(estimator).fit(X, each, **more) for each in targets))
     estimator.fit(X, y, **more)

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from ensembench.core.errors import InputError, suggest
 from ensembench.core.palette import BLACK
-from ensembench.models.catalogue import CATALOGUE
+from ensembench.core.task_type import TaskName
+from ensembench.models.catalogue import CATALOGUES, why_not_for_task
 from ensembench.models.model import Complexity, Model
 from ensembench.models.user_code import UserCode
 
-# The label of what `ensemble: greedy` adds. It is made from the other models' answers.
+# The label of what `ensemble: greedy` adds. It is made from the other models' predictions.
 ENSEMBLE = "ensemble"
 _ENSEMBLE = Model(
     "Greedy ensemble", ENSEMBLE, dict, look=(BLACK, "*"), complexity=Complexity("members", len)
@@ -18,25 +19,32 @@ _ENSEMBLE = Model(
 
 @dataclass(frozen=True)
 class ModelReference:
+    """A config's `use`, resolved: a catalogue model for one task, or a user's code."""
+
     use: str
     code: UserCode | None = None
     # Whether a user's model takes the raw DataFrame.
     frame: bool = False
+    task: TaskName = "classification"
 
     @classmethod
-    def find(cls, use: str, base: Path, frame: bool = False) -> "ModelReference":
+    def find(
+        cls, use: str, base: Path, frame: bool = False, task: TaskName = "classification"
+    ) -> "ModelReference":
         if ":" in use:
-            return cls(use, UserCode.find(use, base), frame)
-        if use not in CATALOGUE:
+            return cls(use, UserCode.find(use, base), frame, task)
+        if reason := why_not_for_task(use, task):
+            raise InputError(f"{use} is not applicable, as {reason}.")
+        if use not in CATALOGUES[task]:
             raise InputError(
-                f"unknown model {use!r}. {suggest(use, CATALOGUE)} "
+                f"unknown model {use!r}. {suggest(use, CATALOGUES[task])} "
                 "For a label or a class of your own, add `use: NAME` or `use: file.py:Class`."
             )
-        return cls(use)
+        return cls(use, task=task)
 
     def load(self) -> Model:
         if self.code is None:
-            return _ENSEMBLE if self.use == ENSEMBLE else CATALOGUE[self.use]
+            return _ENSEMBLE if self.use == ENSEMBLE else CATALOGUES[self.task][self.use]
         return Model(
             self.code.attribute,
             "custom",
@@ -56,6 +64,10 @@ class ModelReference:
 
     def identity(self) -> object:
         """All that decides this model's results, its parameters apart."""
+        # Whole numbers may be read as classes or as quantities, and the table's checksum is alike.
+        return self._identity() if self.task == "classification" else [self._identity(), self.task]
+
+    def _identity(self) -> object:
         if self.code is not None:
             return [self.code.fingerprint(), "frame"] if self.frame else self.code.fingerprint()
         model = self.load()

@@ -7,18 +7,22 @@ import numpy as np
 from imblearn.over_sampling import ADASYN, SMOTE, BorderlineSMOTE, RandomOverSampler
 from imblearn.under_sampling import EditedNearestNeighbours, RandomUnderSampler
 
-from ensembench.core.types import Floats, Integers
+from ensembench.core.types import Floats, Integers, Targets
 from ensembench.models.notes import note
+
+SYNTHETIC = -1
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class TrainingRows:
     """Preprocessed training rows. Their classes are numbered from 0, and each one occurs."""
 
     X: Floats
-    y: Integers
+    y: Targets
     indicator_blocks: list[slice]
     seed: int
+    # Once resampled: the training row that each one is or copies, or SYNTHETIC.
+    sources: Integers | None = None
 
     @property
     def sizes(self) -> Integers:
@@ -32,35 +36,45 @@ class Rows:
     def majority(self) -> int:
         return int(self.sizes.max())
 
-    def through(self, sampler: Any) -> "Rows":
+    def through(self, sampler: Any) -> "TrainingRows":
         X, y = sampler.fit_resample(self.X, self.y)
-        return replace(self, X=X, y=y)
+        sources = np.arange(len(self.y)) if self.sources is None else self.sources
+        if hasattr(sampler, "sample_indices_"):
+            sources = sources[sampler.sample_indices_]
+        else:
+            sources = np.append(sources, np.full(len(y) - len(self.y), SYNTHETIC))
+        return replace(self, X=X, y=y, sources=sources)
 
 
-def oversample(rows: Rows, ratio: float) -> Rows:
+Rows = TrainingRows
+
+
+def oversample(rows: TrainingRows, ratio: float) -> TrainingRows:
     if _meets(rows, ratio):
         return rows
     return rows.through(RandomOverSampler(**_common(rows, ratio)))
 
 
-def undersample(rows: Rows, ratio: float) -> Rows:
+def undersample(rows: TrainingRows, ratio: float) -> TrainingRows:
     if _meets(rows, ratio):
         return rows
     return rows.through(RandomUnderSampler(**_common(rows, ratio, grow=False)))
 
 
-def smote(rows: Rows, ratio: float, k_neighbors: int) -> Rows:
+def smote(rows: TrainingRows, ratio: float, k_neighbors: int) -> TrainingRows:
     return _interpolate(rows, ratio, SMOTE, "k_neighbors", k_neighbors)
 
 
-def borderline_smote(rows: Rows, ratio: float, k_neighbors: int, m_neighbors: int) -> Rows:
+def borderline_smote(
+    rows: TrainingRows, ratio: float, k_neighbors: int, m_neighbors: int
+) -> TrainingRows:
     m_neighbors = _lowered("m_neighbors", m_neighbors, len(rows.y) - 1, "rows")
     return _interpolate(
         rows, ratio, BorderlineSMOTE, "k_neighbors", k_neighbors, m_neighbors=m_neighbors
     )
 
 
-def adasyn(rows: Rows, ratio: float, k_neighbors: int) -> Rows:
+def adasyn(rows: TrainingRows, ratio: float, k_neighbors: int) -> TrainingRows:
     if len(rows.sizes) == 2 or _meets(rows, ratio):
         return _adasyn(rows, ratio, k_neighbors)
     # Class by class, since one with nothing to generate would stop them all.
@@ -69,7 +83,7 @@ def adasyn(rows: Rows, ratio: float, k_neighbors: int) -> Rows:
     return rows
 
 
-def _adasyn(rows: Rows, ratio: float, k_neighbors: int, **more: Any) -> Rows:
+def _adasyn(rows: TrainingRows, ratio: float, k_neighbors: int, **more: Any) -> TrainingRows:
     try:
         return _interpolate(rows, ratio, ADASYN, "n_neighbors", k_neighbors, **more)
     except RuntimeError as error:
@@ -84,7 +98,9 @@ def _adasyn(rows: Rows, ratio: float, k_neighbors: int, **more: Any) -> Rows:
     return rows
 
 
-def smote_enn(rows: Rows, ratio: float, k_neighbors: int, enn_neighbors: int) -> Rows:
+def smote_enn(
+    rows: TrainingRows, ratio: float, k_neighbors: int, enn_neighbors: int
+) -> TrainingRows:
     grown = smote(rows, ratio, k_neighbors)
     enn_neighbors = _lowered("enn_neighbors", enn_neighbors, len(grown.y) - 1, "rows")
     cleaned = grown.through(
@@ -97,8 +113,8 @@ def smote_enn(rows: Rows, ratio: float, k_neighbors: int, enn_neighbors: int) ->
 
 
 def _interpolate(
-    rows: Rows, ratio: float, sampler: Any, k_name: str, k_neighbors: int, **more: Any
-) -> Rows:
+    rows: TrainingRows, ratio: float, sampler: Any, k_name: str, k_neighbors: int, **more: Any
+) -> TrainingRows:
     if _meets(rows, ratio):
         return rows
     if rows.minority == 1:
@@ -130,7 +146,7 @@ def _make_categories_whole(synthetic: Floats, blocks: list[slice]) -> None:
         mixed[np.arange(len(mixed)), nearer] = height
 
 
-def _meets(rows: Rows, ratio: float) -> bool:
+def _meets(rows: TrainingRows, ratio: float) -> bool:
     met = int(rows.majority * ratio - rows.minority) < 1
     if met:
         note(f"the classes already meet the ratio {ratio:g}, so none was grown or shrunk")
@@ -143,18 +159,18 @@ def _lowered(name: str, wanted: int, most: int, what: str) -> int:
     return min(wanted, most)
 
 
-def _common(rows: Rows, ratio: float, grow: bool = True) -> dict[str, Any]:
+def _common(rows: TrainingRows, ratio: float, grow: bool = True) -> dict[str, Any]:
     binary = "auto" if ratio == 1 else ratio
     sizes = binary if len(rows.sizes) == 2 else _targets(rows, ratio, grow)
     return {"sampling_strategy": sizes, "random_state": rows.seed}
 
 
-def _targets(rows: Rows, ratio: float, grow: bool) -> dict[int, int]:
+def _targets(rows: TrainingRows, ratio: float, grow: bool) -> dict[int, int]:
     """The new size of each class that must change for the smallest to be `ratio` of the largest."""
     goal = _goal(rows, ratio) if grow else int(rows.minority / ratio)
     changes = rows.sizes < goal if grow else rows.sizes > goal
     return {int(label): goal for label in np.flatnonzero(changes)}
 
 
-def _goal(rows: Rows, ratio: float) -> int:
+def _goal(rows: TrainingRows, ratio: float) -> int:
     return int(rows.majority * ratio)

@@ -1,14 +1,16 @@
 """Early stopping: each library's way to fit a booster up to its best round on held-out rows."""
 
 import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from sklearn.base import is_regressor
 
-from ensembench.core.metrics import METRICS
+from ensembench.core.metrics import METRICS, REGRESSION_METRICS
 from ensembench.core.prediction import Prediction
-from ensembench.core.types import Integers
+from ensembench.core.types import Targets
 from ensembench.models.model import Estimator, Model, import_library
 from ensembench.models.one_vs_rest import fit_estimator, shorten
 
@@ -22,7 +24,7 @@ class Labelled:
     """Rows as the estimator takes them."""
 
     X: Any
-    y: Integers
+    y: Targets
 
 
 def lightgbm(_: Model, booster: Estimator, train: Labelled, held: Labelled, **more: Any) -> Stopped:
@@ -60,23 +62,32 @@ class _FirstStages:
     rounds: int
 
     def predict_proba(self, X: Any) -> Any:
-        return next(itertools.islice(self.booster.staged_predict_proba(X), self.rounds - 1, None))
+        return self._stage(self.booster.staged_predict_proba(X))
 
     def predict(self, X: Any) -> Any:
+        if is_regressor(self.booster):
+            return self._stage(self.booster.staged_predict(X))
         return self.predict_proba(X).argmax(axis=1)
+
+    def _stage(self, stages: Iterator[Any]) -> Any:
+        return next(itertools.islice(stages, self.rounds - 1, None))
 
 
 def best_prefix(
     metric: str, model: Model, booster: Estimator, train: Labelled, held: Labelled, **more: Any
 ) -> Stopped:
     """For a booster that cannot watch held-out rows: run every round, then keep the best start."""
-    most, judge = booster.n_estimators, METRICS[metric]
+    most, judge = booster.n_estimators, (METRICS | REGRESSION_METRICS)[metric]
     whole = fit_estimator(model, booster, train.X, train.y, **more)
     sizes = np.unique(np.geomspace(1, most, 16).round().astype(int)).tolist()
     fits = {size: shorten(model, whole, size) or whole for size in sizes}
 
     def merit(size: int) -> float:
-        return judge.sign * judge(held.y, Prediction.from_proba(fits[size].predict_proba(held.X)))
+        if is_regressor(booster):
+            prediction = Prediction.from_values(fits[size].predict(held.X))
+        else:
+            prediction = Prediction.from_proba(fits[size].predict_proba(held.X))
+        return judge.sign * judge(held.y, prediction)
 
     rounds = max(sizes, key=merit)
     return fits[rounds], rounds

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from math import inf
 
+from ensembench.core.task_type import TaskName
 from ensembench.core.types import Params
 from ensembench.models import sampling
 
@@ -13,9 +14,11 @@ PREFIX = "strategy__"
 
 @dataclass(frozen=True)
 class Strategy:
+    """A treatment of unequal classes, or of a classifier's scores."""
+
     title: str
     defaults: Params = field(default_factory=dict)
-    resample: Callable[..., sampling.Rows] | None = None
+    resample: Callable[..., sampling.TrainingRows] | None = None
     # Whether it measures distances between rows, which must then be encoded and have no gaps.
     interpolates: bool = False
     weighs_classes: bool = False
@@ -25,6 +28,16 @@ class Strategy:
     @property
     def changes_fit(self) -> bool:
         return self.resample is not None or self.weighs_classes
+
+    def why_not_for_task(self, task: TaskName) -> str:
+        """Why it does not apply to this task; "" if it does."""
+        if task == "classification":
+            return ""
+        if self.changes_fit:
+            return "it balances classes, and the target is a quantity"
+        if self.moves_threshold or self.calibrates:
+            return "it adjusts the scores of classes, and the target is a quantity"
+        return ""
 
 
 _RATIO = {"ratio": 1.0}

@@ -10,10 +10,12 @@ import sklearn
 from scipy.spatial import KDTree
 from sklearn.utils.class_weight import compute_sample_weight
 
-from ensembench.core.types import Floats, Integers, Params
+from ensembench.core.types import Floats, Integers, Params, Targets
 from ensembench.models.fitted import (
     Fitted,
+    FittedAverage,
     FittedModel,
+    FittedRegressor,
     FittedStack,
     FittedVote,
     NoEnsemble,
@@ -33,9 +35,10 @@ from ensembench.models.preprocessing import (
     Preprocessor,
     Scale,
 )
-from ensembench.models.sampling import Rows
+from ensembench.models.sampling import SYNTHETIC, TrainingRows
 from ensembench.models.stopping import Labelled
 from ensembench.models.strategies import PREFIX, STRATEGIES, split_params
+from ensembench.models.target_scale import TargetScale
 
 STACK_FOLDS = 5
 
@@ -48,10 +51,13 @@ class Setup:
     scale: Scale = "standard"
     strategy: str = "none"
     categorical: tuple[int, ...] = ()
+    # 0 for a quantity.
     n_classes: int = 2
     coding: Coding | None = None
     # Whether the fits are those of a `search:`.
     searching: bool = False
+    # Whether the checks for leaks ran, so that equal rows in different groups are no copies.
+    checked: bool = False
 
 
 class Trainer:
@@ -60,16 +66,16 @@ class Trainer:
     def __init__(
         self,
         X: Floats,
-        y: Integers,
+        y: Targets,
         setup: Setup,
         groups: Integers | None = None,
         times: Integers | None = None,
     ) -> None:
         self._X, self._y, self._groups, self._times, self._setup = X, y, groups, times, setup
         self._strategy = STRATEGIES[setup.strategy]
-        self._classes = SeenClasses.of(y, setup.n_classes)
+        self._regression = setup.n_classes == 0
         self._preprocessors: dict[Input, AnyPreprocessor] = {}
-        self._resampled: dict[str, Rows] = {}
+        self._resampled: dict[str, TrainingRows] = {}
         self._voters: dict[str, FittedModel] = {}
         self._oof_predictions: dict[str, Floats] = {}
 
@@ -91,11 +97,13 @@ class Trainer:
             return self.fit_single(model, params, stop_on=stop_on)
         voters = tuple(self._voter(voter, params) for voter in model.voters)
         if model.combiner is None:
-            return FittedVote(voters)
+            return FittedAverage(voters) if self._regression else FittedVote(voters)
         # Folds that follow time never hold out the earliest rows.
         rows = np.sort(np.concatenate([held_out for _, held_out, _ in self._stack_folds]))
         features = np.column_stack([self._oof(voter, params)[rows] for voter in model.voters])
-        plain = replace(self._setup, scale="none", categorical=())
+        # Probabilities share a scale already; quantities come in the target's unit.
+        scale: Scale = "standard" if self._regression else "none"
+        plain = replace(self._setup, scale=scale, categorical=(), coding=None)
         own = {
             name: value
             for name, value in params.items()
@@ -116,6 +124,14 @@ class Trainer:
         keywords = model.fit_keywords(train.X) if model.fit_keywords else {}
         if model.makes_folds:
             keywords |= self._structure(preprocessor, rows)
+        if self._regression:
+            scale, held = TargetScale.of(model, own, rows.y), None
+            if stop_on is not None and model.stopping is not None:
+                X = preprocessor.present(preprocessor.transform(stop_on.X))
+                held = Labelled(X, scale.apply(stop_on.y))
+            train = replace(train, y=scale.apply(rows.y))
+            fitted, rounds = _fit(model, estimator, train, held, rows.seed, keywords)
+            return FittedRegressor(preprocessor, fitted, rounds=rounds, target_scale=scale)
         if self._strategy.weighs_classes:
             ratio = treatment["cost_ratio"]
             by_class = ratio if ratio == "balanced" else {0: 1.0, 1: float(ratio)}
@@ -137,6 +153,10 @@ class Trainer:
         fitted, rounds = _fit(model, estimator, train, held, rows.seed, keywords)
         return FittedModel(preprocessor, fitted, self._classes, rounds)
 
+    @cached_property
+    def _classes(self) -> SeenClasses:
+        return SeenClasses.of(self._y, self._setup.n_classes)
+
     def _input(self, model: Model) -> Input:
         if self._strategy.interpolates:
             return "encoded"
@@ -153,24 +173,34 @@ class Trainer:
                 self._preprocessors[kind] = NativePreprocessor(X, setup.categorical)
         return self._preprocessors[kind]
 
-    def _rows(self, kind: Input, treatment: Params) -> Rows:
+    def _rows(self, kind: Input, treatment: Params) -> TrainingRows:
         resample, preprocessor = self._strategy.resample, self._preprocessor(kind)
         key = _key([kind, treatment if resample else {}])
         if key not in self._resampled:
-            X, y = preprocessor.transform(self._X), np.searchsorted(self._classes.seen, self._y)
-            rows = Rows(X, y, preprocessor.indicator_blocks, self._setup.seed)
+            X = preprocessor.transform(self._X)
+            y = self._y if self._regression else np.searchsorted(self._classes.seen, self._y)
+            rows = TrainingRows(X, y, preprocessor.indicator_blocks, self._setup.seed)
             self._resampled[key] = resample(rows, **treatment) if resample else rows
         return self._resampled[key]
 
-    def _structure(self, preprocessor: AnyPreprocessor, rows: Rows) -> Params:
-        """The groups and times of the rows. A resampled row has those of the nearest real one."""
+    def _structure(self, preprocessor: AnyPreprocessor, rows: TrainingRows) -> Params:
+        """What a model that makes folds of its own must know: which rows belong together."""
+        # Unless the checks have grouped a table's copies, equal rows are taken for copies.
+        merge_copies = not (self._setup.checked or self._regression)
         groups, times = self._groups, self._times
         if self._strategy.resample is not None:
-            real, made = (np.nan_to_num(X) for X in (preprocessor.transform(self._X), rows.X))
-            nearest = KDTree(real).query(made)[1]
-            groups = nearest if groups is None else groups[nearest]
-            times = None if times is None else times[nearest]
-        return {"groups": groups} if times is None else {"time": times}
+            # A synthetic row goes with the nearest real one.
+            sources = np.arange(len(rows.y)) if rows.sources is None else rows.sources.copy()
+            unknown = merge_copies | (sources == SYNTHETIC)
+            if unknown.any():
+                real = np.nan_to_num(preprocessor.transform(self._X))
+                sources[unknown] = KDTree(real).query(np.nan_to_num(rows.X[unknown]))[1]
+            if groups is not None:
+                groups = groups[sources]
+            elif times is None:
+                groups = sources
+            times = None if times is None else times[sources]
+        return {"groups": groups, "time": times, "merge_copies": merge_copies}
 
     def _voter(self, voter: Voter, params: Params) -> FittedModel:
         own = _voter_params(voter, params)
@@ -185,7 +215,7 @@ class Trainer:
         key = _key([voter.name, own])
         if key not in self._oof_predictions:
             classes = self._setup.n_classes
-            answers = np.zeros(len(self._y) if classes == 2 else (len(self._y), classes))
+            answers = np.zeros(len(self._y) if classes <= 2 else (len(self._y), classes))
             for trainer, held_out, query in self._stack_folds:
                 fitted = trainer.fit_single(voter.model, own, voter.name)
                 answers[held_out] = fitted.confidence(query)

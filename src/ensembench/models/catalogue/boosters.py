@@ -63,7 +63,7 @@ BOOSTED = {
         first_members=adapters.first_xgboost_rounds, libraries=("xgboost",), cost=0.3,
     ),
     "lightgbm": Model(
-        "LightGBM", "gradient", adapters.lightgbm,
+        "LightGBM", "gradient", partial(adapters.lightgbm, "LGBMClassifier"),
         {"n_jobs": 1, "deterministic": True, "force_col_wise": True, "verbose": -1},
         grid=_TREES, stopping=Stopping(stopping.lightgbm), search_input="native",
         space={
@@ -83,7 +83,7 @@ BOOSTED = {
         corrected=frozenset(adapters.CLASS_BAGGING), libraries=("lightgbm",), cost=0.2,
     ),
     "catboost": Model(
-        "CatBoost", "gradient", adapters.catboost,
+        "CatBoost", "gradient", partial(adapters.catboost, "CatBoostClassifier"),
         stopping=Stopping(stopping.catboost), input="native",
         fit_keywords=adapters.catboost_categories,
         space={
