@@ -6,6 +6,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import pytest
 from report.synthetic import AWKWARD, write_experiment
@@ -126,6 +127,7 @@ def test_an_edited_file_is_replaced_only_with_consent(results, report):
     assert b"documentclass" in (report / "all.tex").read_bytes()
 
 
+@pytest.mark.slow
 def test_the_check_before_a_run_imports_no_plotting_library():
     code = "import sys, ensembench.report.folder; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
@@ -151,6 +153,31 @@ def cli(results, report, capsys):
         return status, *capsys.readouterr()
 
     return run
+
+
+@pytest.mark.slow
+def test_a_pdf_that_is_open_leaves_the_report_whole_and_the_next_run_works(
+    results, report, cli, monkeypatch
+):
+    small(results, "one")
+    build_report(results, report)
+    before, move = contents(report), Path.replace
+    small(results, "one", score=0.6)
+
+    def as_on_windows(source, target):
+        if target.name == "report.pdf":
+            raise PermissionError(13, "Access is denied")
+        return move(source, target)
+
+    with monkeypatch.context() as patched:
+        patched.setattr(Path, "replace", as_on_windows)
+        status, _, err = cli()
+    assert status == 1
+    assert re.search(r"report\.pdf: Access is denied.*close it.*is as it was", err)
+    assert contents(report) == before
+    check_writable(report, "one")
+    assert cli()[0] == 0
+    assert contents(report)["report.pdf"] != before["report.pdf"]
 
 
 @pytest.mark.slow

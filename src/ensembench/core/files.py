@@ -2,11 +2,12 @@
 
 import os
 import re
+import shutil
 import socket
 import time
 import uuid
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
@@ -39,27 +40,67 @@ def write_atomically(path: Path, content: bytes) -> None:
     write_together({path: content})
 
 
-def write_together(contents: dict[Path, bytes]) -> None:
-    """Replace none of the files until all of them are safely on disk."""
+def write_together(contents: Mapping[Path, bytes | None]) -> None:
+    """Replace all of the files or none of them. A content of None removes its file.
+
+    An `OSError` names the file that could not be written, such as a PDF that is open on Windows.
+    """
     for folder in {path.parent for path in contents}:
         remove_leftovers(folder)
-    staged = {path: _staged(path) for path in contents}
+    new = {path: _staged(path) for path, content in contents.items() if content is not None}
+    # Once the last file is in place nothing can fail, so that one needs no way back.
+    old = {path: _staged(path) for path in list(contents)[:-1] if path.exists()}
     try:
-        for path, temporary in staged.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            try:
-                with temporary.open("wb") as file:
-                    file.write(contents[path])
-                    file.flush()
-                    os.fsync(file.fileno())
-            except OSError as error:
-                raise OSError(error.errno, error.strerror, str(path)) from error
-        for path, temporary in staged.items():
-            temporary.replace(path)
+        for path, content in contents.items():
+            with _naming(path):
+                if path in old:
+                    shutil.copy(path, old[path])
+                if content is not None:
+                    _write_through(new[path], content)
+        _swap(list(contents), new, old)
     finally:
-        for temporary in staged.values():
+        for temporary in (*new.values(), *old.values()):
             if temporary.exists():
                 temporary.unlink()
+
+
+def _write_through(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _swap(paths: list[Path], new: dict[Path, Path], old: dict[Path, Path]) -> None:
+    """Move the `new` files into place, and the `old` ones back if one of them will not go."""
+    done = []
+    try:
+        for path in paths:
+            with _naming(path):
+                _put(new.get(path), path)
+            done.append(path)
+    except BaseException:
+        if len(done) < len(paths):
+            for path in done:
+                _put(old.get(path), path)
+        raise
+
+
+def _put(source: Path | None, path: Path) -> None:
+    if source is None:
+        path.unlink(missing_ok=True)
+    else:
+        source.replace(path)
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    """An error names the user's file, not the temporary one."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror or str(error), str(path)) from error
 
 
 @contextmanager
@@ -72,7 +113,8 @@ def writing_atomically(path: Path) -> Iterator[TextIO]:
         with temporary.open("w", encoding="utf-8", newline="") as file:
             yield file
         if temporary != path:
-            temporary.replace(path)
+            with _naming(path):
+                temporary.replace(path)
     finally:
         if temporary != path:
             temporary.unlink(missing_ok=True)

@@ -92,17 +92,28 @@ class ReportFolder:
             )
 
     def save(self) -> None:
+        """Write what has changed and remove what is ours and stale: all of it, or none."""
         changed = {n: c for n, c in self._new.items() if not self._on_disk(n, digest(c))}
         self.check(changed)
+        kept = {name for part in self._parts.values() for name in part["files"]}
+        stale = [
+            name
+            for part in self._before.values()
+            for name, written in part["files"].items()
+            if name not in kept and self._on_disk(name, written)
+        ]
+        contents: dict[str, bytes | None] = {**changed, **dict.fromkeys(stale)}
         index = json.dumps({"format": FORMAT, "parts": self._parts}, indent=1, sort_keys=True)
         if not self._on_disk(INDEX, digest(content := f"{index}\n".encode())):
-            changed[INDEX] = content
-        write_together({self.path / name: content for name, content in changed.items()})
-        kept = {name for part in self._parts.values() for name in part["files"]}
-        for part in self._before.values():
-            for name, written in part["files"].items():
-                if name not in kept and self._on_disk(name, written):
-                    (self.path / name).unlink()
+            contents[INDEX] = content
+        try:
+            write_together({self.path / name: content for name, content in contents.items()})
+        except PermissionError as error:
+            cause = (
+                f"{error.strerror}. If a program has it open, close it, and run the command "
+                f"again. {self.path} is as it was"
+            )
+            raise PermissionError(error.errno, cause, error.filename) from error
 
     def _on_disk(self, name: str, expected: str) -> bool:
         file = self.path / name
