@@ -79,10 +79,10 @@ def test_the_lowest_loss_leads_everywhere(many):
     means = many.results.scores.groupby(["dataset", "model"])["log_loss"].mean().unstack()
     shown = scores.score_table(many)
     for dataset, row in zip(many.datasets, shown.rows, strict=True):
-        bold = [name for name, cell in zip(many.contestants, row[1:], strict=True) if cell.bold]
+        bold = [name for name, cell in zip(many.methods, row[1:], strict=True) if cell.bold]
         assert means.loc[dataset].idxmin() in bold
         assert row[1].text.startswith(f"{means.at[dataset, 'random_forest']:.3f} ± ")
-    assert list(many.contestants) == [*MODELS, "ensemble"]
+    assert list(many.methods) == [*MODELS, "ensemble"]
     ranks = means.rank(axis=1).mean().to_dict()
     assert many.ranking.average_ranks.to_dict() == pytest.approx(ranks)
     printed = CliRunner().invoke(stats, [str(many.results.folder / "scores.csv"), "--json"]).stdout

@@ -126,7 +126,16 @@ def test_the_marks_follow_the_results(folder, winner, loser):
     tiny.edit(folder, "nested", rig)
     [table] = [each for each in blocks(folder, "nested") if isinstance(each, Table)]
     marks = {row[0].text: (row[1].bold, row[1].mark) for row in table.rows}
-    assert marks == {winner: (True, ""), loser: (False, "↓")}
+    assert marks == {winner: (True, ""), loser: (False, "")}
+
+    def draw_level(study):
+        for record in study["records"]:
+            if record["cell"]["model"] == loser:
+                record["accuracy"] = (0.895, 0.915, 0.915)[record["cell"]["split"]]
+
+    tiny.edit(folder, "nested", draw_level)
+    [table] = [each for each in blocks(folder, "nested") if isinstance(each, Table)]
+    assert {row[0].text: row[1].mark for row in table.rows} == {winner: "", loser: "†"}
 
 
 @pytest.mark.parametrize("lost", [slice(0, 1), slice(None)])
@@ -194,7 +203,7 @@ def test_a_loss_on_three_classes_is_shown_as_it_is_and_the_lowest_is_best(tmp_pa
     losses = [r["log_loss"] for r in read_studies(results.folder)["nested"].records[:3]]
     best, worst = (row[3] for row in found["tiny--study--nested--vehicle4"].rows)
     assert float(best.text.split()[0]) == pytest.approx(np.mean(losses), abs=0.006)
-    assert (best.bold, worst.mark) == (True, "↓")
+    assert (best.bold, worst.bold, worst.mark) == (True, False, "")
     [choices] = found["tiny--study--grid--all--choices"].rows
     assert plain(choices[1].text).startswith("C\xa0=\xa01,")
     for figure in (each for each in found.values() if isinstance(each, Figure)):

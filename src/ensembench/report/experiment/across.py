@@ -57,10 +57,10 @@ def dataset_findings(view: ExperimentView) -> str:
     winners = {name for dataset in tested for name in cells.best(dataset)}
     kept_up = Counter(n for d in tested for n in [*cells.best(d), *cells.close_to_best(d)])
     most = max(kept_up.values())
-    steadiest = [name for name in view.contestants if kept_up[name] == most]
+    steadiest = [name for name in view.methods if kept_up[name] == most]
     return (
         f"The best mean on a dataset, alone or tied, goes to {w.count(len(winners), 'model')} "
-        f"of {len(view.contestants)}. {w.listing(steadiest, 5)} "
+        f"of {len(view.methods)}. {w.listing(steadiest, 5)} "
         f"{w.agree(steadiest, 'is', 'are each')} best, or not significantly worse than the best, "
         f"on {most} of {len(tested)} datasets, which no other model matches."
     )

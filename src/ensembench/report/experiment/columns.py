@@ -17,7 +17,7 @@ _MOST_COLUMNS, _MOST_VALUES = 20, 12
 
 
 def _subject(view: ExperimentView) -> str | None:
-    """The contestant whose columns were measured, if the view holds it."""
+    """The method whose columns were measured, if the view holds it."""
     about = view.results.manifest.get("importance") or {}
     if about.get("dataset") not in view.datasets:
         return None

@@ -7,31 +7,31 @@ from ensembench.report.document import Cell, Column, Table
 from ensembench.report.experiment.view import ExperimentView
 
 
-def _contestants(view: ExperimentView, use: str) -> list[str]:
+def _methods(view: ExperimentView, use: str) -> list[str]:
     """Those of a catalogue model under the first strategy, which is `none` if that was run."""
     pairs = [(model, view.strategies[0]) for model in view.models_using(use)]
     return [view.names[pair] for pair in pairs if pair in view.names]
 
 
 def _voters(view: ExperimentView, model: str) -> list[str]:
-    return [n for use in view.about[model]["voters"] for n in _contestants(view, use)]
+    return [n for use in view.about[model]["voters"] for n in _methods(view, use)]
 
 
 def comparisons(view: ExperimentView) -> list[Difference]:
     """Ensemble minus baseline, as one family. Empty if no baseline was run."""
     cells = view.cells()
     hindsight = "best voter"
-    while hindsight in view.contestants:
+    while hindsight in view.methods:
         hindsight += "′"
     pairs = []
-    for contestant in view.contestants.values():
-        if contestant.strategy != view.strategies[0]:
+    for method in view.methods.values():
+        if method.strategy != view.strategies[0]:
             continue
-        baselines = _contestants(view, view.about[contestant.model]["baseline"])
-        if voters := _voters(view, contestant.model):
+        baselines = _methods(view, view.about[method.model]["baseline"])
+        if voters := _voters(view, method.model):
             cells = cells.with_best_of(hindsight, voters)
             baselines.append(hindsight)
-        pairs += [(contestant.name, baseline) for baseline in baselines]
+        pairs += [(method.name, baseline) for baseline in baselines]
     return cells.compare(pairs)
 
 
@@ -39,7 +39,7 @@ def _hindsight_note(view: ExperimentView) -> str:
     committee = next((m for m in view.models if _voters(view, m)), None)
     if committee is None:
         return ""
-    absent = [v for v in view.about[committee]["voters"] if not _contestants(view, v)]
+    absent = [v for v in view.about[committee]["voters"] if not _methods(view, v)]
     return w.sentences(
         f"The best voter is whichever of {w.listing(_voters(view, committee))}, each run on "
         f"its own, has the best test score{'' if view.single else ' on each dataset'}. "
@@ -84,7 +84,7 @@ def findings(view: ExperimentView) -> str:
         undecided = f"There is no significant difference for {named(open_, 'against')}."
     else:
         undecided = "No difference is significant."
-    uses_hindsight = any(d.second not in view.contestants for d in tests)
+    uses_hindsight = any(d.second not in view.methods for d in tests)
     return w.sentences(
         f"The ensemble has the better mean {view.metric_title} in "
         f"{sum(d.gain > 0 for d in tests)} of {w.count(len(tests), 'comparison')} with a baseline.",

@@ -30,8 +30,8 @@ _THRESHOLDS = np.concatenate([_TAIL, np.arange(5, 96) / 100, 1 - _TAIL[::-1]]).r
 
 
 def _outer(view: ExperimentView, name: str) -> Outer:
-    contestant = view.contestants[name]
-    return view.results.outer(view.datasets[0], contestant.model, contestant.strategy)
+    method = view.methods[name]
+    return view.results.outer(view.datasets[0], method.model, method.strategy)
 
 
 def _has_probabilities(outer: Outer) -> bool:
@@ -43,7 +43,7 @@ def _worth_drawing(view: ExperimentView) -> list[str]:
     by_model: dict[str, str] = {}
     by_auc = [name for name in view.cells("roc_auc").ranking.order if name in view.ranking.order]
     for name in [*picks(view).values(), *by_auc[:1], *view.ranking.order]:
-        by_model.setdefault(view.contestants[name].model, name)
+        by_model.setdefault(view.methods[name].model, name)
     return list(by_model.values())[:_MOST_CURVES]
 
 
@@ -96,7 +96,7 @@ def threshold_figure(view: ExperimentView) -> Figure | None:
     name = next((name for name in order if _has_probabilities(_outer(view, name))), None)
     if name is None:
         return None
-    cuts = view.rows.loc[view.rows["contestant"] == name, "threshold"].dropna()
+    cuts = view.rows.loc[view.rows["method"] == name, "threshold"].dropna()
     used = float(f"{cuts.median():.3g}") if len(cuts) else 0.5
     thresholds = np.union1d(_THRESHOLDS, [used])
     counts = curves.counts_above(_outer(view, name), thresholds)

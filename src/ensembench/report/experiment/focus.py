@@ -18,11 +18,11 @@ def models(view: ExperimentView) -> list[str]:
 
 def comparisons(view: ExperimentView, model: str) -> list[Difference]:
     """The model minus each other one under the same strategy, as one family."""
-    contestants = view.contestants.values()
+    methods = view.methods.values()
     return view.cells().compare(
         (mine.name, other.name)
-        for mine in contestants
-        for other in contestants
+        for mine in methods
+        for other in methods
         if mine.model == model != other.model and mine.strategy == other.strategy
     )
 

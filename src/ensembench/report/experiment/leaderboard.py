@@ -33,16 +33,14 @@ _SUBSETS_NOTE = (
 
 
 def _entries(view: ExperimentView) -> pd.DataFrame:
-    """`score` and `seconds` by dataset, split, contestant and stage, for the cells with a score."""
-    columns = ["dataset", "split", "contestant", "stage", "score", "seconds"]
+    """`score` and `seconds` by dataset, split, method and stage, for the cells with a score."""
+    columns = ["dataset", "split", "method", "stage", "score", "seconds"]
     searches = tuning.budget(view)
-    last = searches["trials"] == searches.groupby(["dataset", "contestant"])["trials"].transform(
-        "max"
-    )
+    last = searches["trials"] == searches.groupby(["dataset", "method"])["trials"].transform("max")
     first, final = searches[searches["trials"] == 1], searches[last & (searches["trials"] > 1)]
     scored = view.cells().mean.stack().dropna().index
-    rest = view.rows[pd.MultiIndex.from_frame(view.rows[["dataset", "contestant"]]).isin(scored)]
-    rest = rest[~rest["contestant"].isin(searches["contestant"])]
+    rest = view.rows[pd.MultiIndex.from_frame(view.rows[["dataset", "method"]]).isin(scored)]
+    rest = rest[~rest["method"].isin(searches["method"])]
     stages = {model: _only_stage(view, model) for model in view.models}
     parts = [
         first.assign(stage="default", score=first["tuned"]),
@@ -69,15 +67,15 @@ def standing(view: ExperimentView, datasets: Sequence[str] | None = None) -> pd.
     Returns
     -------
     pandas.DataFrame
-        By (contestant, stage), the best first: `elo`, the `low` and `high` ends of its interval,
+        By (method, stage), the best first: `elo`, the `low` and `high` ends of its interval,
         the CPU `seconds` of one split, and the number of `datasets` with a score.
-        `attrs["anchor"]` names the contestant whose default stands at 1000, or is None.
+        `attrs["anchor"]` names the method whose default stands at 1000, or is None.
     """
     view = view if datasets is None else view.select(datasets=datasets)
-    table = _entries(view).pivot(index=["dataset", "split"], columns=["contestant", "stage"])
+    table = _entries(view).pivot(index=["dataset", "split"], columns=["method", "stage"])
     scores, families = table["score"].astype(float), view.facts["family"]
     forests = (
-        c.name for c in view.contestants.values() if view.about[c.model]["use"] == "random_forest"
+        c.name for c in view.methods.values() if view.about[c.model]["use"] == "random_forest"
     )
     anchor = next((name for name in forests if (name, "default") in scores), None)
     splits = dict(list(scores.groupby("dataset")))
@@ -107,7 +105,7 @@ def subsets(view: ExperimentView) -> dict[str, list[str]]:
     return {name: list(facts.index[of]) for name, of in kinds.items() if 1 < of.sum() < len(of)}
 
 
-def _method(view: ExperimentView, rated: pd.DataFrame) -> str:
+def _rating_note(view: ExperimentView, rated: pd.DataFrame) -> str:
     anchor, families = rated.attrs["anchor"], view.facts["family"].nunique()
     return w.sentences(
         f"{f'The default {anchor}' if anchor else 'The mean rating'} stands at {ratings.BASE}, and "
@@ -135,7 +133,7 @@ def elo_table(view: ExperimentView) -> Table:
     rated = standing(view)
     stages = [stage for stage in STAGES if stage in rated.index.unique("stage")]
     rows = []
-    for name, own in rated.groupby("contestant", sort=False):
+    for name, own in rated.groupby("method", sort=False):
         seconds, datasets = own["seconds"].max(), own["datasets"].max()
         time = Cell(w.duration(seconds), sort=seconds)
         rows.append([name, *(_cell(rated, (name, s)) for s in stages), time, str(datasets)])
@@ -148,7 +146,7 @@ def elo_table(view: ExperimentView) -> Table:
         note=w.sentences(
             "Bold: the highest.",
             STAGES_NOTE * tuning.searched(view),
-            _method(view, rated),
+            _rating_note(view, rated),
             "CPU time: for one split with all its trials, as a geometric mean.",
         ),
     )
@@ -172,7 +170,7 @@ def subsets_table(view: ExperimentView) -> Table:
 
 def elo_figure(view: ExperimentView) -> Figure:
     rated = standing(view)
-    names = list(rated.index.unique("contestant"))
+    names = list(rated.index.unique("method"))
     stages = [stage for stage in STAGES if stage in rated.index.unique("stage")]
     looks: dict[str, dict[str, Any]] = {
         stage: {"color": _STAGE_COLOURS[stage], "marker": "o"} for stage in stages
@@ -181,7 +179,7 @@ def elo_figure(view: ExperimentView) -> Figure:
     def draw(canvas: Canvas) -> None:
         axes = canvas.subplots()
         shifts = pd.Series([STAGES.index(stage) for _, stage in rated.index], rated.index)
-        shifts -= shifts.groupby("contestant").transform("mean")
+        shifts -= shifts.groupby("method").transform("mean")
         for stage in stages:
             own = rated.xs(stage, level="stage")
             at = [names.index(name) + 0.24 * shifts[name, stage] for name in own.index]
@@ -200,14 +198,16 @@ def elo_figure(view: ExperimentView) -> Figure:
         axes.set(ylim=(len(names) - 0.5, -0.5), xlabel="Elo")
         legend(canvas, looks)
 
-    caption = f"Elo ratings {_subject(view)}, with 95% bootstrap intervals. {_method(view, rated)}"
+    caption = (
+        f"Elo ratings {_subject(view)}, with 95% bootstrap intervals. {_rating_note(view, rated)}"
+    )
     return Figure(
         view.key("elo-chart"), caption, draw, (FULL_WIDTH, min(8.3, 0.7 + 0.27 * len(names)))
     )
 
 
 def _pareto(view: ExperimentView, key: str, caption: str, panels: dict[str, list[str]]) -> Figure:
-    looks = style.looks({c.name: view.about[c.model] for c in view.contestants.values()})
+    looks = style.looks({c.name: view.about[c.model] for c in view.methods.values()})
     stages = {s: {"color": style.GREY, "marker": "o", **look} for s, look in _STAGE_LOOKS.items()}
     across = min(2, len(panels))
     down = math.ceil(len(panels) / across)
@@ -215,8 +215,8 @@ def _pareto(view: ExperimentView, key: str, caption: str, panels: dict[str, list
     def draw_panel(axes: Axes, rated: pd.DataFrame) -> None:
         front = rated.loc[pareto_front(rated["seconds"], rated["elo"])]
         axes.step(front["seconds"], front["elo"], "--", where="post", color=style.BLACK, lw=0.7)
-        for name, own in rated.groupby("contestant"):
-            own = own.droplevel("contestant").reindex(STAGES).dropna(subset="elo")
+        for name, own in rated.groupby("method"):
+            own = own.droplevel("method").reindex(STAGES).dropna(subset="elo")
             axes.plot(own["seconds"], own["elo"], color=looks[name]["color"], lw=0.6, alpha=0.6)
             for stage, point in own.iterrows():
                 axes.plot(point["seconds"], point["elo"], **looks[name], **_STAGE_LOOKS[stage])

@@ -19,7 +19,7 @@ def failure_table(view: ExperimentView) -> Table | None:
     failed = view.rows[view.rows["status"] != "ok"]
     rows = [
         [name, status, str(len(group)), w.listing(group["dataset"].unique(), 6), _short(note)]
-        for (name, status, note), group in failed.groupby(["contestant", "status", "note"])
+        for (name, status, note), group in failed.groupby(["method", "status", "note"])
     ]
     columns = [Column("Model", "left"), Column("Status", "left"), Column("Tasks")]
     columns += [Column("Datasets", "left", wrap=True), Column("Reason", "left", wrap=True)]
@@ -54,7 +54,7 @@ def findings(view: ExperimentView) -> list[str]:
     if not manifest.get("complete", True):
         said.append("This run covers only a part of the experiment’s config.")
     by_reason: dict[str, dict[str, list[str]]] = {}
-    for (dataset, name), reason in view.gaps.items():
+    for (dataset, name), reason in view.missing.items():
         by_reason.setdefault(reason, {}).setdefault(name, []).append(dataset)
     for reason, cells in by_reason.items():
         alike: dict[str, list[str]] = {}

@@ -12,13 +12,13 @@ from ensembench.report.experiment.view import ExperimentView
 
 
 def simplest_first(view: ExperimentView) -> list[str]:
-    """The ranked contestants in the catalogue's order, and each model untreated first."""
-    ranked = [c for c in view.contestants.values() if c.name in view.ranking.order]
+    """The ranked methods in the catalogue's order, and each model untreated first."""
+    ranked = [c for c in view.methods.values() if c.name in view.ranking.order]
     return [c.name for c in sorted(ranked, key=lambda c: view.about[c.model]["order"])]
 
 
 def picks(view: ExperimentView) -> dict[str, str]:
-    """The best contestant, and the simplest and the fastest that are not significantly worse."""
+    """The best method, and the simplest and the fastest that are not significantly worse."""
     [dataset], cells = view.datasets, view.cells()
     best, close = cells.best(dataset), cells.close_to_best(dataset)
     good = [name for name in simplest_first(view) if name in [*best, *close]]
@@ -144,7 +144,7 @@ def _drift(view: ExperimentView) -> str:
 
 def commands(view: ExperimentView, folder: str) -> list[str]:
     """What saves the best model, and what scores new rows with it."""
-    best, file = view.contestants[picks(view)["best"]], f"{view.name}.joblib"
+    best, file = view.methods[picks(view)["best"]], f"{view.name}.joblib"
     export = ["ensembench", "export", folder]
     if len(view.cells().best(view.datasets[0])) > 1:
         export += [

@@ -1,17 +1,16 @@
 """The main table, in the form of the course's Table 1, and the other metrics."""
 
-import math
 from collections.abc import Callable
+from functools import partial
 
 import pandas as pd
 
 from ensembench.analysis.ranks import highest
-from ensembench.report import ranks, significance
+from ensembench.report import marks, ranks, significance
 from ensembench.report import wording as w
 from ensembench.report.document import ByMetric, Cell, Column, Row, Table
 from ensembench.report.experiment.view import ExperimentView
 
-CLOSE = "†"
 # They judge the scores and the probabilities themselves, whatever the cut.
 SECOND_OPINIONS = ("roc_auc", "log_loss")
 COUNTS = {
@@ -33,14 +32,7 @@ def by_metric(view: ExperimentView, table: Callable[[ExperimentView, str], Table
 
 
 def marks_note(view: ExperimentView, metric: str | None = None) -> str:
-    bold = f"Bold: the {view.scale(metric).best} mean."
-    if all(len(splits) < 2 for splits in view.cells().splits.values()):
-        return f"{bold} One split allows no test."
-    level = "with Holm’s correction, 5%" if view.single else "at 5% each"
-    return (
-        f"{bold} {CLOSE} Not significantly worse than it (corrected resampled t-tests {level}), "
-        "where the test has the power to tell it from a guess."
-    )
+    return marks.marks_note(view.scale(metric).best, view.cells(), holm=view.single)
 
 
 def dataset_cell(view: ExperimentView, dataset: str) -> Cell:
@@ -50,38 +42,29 @@ def dataset_cell(view: ExperimentView, dataset: str) -> Cell:
 def score_cells(
     view: ExperimentView, metric: str | None, dataset: str, std: bool = True
 ) -> dict[str, Cell]:
-    """Each contestant's "mean ± std" on the dataset, with its marks."""
-    cells, scale = view.cells(metric), view.scale(metric)
-    best, close = cells.best(dataset), cells.close_to_best(dataset)
-    stds = cells.std.loc[dataset].to_dict()
-    shown = {}
-    for name, mean in cells.mean.loc[dataset].items():
-        text = scale.spread(mean, stds[name]) if std else scale.score(mean)
-        known = Cell(text, name in best, CLOSE * (name in close), mean)
-        shown[name] = Cell(view.gap(dataset, name)) if math.isnan(mean) else known
-    return shown
+    """Each method's "mean ± std" on the dataset, with its marks."""
+    why_missing = partial(view.why_missing, dataset)
+    return marks.score_cells(view.cells(metric), dataset, view.scale(metric), why_missing, std)
 
 
 def score_table(view: ExperimentView, metric: str | None = None, std: bool = True) -> Table:
-    """Datasets × contestants. Without `std`, a cell is less than half as wide."""
-    cells, scale, contestants = view.cells(metric), view.scale(metric), list(view.contestants)
+    """Datasets × methods. Without `std`, a cell is less than half as wide."""
+    cells, scale, methods = view.cells(metric), view.scale(metric), list(view.methods)
     rows = [
         [dataset_cell(view, dataset), *score_cells(view, metric, dataset, std).values()]
         for dataset in view.datasets
     ]
     ranking = cells.ranking
-    means = ranking.scores.mean().reindex(contestants)
+    means = ranking.scores.mean().reindex(methods)
     stds = cells.std.loc[ranking.scores.index].mean()
-    texts = {
-        c: scale.spread(means[c], stds[c]) if std else scale.score(means[c]) for c in contestants
-    }
-    average_ranks = ranking.average_ranks.reindex(contestants)
+    texts = {c: scale.spread(means[c], stds[c]) if std else scale.score(means[c]) for c in methods}
+    average_ranks = ranking.average_ranks.reindex(methods)
     best = highest(cells.sign * means)
     footer: list[Row] = [
-        ["Mean", *(Cell(texts[c], c in best) for c in contestants)],
+        ["Mean", *(Cell(texts[c], c in best) for c in methods)],
         [
             "Average Rank",
-            *(Cell(w.fixed(average_ranks[c], 2), c in ranking.leaders) for c in contestants),
+            *(Cell(w.fixed(average_ranks[c], 2), c in ranking.leaders) for c in methods),
         ],
     ]
     left_out = ranks.left_out_sentence(ranking).replace(
@@ -92,7 +75,7 @@ def score_table(view: ExperimentView, metric: str | None = None, std: bool = Tru
         f"Mean test {scale.label}{' ± standard deviation' * std} over {view.splits_text}"
         f"{view.treatment_text}, in the experiment “{view.name}”. Each dataset is given with its "
         "minority class’s share.",
-        [Column("Dataset", "left"), *map(Column, contestants)],
+        [Column("Dataset", "left"), *map(Column, methods)],
         rows,
         footer,
         note=w.sentences(marks_note(view, metric), left_out),
@@ -104,13 +87,13 @@ def score_tables(view: ExperimentView) -> ByMetric:
 
 
 def _means(view: ExperimentView, metric: str) -> pd.Series:
-    """Over the datasets that the headline ranks, for the contestants that it ranks."""
+    """Over the datasets that the headline ranks, for the methods that it ranks."""
     ranking = view.ranking
     return view.cells(metric).mean.loc[ranking.scores.index, ranking.order].mean(skipna=False)
 
 
 def metrics_table(view: ExperimentView) -> Table:
-    """Every metric for every ranked contestant."""
+    """Every metric for every ranked method."""
     ranking = view.ranking
     scales = [view.scale(metric) for metric in dict.fromkeys([view.metric, *view.results.metrics])]
     columns = []
@@ -194,8 +177,8 @@ def confusion_table(view: ExperimentView) -> Table | None:
     totals = [{d: view.cells(c).splits[d].sum().to_dict() for d in datasets} for c in COUNTS]
 
     def counts(dataset: str, name: str) -> list[str]:
-        if (dataset, name) in view.gaps:
-            return [view.gap(dataset, name), "", "", ""]
+        if (dataset, name) in view.missing:
+            return [view.why_missing(dataset, name), "", "", ""]
         return [f"{total[dataset][name]:.0f}" for total in totals]
 
     if not datasets:
@@ -204,23 +187,23 @@ def confusion_table(view: ExperimentView) -> Table | None:
     rows: list[Row]
     if view.single:
         columns = [Column("Model", "left"), *map(Column, COUNTS.values())]
-        rows = [[name, *counts(datasets[0], name)] for name in view.contestants]
+        rows = [[name, *counts(datasets[0], name)] for name in view.methods]
     else:
         caption += f" Each cell is {'/'.join(COUNTS.values()).lower()}."
-        columns = [Column("Dataset", "left"), *map(Column, view.contestants)]
+        columns = [Column("Dataset", "left"), *map(Column, view.methods)]
         rows = [
             [
                 dataset_cell(view, d),
-                *("/".join(filter(None, counts(d, c))) for c in view.contestants),
+                *("/".join(filter(None, counts(d, c))) for c in view.methods),
             ]
             for d in datasets
         ]
     return Table(view.key("confusion"), caption, columns, rows)
 
 
-def confusion_matrix(view: ExperimentView, dataset: str, contestant: str) -> Table:
-    """One contestant's classes against the true ones."""
-    matrix, labels = view.confusion(dataset, contestant).sum(axis=0), view.results.labels(dataset)
+def confusion_matrix(view: ExperimentView, dataset: str, method: str) -> Table:
+    """One method's classes against the true ones."""
+    matrix, labels = view.confusion(dataset, method).sum(axis=0), view.results.labels(dataset)
     rows = [
         [
             Cell(label),
@@ -231,7 +214,7 @@ def confusion_matrix(view: ExperimentView, dataset: str, contestant: str) -> Tab
     ]
     return Table(
         view.key("confusion-matrix", *[dataset] * (not view.single)),
-        f"The confusion matrix of {contestant} on {dataset}, summed over the test sets: the true "
+        f"The confusion matrix of {method} on {dataset}, summed over the test sets: the true "
         "classes down, and the predicted ones across.",
         [Column("True class", "left"), *map(Column, labels), Column("Recall (%)")],
         rows,
@@ -241,7 +224,7 @@ def confusion_matrix(view: ExperimentView, dataset: str, contestant: str) -> Tab
 
 
 def confusion_matrices(view: ExperimentView) -> list[Table]:
-    """That of the best contestant, on each dataset of more than two classes."""
+    """That of the best method, on each dataset of more than two classes."""
     return [
         confusion_matrix(view, d, name)
         for d in view.multiclass

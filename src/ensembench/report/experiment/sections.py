@@ -43,8 +43,8 @@ def summary(view: ExperimentView) -> str:
         compared += f" under {len(view.strategies)} strategies"
     data = view.datasets[0] if view.single else f"{len(view.datasets)} datasets"
     text = f"This report scores {compared} on {data}, by {view.metric_title}."
-    missing = f"There is no score for {w.count(len(view.gaps), 'cell')} of the table." * bool(
-        view.gaps
+    missing = f"There is no score for {w.count(len(view.missing), 'cell')} of the table." * bool(
+        view.missing
     )
     ranking = view.ranking
     if ranking.scores.empty:
@@ -241,7 +241,7 @@ def _limits(view: ExperimentView) -> list[Block]:
         scope,
         problems.time_caveat(view),
         "The best model is picked on the test scores, so its own score is somewhat optimistic."
-        * (len(view.contestants) > 1),
+        * (len(view.methods) > 1),
         "Each model is only as good as its grid or search allows.",
     )
     return [Paragraph(text), Paragraph(protocol.environment_text(view))]

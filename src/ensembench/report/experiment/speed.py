@@ -18,13 +18,13 @@ _STAGES = {
 
 
 def points(view: ExperimentView) -> pd.DataFrame:
-    """Mean `score` and fit `seconds` by contestant, the fastest first.
+    """Mean `score` and fit `seconds` by method, the fastest first.
 
     The majority class is left out: it fits nothing, and would squeeze the others into a corner.
     """
     table = pd.DataFrame({"score": view.ranking.scores.mean(), "seconds": view.seconds()})
     idle = view.models_using("majority")
-    learners = [name for name in table.index if view.contestants[name].model not in idle]
+    learners = [name for name in table.index if view.methods[name].model not in idle]
     return table.loc[learners].dropna().sort_values("seconds", kind="stable")
 
 
@@ -53,7 +53,7 @@ def time_table(view: ExperimentView) -> Table:
     means, sizes = ranked.mean(), view.cells("complexity").mean.loc[ranked.index].mean()
     rows = []
     for name in view.ranking.order:
-        counted = view.about[view.contestants[name].model].get("complexity")
+        counted = view.about[view.methods[name].model].get("complexity")
         known = counted and pd.notna(sizes[name])
         rows.append(
             [
@@ -80,10 +80,10 @@ def time_figure(view: ExperimentView) -> Figure:
     """For an experiment that has `points`."""
     table, front, scale = points(view), frontier(view), view.scale()
     drawn = [
-        view.contestants[n]
+        view.methods[n]
         for n in table.sort_values("score", ascending=scale.metric.lower_is_better).index
     ]
-    models = list(dict.fromkeys(contestant.model for contestant in drawn))
+    models = list(dict.fromkeys(method.model for method in drawn))
     looks = {model: view.styles[model] for model in models}
     markers = {}
     if len(view.strategies) > 1 and len(models) <= len(style.PALETTE):
@@ -105,10 +105,10 @@ def time_figure(view: ExperimentView) -> Figure:
             color=style.GREY,
             lw=0.7,
         )
-        for contestant in reversed(drawn):
-            look = dict(looks[contestant.model])
-            look["marker"] = markers.get(contestant.strategy) or look["marker"]
-            score, seconds = table.loc[contestant.name]
+        for method in reversed(drawn):
+            look = dict(looks[method.model])
+            look["marker"] = markers.get(method.strategy) or look["marker"]
+            score, seconds = table.loc[method.name]
             axes.plot(seconds, scale.factor * score, ms=6.5, mec="white", mew=0.4, **look)
         axes.set(xscale="log", xlabel="Final fit (CPU seconds)")
         axes.set_ylabel(f"Mean test {scale.label}")

@@ -27,9 +27,9 @@ STAGES_NOTE = (
 _MOST_EDGES_NAMED = 6
 
 
-def threshold_text(view: ExperimentView, contestant: str) -> str:
+def threshold_text(view: ExperimentView, method: str) -> str:
     """The tuned cut as a probability, with its range over the splits. Empty if none was tuned."""
-    cuts = view.rows.loc[view.rows["contestant"] == contestant, "threshold"].dropna()
+    cuts = view.rows.loc[view.rows["method"] == method, "threshold"].dropna()
     if cuts.empty:
         return ""
     middle, low, high = (
@@ -56,10 +56,10 @@ def choices_table(view: ExperimentView) -> Table | None:
         # A threshold is a real number, which hardly ever repeats.
         chosen = [
             {key: value for key, value in json.loads(text or "{}").items() if key != "threshold"}
-            for text in finished.loc[finished["contestant"] == name, "params"]
+            for text in finished.loc[finished["method"] == name, "params"]
         ]
         [(settings, times)] = Counter(map(settings_text, chosen)).most_common(1)
-        if view.contestants[name].model in view.models_using("ensemble"):
+        if view.methods[name].model in view.models_using("ensemble"):
             settings, times = _mean_weights(chosen), len(chosen)
         if (cut := threshold_text(view, name)) or any(chosen):
             splits = Cell(f"{times} of {len(chosen)}", sort=times)
@@ -132,7 +132,7 @@ def budget(view: ExperimentView) -> pd.DataFrame:
         view.results.budget if view.metric == view.tuned_on.name else view.results.budget[:0]
     )
     scored = view.cells().mean.stack().dropna().index
-    return rows[pd.MultiIndex.from_frame(rows[["dataset", "contestant"]]).isin(scored)]
+    return rows[pd.MultiIndex.from_frame(rows[["dataset", "method"]]).isin(scored)]
 
 
 def searched(view: ExperimentView) -> bool:
@@ -141,16 +141,16 @@ def searched(view: ExperimentView) -> bool:
 
 
 def budget_means(view: ExperimentView) -> tuple[pd.DataFrame, int]:
-    """`tuned` and `ensembled` by contestant and trials, and the number of datasets behind them.
+    """`tuned` and `ensembled` by method and trials, and the number of datasets behind them.
 
     They are the same datasets for all, and those of one family count once.
     """
     rows = budget(view)
-    names = set(rows.loc[rows["trials"] > 1, "contestant"])
-    table = without_gaps(view.cells().mean[[name for name in view.contestants if name in names]])
-    rows = rows[rows["dataset"].isin(table.index) & rows["contestant"].isin(table.columns)]
+    names = set(rows.loc[rows["trials"] > 1, "method"])
+    table = without_gaps(view.cells().mean[[name for name in view.methods if name in names]])
+    rows = rows[rows["dataset"].isin(table.index) & rows["method"].isin(table.columns)]
     means = rows.assign(family=rows["dataset"].map(view.facts["family"]))
-    levels = ["contestant", "trials", "family", "dataset"]
+    levels = ["method", "trials", "family", "dataset"]
     for depth in (4, 3, 2):
         means = means.groupby(levels[:depth])[["tuned", "ensembled"]].mean()
     return means.loc[list(table.columns)], len(table)
@@ -165,7 +165,7 @@ def stage_table(view: ExperimentView) -> Table:
     """For a view that is `searched`."""
     (means, datasets), scale = budget_means(view), view.scale()
     rows = []
-    for name, curve in means.groupby("contestant", sort=False):
+    for name, curve in means.groupby("method", sort=False):
         stages = pd.Series([curve["tuned"].iloc[0], *curve.iloc[-1]], STAGES)
         best = highest(scale.metric.sign * stages)
         shown = (Cell(scale.score(x), stage in best, sort=x) for stage, x in stages.items())
@@ -182,8 +182,8 @@ def stage_table(view: ExperimentView) -> Table:
 def budget_figure(view: ExperimentView) -> Figure:
     """For a view that is `searched`."""
     (means, datasets), scale = budget_means(view), view.scale()
-    names = list(means.index.unique("contestant"))
-    looks = style.looks({name: view.about[view.contestants[name].model] for name in names})
+    names = list(means.index.unique("method"))
+    looks = style.looks({name: view.about[view.methods[name].model] for name in names})
     most = means.index.get_level_values("trials").max()
     ticks = [*(2**i for i in range(20) if 1.3 * 2**i < most), most]
 

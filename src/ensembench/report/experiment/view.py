@@ -22,7 +22,7 @@ SHORTEST_TIME = 1e-5  # seconds; a clock may say 0, which has no logarithm
 
 
 @dataclass(frozen=True)
-class Contestant:
+class Method:
     """A model under a strategy: one column of the tables."""
 
     name: str
@@ -98,10 +98,11 @@ class ExperimentView:
         return table
 
     def named(self, table: pd.DataFrame) -> pd.DataFrame:
-        """This view's rows of one of the results' tables, with the `contestant` of each."""
+        """This view's rows of one of the results' tables, with the `method` of each."""
         table = self._narrowed(table)
         pairs = zip(table["model"], table["strategy"], strict=True)
-        return table.assign(contestant=[self.names[pair] for pair in pairs])
+        names = [self.names[pair] for pair in pairs]
+        return table.assign(method=names, contestant=names)
 
     def key(self, *parts: str, metric: str | None = None) -> str:
         """The headline metric and the whole experiment go without saying."""
@@ -175,7 +176,7 @@ class ExperimentView:
 
     @cached_property
     def names(self) -> dict[tuple[str, str], str]:
-        """The contestant's name for each (model, strategy) that was run."""
+        """The method's name for each (model, strategy) that was run."""
         run = set(zip(self.scores["model"], self.scores["strategy"], strict=True))
         pairs = [(m, s) for m in self.models for s in self.strategies if (m, s) in run]
         plain = contestant_names(pairs)
@@ -187,8 +188,8 @@ class ExperimentView:
         return names
 
     @cached_property
-    def contestants(self) -> dict[str, Contestant]:
-        return {name: Contestant(name, *pair) for pair, name in self.names.items()}
+    def methods(self) -> dict[str, Method]:
+        return {name: Method(name, *pair) for pair, name in self.names.items()}
 
     @cached_property
     def styles(self) -> dict[str, dict[str, Any]]:
@@ -201,16 +202,16 @@ class ExperimentView:
         rows = self.scores.merge(self.results.timings, on=CELL, how="left")
         return self.named(rows.merge(self.results.details, on=CELL, how="left"))
 
-    def confusion(self, dataset: str, contestant: str) -> Integers:
+    def confusion(self, dataset: str, method: str) -> Integers:
         """Splits × true classes × predicted classes."""
         rows = self.rows.sort_values("split")
-        mine = rows.loc[(rows["dataset"] == dataset) & (rows["contestant"] == contestant)]
+        mine = rows.loc[(rows["dataset"] == dataset) & (rows["method"] == method)]
         return np.array([json.loads(text) for text in mine["confusion"].dropna()])
 
     @cached_property
     def class_counts(self) -> dict[str, Integers]:
         """By dataset. Of more than two classes, they are counted over the test sets."""
-        finished = self.rows[self.rows["status"] == "ok"].groupby("dataset")["contestant"].first()
+        finished = self.rows[self.rows["status"] == "ok"].groupby("dataset")["method"].first()
         counts = {}
         for dataset, facts in self.facts.loc[finished.index].iterrows():
             if facts["classes"] == 2:
@@ -226,7 +227,7 @@ class ExperimentView:
         if column not in self._cells:
             self._refuse_unknown("metric", [column], self.rows.select_dtypes("number"))
             planned = least_splits(self.results.manifest)
-            cells = collect(self.rows, column, self.datasets, list(self.contestants), planned)
+            cells = collect(self.rows, column, self.datasets, list(self.methods), planned)
             if metric := self.results.metrics.get(column):
                 guess = {d: guess_score(metric, counts) for d, counts in self.class_counts.items()}
                 cells = replace(cells, lower_is_better=metric.lower_is_better, guess=guess)
@@ -238,26 +239,26 @@ class ExperimentView:
         return self.cells().ranking
 
     def seconds(self, column: str = "fit_seconds") -> pd.Series:
-        """By contestant: the geometric mean, over the ranked datasets, of its mean time."""
+        """By method: the geometric mean, over the ranked datasets, of its mean time."""
         ranked = self.ranking.scores
         return geometric_mean(self.cells(column).mean.loc[ranked.index, ranked.columns])
 
     @cached_property
-    def gaps(self) -> dict[tuple[str, str], str]:
-        """Why a (dataset, contestant) has no scores: failed, timeout, incomplete or not run."""
-        statuses = self.rows.groupby(["dataset", "contestant"])["status"].unique()
-        missing = self.cells("n_test").mean.isna().stack()
-        gaps = {}
-        for cell in missing.index[missing]:
+    def missing(self) -> dict[tuple[str, str], str]:
+        """Why a (dataset, method) has no scores: failed, timeout, incomplete or not run."""
+        statuses = self.rows.groupby(["dataset", "method"])["status"].unique()
+        empty = self.cells("n_test").mean.isna().stack()
+        reasons = {}
+        for cell in empty.index[empty]:
             seen = list(statuses.get(cell, ["not run"]))
-            gaps[cell] = next(
+            reasons[cell] = next(
                 (s for s in ("failed", "timeout", "not run") if s in seen), "incomplete"
             )
-        return gaps
+        return reasons
 
-    def gap(self, dataset: str, contestant: str) -> str:
+    def why_missing(self, dataset: str, method: str) -> str:
         """What stands in a cell with no number. A metric may be undefined where nothing failed."""
-        return self.gaps.get((dataset, contestant), "n/a")
+        return self.missing.get((dataset, method), "n/a")
 
     @property
     def splits_text(self) -> str:

@@ -105,7 +105,7 @@ class Numbers:
             raise InputError(f"there is no family {family!r}. {suggest(family, _FAMILIES)}")
         first = self._model(view, first)
         if (family, second) != ("combining", "best voter"):
-            second = library.known(view.name, "model", second, view.contestants)
+            second = library.known(view.name, "model", second, view.methods)
         if first == second:
             raise InputError(f"{first} is compared with itself.")
         tests = (
@@ -228,7 +228,7 @@ class Numbers:
         return self._library.view(self.select(where, **choice))
 
     def _model(self, view: ExperimentView, model: str) -> str:
-        return self._library.known(view.name, "model", model, view.contestants)
+        return self._library.known(view.name, "model", model, view.methods)
 
     def _means(self, view: ExperimentView, model: str, column: str) -> pd.Series:
         """Over the datasets that are ranked, like the tables' row of means."""

@@ -11,9 +11,8 @@ from matplotlib.figure import Figure as Canvas
 
 from ensembench.report import wording as w
 from ensembench.report.document import Cell, Column, Figure, Table
-from ensembench.report.studies import standings
 from ensembench.report.studies.page import FONT, POINTS, SMALL_FONT, WIDTH, Page
-from ensembench.report.studies.view import StudyView, chunks, gap, page_key
+from ensembench.report.studies.view import StudyView, chunks, page_key, why_missing
 
 _MATRIX = (("tp", "fn"), ("fp", "tn"))
 _CELL_WIDTH, _CELL_HEIGHT, _GAP, _LEFT, _TOP = 30.0, 17.0, 9.0, 95.0, 33.0
@@ -27,7 +26,6 @@ class _Comparison:
             dataset: {model: study.find(dataset=dataset, model=model) for model in study.models}
             for dataset in study.datasets
         }
-        self.scores = {metric: study.cells(self.records, metric) for metric in study.metrics}
         self.sizes = study.cells(self.records, "complexity").mean
         self.fit = study.cells(self.records, "fit_seconds").mean
         self.search = study.cells(self.records, "search_seconds").mean
@@ -40,11 +38,7 @@ def exhibits(study: StudyView) -> list[Table | Figure]:
 
 def _table(found: _Comparison, dataset: str) -> Table:
     study, records = found.study, found.records[dataset]
-    gaps = [gap(each) for each in records.values()]
-    scores = [
-        standings.score_cells(each, dataset, gaps, study.scale(m))
-        for m, each in found.scores.items()
-    ]
+    scores = [study.score_cells(found.records, dataset, metric) for metric in study.metrics]
     rows = []
     for (model, splits), *shown in zip(records.items(), *scores, strict=True):
         times = [table.at[dataset, model] for table in (found.fit, found.search)]
@@ -75,7 +69,7 @@ def _table(found: _Comparison, dataset: str) -> Table:
             Column("Chosen", "left", wrap=True),
         ],
         rows,
-        note=standings.MARKS,
+        note=study.marks_note({dataset: records}),
     )
 
 
@@ -126,7 +120,7 @@ def _draw_matrices(
             records = found.records[dataset][model]
             page.box(left, top, width, height, zorder=2)
             if any(record["status"] != "ok" for record in records):
-                page.text(left + width / 2, top + height / 2, gap(records))
+                page.text(left + width / 2, top + height / 2, why_missing(records))
                 continue
             counts = np.array(
                 [[sum(r[name] for r in records) for name in line] for line in _MATRIX]

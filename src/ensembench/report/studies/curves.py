@@ -17,14 +17,14 @@ from ensembench.report.document import (
     Table,
 )
 from ensembench.report.studies import lines
-from ensembench.report.studies.view import StudyView, chunks, gap, page_key
+from ensembench.report.studies.view import StudyView, chunks, page_key, why_missing
 
 _MOST_ACROSS = 4
 _SIZES = ("n_estimators", "n_landmarks")
 
 
 class _Curves:
-    """A contestant is a model at one value, or a baseline, which varies nothing."""
+    """A method is a model at one value, or a baseline, which varies nothing."""
 
     def __init__(self, study: StudyView) -> None:
         self.study, self.scale = study, study.scale()
@@ -32,7 +32,7 @@ class _Curves:
         self.values = {m: sorted(study.models[m]["vary"][name]) for m, name in self.varied.items()}
         self.baselines = [model for model in study.models if model not in self.varied]
         self.x = sorted({value for values in self.values.values() for value in values})
-        self.records = {dataset: dict(self._contestants(dataset)) for dataset in study.datasets}
+        self.records = {dataset: dict(self._methods(dataset)) for dataset in study.datasets}
         self.scores = study.cells(self.records, study.metric)
         self.times = study.cells(self.records, "fit_seconds")
         names = list(dict.fromkeys(self.varied.values()))
@@ -49,14 +49,14 @@ class _Curves:
         return [self.name(model, value) for value in self.values[model]]
 
     def at(self, value: Any) -> dict[str, str]:
-        """The contestant of each model that has one at this value."""
+        """The method of each model that has one at this value."""
         present = [m for m in self.study.models if value in self.values.get(m, [value])]
         return {model: self.name(model, self._own(model, value)) for model in present}
 
     def _own(self, model: str, value: Any) -> Any:
         return next((each for each in self.values.get(model, ()) if each == value), value)
 
-    def _contestants(self, dataset: str) -> Iterator[tuple[str, Any]]:
+    def _methods(self, dataset: str) -> Iterator[tuple[str, Any]]:
         for model, name in self.varied.items():
             for value in self.values[model]:
                 records = self.study.find(dataset=dataset, model=model, varied={name: value})
@@ -161,7 +161,7 @@ def _table(curves: _Curves) -> Table:
             for value in curves.x:
                 name = curves.at(value).get(model)
                 mean = math.nan if name is None else curves.scores.mean.at[dataset, name]
-                lost = "" if name is None else gap(curves.records[dataset][name])
+                lost = "" if name is None else why_missing(curves.records[dataset][name])
                 row.append(
                     Cell(lost) if math.isnan(mean) else Cell(curves.scale.score(mean), sort=mean)
                 )

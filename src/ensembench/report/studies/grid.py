@@ -57,7 +57,7 @@ def _table(study: StudyView, searches: Searches) -> Table:
             position = search.chosen.get(role)
             if position is None:
                 row += [
-                    Cell(search.gap if role == "best" else w.MISSING),
+                    Cell(search.why_no_best if role == "best" else w.MISSING),
                     *[Cell("")] * (1 + sized),
                 ]
                 continue

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ensembench.analysis.paired import corrected_margin
 from ensembench.core.types import Floats, Params
 from ensembench.report import wording as w
-from ensembench.report.studies.view import CAPPED, StudyView, gap, test_to_train
+from ensembench.report.studies.view import CAPPED, StudyView, test_to_train, why_missing
 from ensembench.results.studies import NO_MODEL
 
 # A candidate whose mean test score is this close to the best is admissible: in points for a
@@ -130,10 +130,10 @@ class GridView:
         return found | {"failed": left}
 
     @property
-    def gap(self) -> str:
+    def why_no_best(self) -> str:
         """Why there is no best candidate."""
         cause = max(self.voids, key=lambda name: self.voids[name].sum())
-        return gap(self.folds).replace(w.MISSING, cause)
+        return why_missing(self.folds).replace(w.MISSING, cause)
 
     @property
     def capped_fits(self) -> int:

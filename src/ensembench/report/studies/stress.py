@@ -14,8 +14,8 @@ from ensembench.report.document import (
     Figure,
     Table,
 )
-from ensembench.report.studies import lines, standings
-from ensembench.report.studies.view import StudyView, gap
+from ensembench.report.studies import lines
+from ensembench.report.studies.view import StudyView
 
 # For each factor: its name, what its level measures, and what it does to the data.
 _FACTORS = {
@@ -104,14 +104,9 @@ def _draw(sweeps: Sequence[_Sweep], canvas: Canvas) -> None:
 def _table(sweeps: Sequence[_Sweep]) -> Table:
     study, dataset = sweeps[0].study, sweeps[0].dataset
     rows = [
-        [
-            Cell(f"{sweep.measure} {level}"),
-            *standings.score_cells(
-                sweep.cells[study.metric], level, list(map(gap, records.values())), study.scale()
-            ),
-        ]
+        [Cell(f"{sweep.measure} {level}"), *study.score_cells(sweep.records, level, study.metric)]
         for sweep in sweeps
-        for level, records in sweep.records.items()
+        for level in sweep.records
     ]
     return Table(
         study.key(dataset, "scores"),
@@ -119,6 +114,6 @@ def _table(sweeps: Sequence[_Sweep]) -> Table:
         f"mean ± standard deviation over {study.splits_text}.",
         [Column("Level", "left"), *map(Column, study.models)],
         rows,
-        note=standings.MARKS,
+        note=study.marks_note(sweeps[0].records),
         sortable=False,
     )

@@ -10,8 +10,9 @@ import pandas as pd
 
 from ensembench.analysis.cells import Cells
 from ensembench.core.metrics import METRICS
-from ensembench.report import names, style
+from ensembench.report import marks, names, style
 from ensembench.report import wording as w
+from ensembench.report.document import Cell
 from ensembench.report.scale import Scale
 from ensembench.results.studies import Record, StudyResults
 
@@ -83,20 +84,29 @@ class StudyView:
         return Scale.of(self._headline, np.hstack([np.array(v, dtype=float) for v in values]))
 
     def cells(self, groups: Groups, column: str) -> Cells:
-        """From each row's contestants, with their records by split. A lost split voids a cell."""
+        """One column of each row's records, by method and split. A lost split voids a cell."""
         splits, ratios = {}, {}
-        for row, contestants in groups.items():
+        for row, methods in groups.items():
             table = pd.DataFrame(
                 {
                     name: [each.get(column) if each["status"] == "ok" else None for each in records]
-                    for name, records in contestants.items()
+                    for name, records in methods.items()
                 },
                 dtype=float,
             )
             table.loc[:, table.isna().any()] = np.nan
             splits[row] = table
-            ratios[row] = test_to_train([each for some in contestants.values() for each in some])
+            ratios[row] = test_to_train([each for some in methods.values() for each in some])
         return Cells(splits, ratios, column == self.metric and self._headline.lower_is_better)
+
+    def score_cells(self, groups: Groups, row: str, metric: str) -> list[Cell]:
+        """One row's marked scores. Its tests are one family."""
+        cells, records = self.cells({row: groups[row]}, metric), groups[row]
+        shown = marks.score_cells(cells, row, self.scale(metric), lambda m: why_missing(records[m]))
+        return list(shown.values())
+
+    def marks_note(self, groups: Groups) -> str:
+        return marks.marks_note("best", self.cells(groups, self.metric), holm=True)
 
     @cached_property
     def styles(self) -> dict[str, dict[str, Any]]:
@@ -200,7 +210,7 @@ def test_to_train(records: Sequence[Record]) -> float:
     return sum(r["n_test"] for r in sized) / max(1, sum(r["n_train"] for r in sized))
 
 
-def gap(records: Sequence[Record]) -> str:
+def why_missing(records: Sequence[Record]) -> str:
     """What stands where these records leave no number."""
     return next((each["status"] for each in records if each["status"] != "ok"), w.MISSING)
 
