@@ -3,6 +3,7 @@
 import io
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import joblib
@@ -14,11 +15,25 @@ from ensembench.cli import main
 
 RELEASES = sorted((Path(__file__).parents[1] / "stored").glob("format-*"))
 CONFIGS = [config for release in RELEASES for config in sorted(release.glob("*.yaml"))]
+CONFIGS += [config for release in RELEASES for config in sorted(release.glob("results/*/*.yaml"))]
 MODELS = [model for release in RELEASES for model in sorted(release.glob("models/*.[jp][oi]*"))]
+EXPORTED = [each for each in MODELS if each.suffix == ".joblib" and "sklearn" not in each.stem]
+FORMAT_2 = RELEASES[1]
 
 
 def _id(path):
     return path.relative_to(RELEASES[0].parent).as_posix()
+
+
+def _table_of(model):
+    """The table that a stored model was trained on: `customers`, unless it is named after one."""
+    own = model.parent.parent / f"{model.stem.partition('-')[0]}.csv"
+    return own if own.exists() else own.with_name("customers.csv")
+
+
+def _skip_if_bytecode(model):
+    if model.stem == "mine" and sys.version_info[:2] != (3, 11):
+        pytest.skip("a user's code is pickled as the bytecode of the Python that saved it")
 
 
 @pytest.fixture(params=RELEASES, ids=_id)
@@ -39,26 +54,30 @@ def test_the_exports_and_the_store_open(stored):
 
 @pytest.mark.parametrize("config", CONFIGS, ids=_id)
 def test_a_run_resumes_with_nothing_to_compute(config, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(shutil.copytree(config.parent, tmp_path / "project"))
+    release = next(each for each in RELEASES if each in config.parents)
+    name = config.stem if config.parent == release else config.parent.name
+    monkeypatch.chdir(shutil.copytree(release, tmp_path / "project"))
     store = {path: path.read_bytes() for path in Path("results/tasks").glob("*/*")}
-    assert main(["run", config.name, "--no-report", "--mix-versions"]) == 0
+    assert main(["run", str(config.relative_to(release)), "--no-report", "--mix-versions"]) == 0
     assert ", 0 to run" in capsys.readouterr().err
     assert {path: path.read_bytes() for path in Path("results/tasks").glob("*/*")} == store
-    before = config.parent / "results" / config.stem
+    before = release / "results" / name
     then, now = (
-        pd.read_csv(folder / "scores.csv", dtype=str)
-        for folder in (before, Path("results", config.stem))
+        pd.read_csv(folder / "scores.csv", dtype=str) for folder in (before, Path("results", name))
     )
     assert now[then.columns].equals(then)
     for study in set(before.glob("studies/*")) - set(before.glob("studies/*.seconds.json")):
-        again = Path("results", config.stem, "studies", study.name)
+        again = Path("results", name, "studies", study.name)
         assert json.loads(again.read_text())["records"] == json.loads(study.read_text())["records"]
 
 
 @pytest.mark.parametrize("path", MODELS, ids=_id)
 def test_a_saved_model_predicts_the_same(path):
-    rows = pd.read_csv(path.parent.parent / "customers.csv").head(20)
-    if path.suffix == ".pickle":
+    _skip_if_bytecode(path)
+    rows = pd.read_csv(_table_of(path), keep_default_na=False, na_values=[""]).head(20)
+    if path.stem.endswith("-categories"):
+        rows = rows[["age", "spend", "plan"]].astype({"plan": "category"})
+    elif path.suffix == ".pickle":
         rows = rows[["age", "spend"]].fillna(40).to_numpy() / 30
     model = joblib.load(path)
     expected = json.loads(path.with_name("expected.json").read_text())[path.name]
@@ -76,9 +95,10 @@ def test_the_report_is_drawn_from_them(stored):
     assert (stored / "r" / "report.pdf").read_bytes().startswith(b"%PDF")
 
 
-@pytest.mark.parametrize("path", [each for each in MODELS if each.suffix == ".joblib"], ids=_id)
+@pytest.mark.parametrize("path", EXPORTED, ids=_id)
 def test_the_predict_command_takes_a_saved_model(path, capsys):
-    assert main(["predict", str(path), str(path.parent.parent / "customers.csv")]) == 0
+    _skip_if_bytecode(path)
+    assert main(["predict", str(path), str(_table_of(path))]) == 0
     answers = pd.read_csv(io.StringIO(capsys.readouterr().out))
     expected = json.loads(path.with_name("expected.json").read_text())[path.name]
     assert answers["prediction"][:20].tolist() == expected["predict"]
@@ -88,3 +108,28 @@ def test_format_1_shows_the_later_metrics_as_missing():
     results = load_results(RELEASES[0] / "results" / "sample")
     assert results.scores[["log_loss", "brier"]].isna().all(axis=None)
     assert results.predictions().filter(like="p_").isna().all(axis=None)
+
+
+@pytest.mark.usefixtures("no_workers")
+@pytest.mark.parametrize("name", ["orders", "mine"])
+def test_old_results_verify_and_export_the_same_model(name, cli):
+    """`orders` has an id, dates and copies, which its release took as they were."""
+    shutil.copytree(FORMAT_2, ".", dirs_exist_ok=True)
+    status, out, err = cli("verify", f"results/{name}", "--all", "--tolerant")
+    assert status == 0, out + err
+    model = {"orders": "ensemble", "mine": "mine"}[name]
+    assert cli("export", f"results/{name}", "--model", model, "-o", "again.joblib")[0] == 0
+    stored = Path(f"models/{name}.joblib")
+    rows = pd.read_csv(_table_of(stored), keep_default_na=False, na_values=[""]).head(20)
+    expected = json.loads(stored.with_name("expected.json").read_text())[stored.name]
+    again = joblib.load("again.joblib")
+    assert again.predict(rows).tolist() == expected["predict"]
+    assert again.score_samples(rows) == pytest.approx(expected["score_samples"])
+
+
+@pytest.mark.parametrize(
+    ("name", "classes"),
+    [("orders", ["delivered", "cancelled"]), ("orders-to_sklearn", ["cancelled", "delivered"])],
+)
+def test_a_saved_model_keeps_its_order_of_classes(name, classes):
+    assert joblib.load(FORMAT_2 / "models" / f"{name}.joblib").classes_.tolist() == classes

@@ -1,0 +1,5 @@
+import numpy as np
+
+
+def squash(X):
+    return np.tanh(X)
