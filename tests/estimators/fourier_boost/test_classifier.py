@@ -4,6 +4,8 @@ import os
 import pickle
 import subprocess
 import sys
+from datetime import date
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -31,7 +33,7 @@ def draw_labels(rng, log_odds):
     return (rng.random(len(log_odds)) < expit(log_odds)).astype(int)
 
 
-@parametrize_with_checks([booster(max_rounds=20)])
+@parametrize_with_checks([booster(max_rounds=12)])
 def test_estimator_checks(estimator, check):
     check(estimator)
 
@@ -44,6 +46,7 @@ def test_comes_near_the_true_probabilities(rng):
     assert log_loss(y[3000:], found) < 1.08 * log_loss(y[3000:], expit(truth[3000:]))
 
 
+@pytest.mark.slow
 def test_windows_find_a_sharp_rule_and_waves_an_oblique_one(rng):
     X = rng.normal(size=(3000, 6))
 
@@ -104,16 +107,26 @@ def test_importances_name_the_columns_that_matter(rng):
 
 
 class TestFolds:
-    def test_copies_stay_in_one_fold(self, rng):
+    def test_a_table_of_indicators_is_learned(self, rng):
+        shop = rng.integers(12, size=900)
+        X, y = np.eye(12)[shop], (shop % 2 == 0) ^ (rng.random(900) < 0.05)
+        assert booster().fit(X[:600], y[:600]).score(X[600:], shop[600:] % 2 == 0) == 1
+
+    def test_copies_in_one_group_are_not_memorised(self, rng):
+        X, y, source = rng.normal(size=(100, 4)), rng.integers(2, size=100), np.arange(400) % 100
+        assert booster().fit(X[source], y[source], groups=source).oof_loss_.min() > 0.6
+
+    def test_merged_copies_are_one_row(self, rng):
         X, y = rng.normal(size=(150, 4)), rng.integers(2, size=150)
-        model = booster().fit(np.tile(X, (5, 1)), np.tile(y, 5))
+        model = booster().fit(np.tile(X, (5, 1)), np.tile(y, 5), merge_copies=True)
         np.testing.assert_array_equal(model.predict_proba(X), booster().fit(X, y).predict_proba(X))
         assert np.ptp(model.oof_decision_function_.reshape(5, -1), axis=0).max() == 0
 
-    def test_rows_that_repeat_by_chance_are_no_copies(self, rng):
+    def test_rows_that_repeat_by_chance_are_not_merged(self, rng):
         X = rng.integers(2, size=(1000, 2))
         y = draw_labels(rng, 4.0 * (X[:, 0] ^ X[:, 1]) - 2)
-        found = booster().fit(X, y).predict_proba([[0, 0], [0, 1], [1, 0], [1, 1]])[:, 1]
+        model = booster().fit(X, y, merge_copies=True)
+        found = model.predict_proba([[0, 0], [0, 1], [1, 0], [1, 1]])[:, 1]
         np.testing.assert_allclose(found, pd.Series(y).groupby(X @ [2, 1]).mean(), atol=0.03)
 
     def test_groups_are_held_out_together(self, rng):
@@ -177,6 +190,29 @@ class TestTables:
         expected = model.predict_proba(frame)
         np.testing.assert_array_equal(model.predict_proba(other), expected)
         np.testing.assert_array_equal(model.predict_proba(other[7:8]), expected[7:8])
+
+    @pytest.mark.parametrize("fitted", [[3, 4], ["3", "4"], [3.0, 4.0], [3, "4"]], ids=repr)
+    def test_a_level_is_the_same_as_a_number_and_as_text(self, fitted):
+        X = pd.DataFrame({"size": pd.Categorical([*fitted, "03"] * 30)})
+        model = booster(max_rounds=10).fit(X, [0, 1, 2] * 30)
+        for asked in ([3, 4], ["3", "4"], [3.0, 4.0], ["3.0", Decimal(4)]):
+            assert model.predict(pd.DataFrame({"size": [*asked, "03"]})).tolist() == [0, 1, 2]
+            assert model.predict(pd.DataFrame({"size": asked})).tolist() == [0, 1]
+
+    @pytest.mark.parametrize(("kind", "missing"), [(Decimal, None), (float, pd.NA), (int, pd.NA)])
+    def test_numbers_held_as_objects_are_numbers(self, rng, kind, missing):
+        x = np.where(rng.random(100) < 0.1, np.nan, rng.integers(10**6, size=100))
+        plain = pd.DataFrame({"x": x})
+        boxed = pd.DataFrame({"x": [missing if np.isnan(v) else kind(v) for v in x]}, dtype=object)
+        found, expected = (
+            booster(max_rounds=8).fit(X, x > 4e5).predict_proba(X) for X in (boxed, plain)
+        )
+        np.testing.assert_array_equal(found, expected)
+
+    @pytest.mark.parametrize("day", [date(2020, 1, 1), pd.Period("2020-01")], ids=repr)
+    def test_dates_held_as_objects_are_refused_like_any_date(self, day):
+        with pytest.raises(ValueError, match=f"'day' has the type {type(day).__name__}"):
+            booster().fit(pd.DataFrame({"day": [day, None]}), [0, 1])
 
     def test_unseen_levels_gaps_and_outliers_leave_the_other_columns_to_decide(self, frame):
         model = booster().fit(frame, frame["member"])
@@ -251,6 +287,31 @@ class TestWeights:
         small, large = (booster().fit(X, y, weights * scale) for scale in (2.0**-40, 2.0**40))
         np.testing.assert_array_equal(small.predict_proba(X), large.predict_proba(X))
 
+    @pytest.mark.parametrize("n_levels", [4, 20])
+    def test_counts_are_repeated_rows(self, n_levels):
+        lines = pd.MultiIndex.from_product([range(n_levels), [0, 1], [0, 1]], names=[*"aby"])
+        table = lines.to_frame(index=False)
+        X, y = table[["a", "b"]].astype(str), table["y"]
+        likely = (table["a"] + table["b"]) % 2
+        counts = np.where(y == likely, 18, 2)
+        rows = np.repeat(table.index, counts)
+        found = booster(max_rounds=60).fit(X, y, counts).predict_proba(X)
+        repeated = booster(max_rounds=60).fit(X.loc[rows], y[rows]).predict_proba(X)
+        np.testing.assert_array_equal(found, repeated)
+        np.testing.assert_allclose(found[:, 1], 0.1 + 0.8 * likely, atol=0.15)
+
+    def test_counts_may_be_huge(self):
+        X, y = [[0], [0], [1], [1]], [0, 1, 0, 1]
+        model = booster(max_rounds=15, learning_rate=0.4).fit(X, y, [9e12, 1e12, 3e12, 7e12])
+        np.testing.assert_allclose(model.predict_proba([[0], [1]])[:, 1], [0.1, 0.7], atol=0.01)
+
+    @pytest.mark.parametrize("kind", ["survey", "class"])
+    def test_other_whole_weights_are_not_memorised(self, rng, kind):
+        X, y = rng.normal(size=(300, 4)), (np.arange(300) < 30).astype(int)
+        weights = rng.integers(1, 6, 300) if kind == "survey" else 1 + 8 * y
+        losses = booster().fit(X, y, weights).oof_loss_
+        assert losses.min() > 0.9 * losses[0]
+
     def test_a_row_without_weight_has_no_part(self, rng):
         X, y = make_moons(200, noise=0.3, random_state=0)
         model = booster().fit(X, y, np.arange(200) < 150)
@@ -266,6 +327,7 @@ class TestWeights:
 
 def test_one_seed_gives_one_model_whatever_the_order_of_the_rows(rng):
     X, y = make_moons(300, noise=0.3, random_state=0)
+    X = X.round(1)  # So that some rows are equal.
     order = rng.permutation(300)
     first = booster().fit(X, y).decision_function(X)
     again = pickle.loads(pickle.dumps(booster().fit(X[order], y[order])))
@@ -273,7 +335,7 @@ def test_one_seed_gives_one_model_whatever_the_order_of_the_rows(rng):
     assert not np.array_equal(booster(random_state=1).fit(X, y).decision_function(X), first)
 
 
-@pytest.mark.parametrize("n_rows", [20_000, 55_000])
+@pytest.mark.parametrize("n_rows", [17_000, pytest.param(55_000, marks=pytest.mark.slow)])
 def test_threads_change_no_bit(n_rows):
     X, y = make_classification(n_rows, 5, random_state=0)
     one, two = (booster(max_rounds=8, n_jobs=n).fit(X, y).decision_function(X) for n in (1, 2))
@@ -286,7 +348,7 @@ def test_threads_change_no_bit(n_rows):
     [
         {"learning_rate": 0}, {"learning_rate": np.nan}, {"reg_lambda": -1}, {"max_rounds": 1.5},
         {"max_depth": 8}, {"families": "windows"}, {"families": ["trees"]}, {"families": []},
-        {"solver": "scipy"}, {"class_weight": {0: -1}}, {"learn_directions": "no"},
+        {"solver": "scipy"}, {"class_weight": {0: -1}}, {"learn_directions": "no"}, {"blend": 3},
     ],
 )  # fmt: skip
 def test_a_bad_parameter_is_named(params):

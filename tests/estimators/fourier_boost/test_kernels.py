@@ -7,9 +7,24 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import logsumexp
+from sklearn.linear_model import Ridge
 from sklearn.tree import DecisionTreeRegressor
 
-from ensembench.estimators.fourier_boost import FourierBoostClassifier, _kernels, _reference
+from ensembench.estimators.fourier_boost import (
+    FourierBoostClassifier,
+    FourierBoostRegressor,
+    _kernels,
+    _reference,
+)
+
+# The kernels that only some targets need.
+LOG_LOSS = {"split_terms", "box_heights"}
+SQUARED_LOSS = {"squared", "squared_sizes", "squared_split_terms", "squared_box_heights"}
+
+
+def booster(n_classes, **params):
+    kind = FourierBoostClassifier if n_classes else FourierBoostRegressor
+    return kind(blend=False, max_rounds=7, random_state=0, **params)
 
 
 def table(n_rows, n_classes):
@@ -18,11 +33,21 @@ def table(n_rows, n_classes):
     signal = X["a"] + X["b"] * X["c"] + rng.normal(size=n_rows)
     X["kind"], X["shop"] = (rng.integers(n, size=n_rows).astype(str) for n in (3, 25))
     X.loc[::7, "b"] = np.nan
-    y = pd.qcut(signal + 2 * (X["kind"] == "1"), n_classes, labels=False)
+    signal += 2 * (X["kind"] == "1")
+    y = pd.qcut(signal, n_classes, labels=False) if n_classes else signal
     return X, y, rng.uniform(0.5, 2, n_rows)
 
 
-@pytest.mark.parametrize(("n_rows", "n_classes"), [(300, 2), (300, 3), (9000, 2), (1500, 4)])
+@pytest.mark.parametrize(
+    ("n_rows", "n_classes"),
+    [
+        (300, 2),
+        (300, 3),
+        (300, 0),
+        (1500, 4),
+        *(pytest.param(9000, n, marks=pytest.mark.slow) for n in (0, 2)),
+    ],
+)
 def test_every_call_in_a_fit_agrees_with_numpy(monkeypatch, n_rows, n_classes):
     X, y, weights = table(n_rows, n_classes)
     names = {name for name in vars(_reference) if hasattr(vars(_kernels).get(name), "py_func")}
@@ -44,19 +69,29 @@ def test_every_call_in_a_fit_agrees_with_numpy(monkeypatch, n_rows, n_classes):
 
     for name in names:
         monkeypatch.setattr(_kernels, name, checked(name, getattr(_kernels, name)))
-    FourierBoostClassifier(max_rounds=7, max_depth=3, random_state=0).fit(X, y, weights)
-    assert names - called == {"softmax" if n_classes == 2 else "logistic"}
+    booster(n_classes, max_depth=3).fit(X, y, weights)
+    unused = {0: {"logistic", "softmax", *LOG_LOSS}, 2: {"softmax", *SQUARED_LOSS}}
+    assert names - called == unused.get(n_classes, {"logistic", *SQUARED_LOSS})
 
 
-@pytest.mark.parametrize("n_classes", [2, 3])
+@pytest.mark.parametrize("n_classes", [0, 2, 3])
 def test_both_solvers_give_one_model(n_classes):
     X, y, weights = table(200, n_classes)
     fast, plain = (
-        FourierBoostClassifier(max_rounds=7, solver=solver, random_state=0).fit(X, y, weights)
-        for solver in ("numba", "numpy")
+        booster(n_classes, solver=solver).fit(X, y, weights) for solver in ("numba", "numpy")
     )
     np.testing.assert_allclose(fast.oof_loss_, plain.oof_loss_, atol=1e-4)
-    np.testing.assert_allclose(fast.predict_proba(X), plain.predict_proba(X), atol=1e-3)
+    method = "predict_proba" if n_classes else "predict"
+    np.testing.assert_allclose(getattr(fast, method)(X), getattr(plain, method)(X), atol=1e-3)
+
+
+def test_a_full_step_on_levels_gives_each_its_ridge_estimate():
+    rng = np.random.default_rng(0)
+    boxes, y, weights = rng.integers(5, size=60), rng.normal(size=60), rng.uniform(1, 2, 60)
+    heights = np.empty(5)
+    _reference.squared_box_heights(boxes, weights * y, weights, 1.0, 4.0, heights)
+    ridge = Ridge(4.0, fit_intercept=False).fit(np.eye(5)[boxes], y, weights)
+    np.testing.assert_allclose(heights, ridge.coef_)
 
 
 @pytest.mark.parametrize("loops", [_kernels, _reference])

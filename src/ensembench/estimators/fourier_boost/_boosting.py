@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ensembench.estimators.fourier_boost._directions import Directions, Usage, measure_usage
+from ensembench.estimators.fourier_boost._losses import Loss
 from ensembench.estimators.fourier_boost._state import State
 from ensembench.estimators.fourier_boost._types import Array
 from ensembench.estimators.fourier_boost._views import MAX_INDICATORS, Category, Encoder
@@ -21,6 +22,9 @@ BANDS = {
     "high": (1.0, 6.0),
 }
 FAMILIES = ("windows", *BANDS, "levels")
+# Only a blend's boosters have the rest. Focused waves keep closer to the learned directions.
+FOCUSED_BANDS = {"focused_middle": (0.4, 2.0), "focused_high": (1.0, 6.0)}
+SHALLOW_DEPTH = 3
 
 Round = Waves | Windows | Levels
 
@@ -35,6 +39,17 @@ class Settings(NamedTuple):
     max_depth: int
     families: Sequence[str]
     learn_directions: bool
+    sampling: float = 1  # Multiplies the number of rows that a tree is grown on.
+
+
+class Boosted(NamedTuple):
+    """A fitted booster."""
+
+    rounds: list[Round]  # Up to the lowest out-of-fold loss.
+    families: list[str]  # Of every round tried.
+    losses: list[float]  # Before the first round, and after every round tried.
+    held_out_scores: Array  # Outputs × rows.
+    column_shares: Array  # The share of each of the encoder's columns in what was gained.
 
 
 class Bandit:
@@ -62,50 +77,53 @@ class Booster:
     """Adds rounds to the five fold models until their out-of-fold loss stops falling."""
 
     def __init__(
-        self, state: State, encoder: Encoder, settings: Settings, rng: np.random.Generator
-    ) -> None:
-        self.state, self.encoder, self.settings, self.rng = state, encoder, settings, rng
+        self, state: State, loss: Loss, encoder: Encoder, settings: Settings,
+        rng: np.random.Generator,
+    ) -> None:  # fmt: skip
+        self.state, self.loss, self.encoder = state, loss, encoder
+        self.settings, self.rng = settings, rng
         self.rounds: list[Round] = []
         self.families: list[str] = []
-        self.losses = [state.refresh()]
+        self.losses = [loss.refresh(state)]
         self.n_kept = 0
         self.held_out_scores = state.held_out_scores()
         self._column_shares: dict[int, Array] = {}  # Of each round of boxes.
 
-    def run(self) -> None:
+    def run(self) -> Boosted:
+        if arms := self._arms():
+            self._boost(arms)
+        shares = self._usage(self.n_kept).by_column(self.encoder)
+        kept = self.rounds[: self.n_kept]
+        return Boosted(kept, self.families, self.losses, self.held_out_scores, shares)
+
+    def _boost(self, arms: list[tuple[str, int]]) -> None:
         state, settings, losses = self.state, self.settings, self.losses
-        arms = self._arms()
-        if not arms:
-            return
         bandit = Bandit(len(arms), self.rng)
         directions = Directions(self.encoder, settings.n_frequencies, self.rng)
-        grower = WindowGrower(state, self.encoder, settings.max_depth, self.rng)
+        grower = WindowGrower(state, self.loss, self.encoder, settings.sampling, self.rng)
         patience = max(settings.patience, len(arms))
         next_lesson = 6
         for done in range(settings.max_rounds):
             if done == next_lesson:
                 next_lesson *= 2
                 if settings.learn_directions and self._can_learn():
-                    directions.learn(self.usage(done))
+                    directions.learn(self._usage(done))
 
             arm = bandit.choose()
             family, column = arms[arm]
             self.rounds.append(self._fit_round(family, column, directions, grower))
             self.families.append(family)
-            losses.append(state.refresh())
+            losses.append(self.loss.refresh(state))
             bandit.reward(arm, losses[-2] - losses[-1])
 
             if losses[-1] < losses[self.n_kept]:
                 self.n_kept, self.held_out_scores = done + 1, state.held_out_scores()
             best = losses[self.n_kept]
-            # The first loss sets a floor, or separable classes would never stop.
-            if (
-                done >= patience
-                and min(losses[:-patience]) - best <= 1e-3 * best + 2e-4 * losses[0]
-            ):
+            least = 1e-3 * best + self.loss.least_gain * losses[0]
+            if done >= patience and min(losses[:-patience]) - best <= least:
                 break
 
-    def usage(self, n_rounds: int) -> Usage:
+    def _usage(self, n_rounds: int) -> Usage:
         """How much the first rounds use each input."""
         waves, wave_gain, box_gains = [], 0.0, np.zeros(len(self.encoder.columns))
         for t, found in enumerate(self.rounds[:n_rounds]):
@@ -122,8 +140,8 @@ class Booster:
     def _arms(self) -> list[tuple[str, int]]:
         """Each family once, and "levels" once for each category that has many."""
         columns, arms = self.encoder.columns, []
-        for family in FAMILIES if columns else ():
-            if family in self.settings.families and family != "levels":
+        for family in ("windows", "shallow_windows", *BANDS, *FOCUSED_BANDS):
+            if columns and family in self.settings.families:
                 arms.append((family, -1))
         if "levels" in self.settings.families:
             for j, column in enumerate(columns):
@@ -138,28 +156,33 @@ class Booster:
         that trace counts, it passes for progress and never lets them stop.
         """
         rows_per_input = self.state.n_rows / len(self.encoder.owners)
-        gained, left = self.losses[0] - self.losses[-1], self.losses[-1]
+        gained, left = self.loss.progress(self.losses[0], self.losses[-1])
         return gained * rows_per_input > 2 and left * rows_per_input > 8
 
     def _fit_round(
         self, family: str, column: int, directions: Directions, grower: WindowGrower
     ) -> Round:
         rate, penalty = float(self.settings.learning_rate), float(self.settings.reg_lambda)
-        if family in BANDS:
-            low, high = (self.settings.frequency_scale * end for end in BANDS[family])
+        if band := (BANDS | FOCUSED_BANDS).get(family):
+            low, high = (self.settings.frequency_scale * end for end in band)
             if family == "column":
                 frequencies = directions.draw_on_columns(low, high)
             else:
-                frequencies = directions.draw_dense(low, high, on_ranks=family == "rank")
-            return fit_waves(self.state, frequencies, rate, penalty, self.rng)
+                frequencies = directions.draw_dense(
+                    low, high, on_ranks=family == "rank", focused=family in FOCUSED_BANDS
+                )
+            return fit_waves(self.state, self.loss, frequencies, rate, penalty, self.rng)
 
         # A row lies in one box but under all the waves, so boxes need less restraint.
         rate, penalty = 2.5 * rate, penalty / 4
         found: Round
-        if family == "windows":
-            found, gains = grower.fit(rate, penalty)
-        else:
-            found = fit_levels(self.state, column, rate, 2 * penalty)
+        if family == "levels":
+            found = fit_levels(self.state, self.loss, column, rate, 2 * penalty)
             gains = np.arange(len(self.encoder.columns)) == column
+        else:
+            depth = self.settings.max_depth
+            if family == "shallow_windows":
+                depth = min(depth, SHALLOW_DEPTH)
+            found, gains = grower.fit(depth, rate, penalty)
         self._column_shares[len(self.rounds)] = gains / (gains.sum() + 1e-30)
         return found

@@ -62,15 +62,18 @@ class Directions:
         n_columns = len(encoder.columns)
         self.chances = np.full(n_columns, 1 / n_columns)
         self.lines = np.arange(len(encoder.owners))
-        self.root: Array | None = None  # The square root of the covariance on `lines`.
+        # The square roots of two covariances on `lines`.
+        self.root: Array | None = None
+        self.focused_root: Array | None = None
 
-    def draw_dense(self, low: float, high: float, on_ranks: bool) -> Frequencies:
+    def draw_dense(self, low: float, high: float, on_ranks: bool, focused: bool) -> Frequencies:
         """Gaussian frequencies, of one length between `low` and `high` on average."""
         encoder, lines = self.encoder, self.lines
         if len(lines) > DENSE_LINES:
             lines = self._pick_lines(1 / encoder.widths[encoder.owners])
         turns = self.rng.standard_normal((self.n_waves, len(lines)))
-        turns = turns / math.sqrt(len(lines)) if self.root is None else turns @ self.root
+        root = self.focused_root if focused else self.root
+        turns = turns / math.sqrt(len(lines)) if root is None else turns @ root
         turns *= low * (high / low) ** self.rng.random() / TURN
         owners, lines = encoder.owners[lines], len(encoder.columns) + lines
         if on_ranks:
@@ -96,6 +99,8 @@ class Directions:
         slopes = usage.slopes[self.lines]
         values, vectors = np.linalg.eigh(slopes @ slopes.T + np.diag(diagonal[self.lines]))
         self.root = (vectors * np.sqrt(_with_uniform(np.cbrt(np.abs(values))))) @ vectors.T
+        focused = np.abs(values) ** 0.7
+        self.focused_root = (vectors * np.sqrt(focused / focused.sum())) @ vectors.T
 
     def _pick_lines(self, chances: Array) -> Array:
         """Draw without replacement: the first of exponential clocks to ring."""

@@ -161,6 +161,34 @@ def softmax(
 
 
 @_kernel
+def squared(
+    scores: Array, y: Array, weights: Array, trains: Array, held_out: Array, start: int,
+    residuals: Array, curvature: Array, errors: Array,
+) -> None:  # fmt: skip
+    target, weight, fold, h = y[start:], weights[start:], held_out[start:], curvature[start:]
+    for model in range(len(scores)):
+        score, seen = scores[model, 0, start:], trains[model, start:]
+        residual = residuals[model, 0, start:]
+        for i in range(len(errors)):
+            error, w = target[i] - score[i], weight[i] * f32(seen[i])
+            residual[i] = w * error
+            h[i] += w
+            errors[i] += f32(fold[i] == model) * error * error
+
+
+@_summing_kernel
+def squared_sizes(residuals: Array, weights: Array) -> Array:
+    squares, total = 0.0, 1e-30
+    for i in range(len(residuals)):
+        squares += residuals[i] * residuals[i]
+        total += weights[i] * weights[i]
+    sizes, mean = np.empty(len(residuals), f32), f32(squares / total)
+    for i in range(len(residuals)):
+        sizes[i] = np.sqrt(residuals[i] * residuals[i] + mean * weights[i] * weights[i])
+    return sizes
+
+
+@_kernel
 def sample_rows(sizes: Array, step: float, offset: float) -> Array:
     rows = np.empty(len(sizes), np.uint32)
     # In whole numbers, the running sum is exact and its carry needs no branch.
@@ -185,6 +213,18 @@ def split_terms(residuals: Array, weights: Array, rows: Array, step: float, scal
         terms[i, 0] = scale * factor * curvature
         for k in range(len(residuals)):
             terms[i, 1 + k] = factor * residuals[k, rows[i]]
+    return terms
+
+
+@_kernel
+def squared_split_terms(
+    residuals: Array, weights: Array, sizes: Array, rows: Array, step: float
+) -> Array:
+    terms = np.empty((len(rows), 2), f32)
+    for i in range(len(rows)):
+        factor = max(step / sizes[rows[i]], 1.0)
+        terms[i, 0] = factor * weights[rows[i]]
+        terms[i, 1] = factor * residuals[rows[i]]
     return terms
 
 
@@ -314,6 +354,18 @@ def box_heights(
         for box in range(len(sums)):
             newton = sums[box, 0] / (sums[box, 1] + penalty)
             heights[k, box] = rate * min(max(newton, -MAX_STEP), MAX_STEP)
+
+
+@_kernel
+def squared_box_heights(
+    boxes: Array, residuals: Array, weights: Array, rate: float, penalty: float, heights: Array
+) -> None:
+    sums = np.zeros((len(heights), 2))
+    for i in range(len(boxes)):
+        sums[boxes[i], 0] += residuals[i]
+        sums[boxes[i], 1] += weights[i]
+    for box in range(len(sums)):
+        heights[box] = rate * sums[box, 0] / (sums[box, 1] + penalty)
 
 
 @_kernel

@@ -48,6 +48,26 @@ def softmax(
 logistic = softmax
 
 
+def squared(
+    scores: Array, y: Array, weights: Array, trains: Array, held_out: Array, start: int,
+    residuals: Array, curvature: Array, errors: Array,
+) -> None:  # fmt: skip
+    """Set the residuals; add the curvature, and each row's held-out squared error."""
+    rows = slice(start, start + len(errors))
+    for model, own in enumerate(scores[:, 0, rows].astype(np.float64)):
+        w = weights[rows] * trains[model, rows]
+        residuals[model, 0, rows] = w * (y[rows] - own)
+        curvature[rows] += w
+        errors += (held_out[rows] == model) * (y[rows] - own) ** 2
+
+
+def squared_sizes(residuals: Array, weights: Array) -> Array:
+    """What rows are sampled by: w √(e² + the mean e²), so that well-fitted rows have a chance."""
+    mean = (residuals**2).sum() / ((weights**2).sum() + 1e-30)
+    sizes: Array = np.sqrt(residuals**2 + mean * weights**2)
+    return sizes
+
+
 def sample_rows(sizes: Array, step: float, offset: float) -> Array:
     """Systematic sampling: each row has the chance size / step, or 1 if that is more."""
     ticks = np.minimum(sizes * np.float32(2**24 / step), 2**24).astype(np.int64)
@@ -62,6 +82,14 @@ def split_terms(residuals: Array, weights: Array, rows: Array, step: float, scal
     curvature = scale * (sizes * np.maximum(1 - sizes / weights[rows], 1e-6)).sum(axis=0)
     terms = np.vstack([curvature, own]) * np.maximum(step / sizes.sum(axis=0), 1)
     return np.ascontiguousarray(terms.T, dtype=np.float32)
+
+
+def squared_split_terms(
+    residuals: Array, weights: Array, sizes: Array, rows: Array, step: float
+) -> Array:
+    """For each sampled row its weight, then its residual, both divided by its chance."""
+    terms = np.c_[weights[rows], residuals[rows]] * np.maximum(step / sizes[rows], 1)[:, None]
+    return np.ascontiguousarray(terms, dtype=np.float32)
 
 
 def grow(
@@ -127,6 +155,14 @@ def box_heights(
         curvature = np.abs(residual) * (1 - np.abs(residual) / weights)
         gradient, hessian = (np.bincount(boxes, a, heights.shape[1]) for a in (residual, curvature))
         heights[k] = rate * np.clip(gradient / (hessian + penalty), -MAX_STEP, MAX_STEP)
+
+
+def squared_box_heights(
+    boxes: Array, residuals: Array, weights: Array, rate: float, penalty: float, heights: Array
+) -> None:
+    """Each box's weighted mean error, shrunk by the penalty."""
+    gradient, hessian = (np.bincount(boxes, a, len(heights)) for a in (residuals, weights))
+    heights[:] = rate * gradient / (hessian + penalty)
 
 
 def add_heights(boxes: Array, heights: Array, scores: Array) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.linalg.lapack import dposv
 
 from ensembench.estimators.fourier_boost._folds import N_FOLDS
+from ensembench.estimators.fourier_boost._losses import Loss
 from ensembench.estimators.fourier_boost._state import State, blocks
 from ensembench.estimators.fourier_boost._types import Array
 from ensembench.estimators.fourier_boost._views import Views
@@ -43,10 +44,14 @@ class Waves(NamedTuple):
         every = np.arange(len(features))
         kernels.add_product(self.amplitudes, every, features, 0, scores, 0, scores.shape[1])
 
+    def scaled(self, factor: float) -> "Waves":
+        return self._replace(amplitudes=factor * self.amplitudes)
+
 
 def fit_waves(
-    state: State, frequencies: Frequencies, rate: float, penalty: float, rng: np.random.Generator
-) -> Waves:
+    state: State, loss: Loss, frequencies: Frequencies, rate: float, penalty: float,
+    rng: np.random.Generator,
+) -> Waves:  # fmt: skip
     """Step every fold model, with one Hessian for all models and classes."""
     inputs, kernels, keep = state.views.inputs, state.kernels, state.n_rows <= KEPT_ROWS
     residuals = state.residuals.reshape(-1, state.n_rows)
@@ -59,7 +64,7 @@ def fit_waves(
         return kernels.project(residuals, rows.start, features)  # type: ignore[no-any-return]
 
     gradients = sum(state.each(gradient, blocks(state.n_rows)))
-    hessian = _hessian(state, frequencies, penalty, rng)
+    hessian = _hessian(state, frequencies, loss.output_share / N_FOLDS, penalty, rng)
     steps = (rate * dposv(hessian, gradients, lower=True)[1].T).astype(np.float32, order="C")
 
     def step(rows: slice) -> None:
@@ -75,9 +80,8 @@ def fit_waves(
 
 
 def _hessian(
-    state: State, frequencies: Frequencies, penalty: float, rng: np.random.Generator
+    state: State, frequencies: Frequencies, scale: float, penalty: float, rng: np.random.Generator
 ) -> Array:
-    scale = state.output_share / N_FOLDS
     if state.n_rows <= HESSIAN_ROWS:
         weighted = state.buffers[0] * np.sqrt(state.curvature)
     else:

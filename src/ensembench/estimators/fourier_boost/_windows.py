@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ensembench.estimators.fourier_boost._folds import N_FOLDS
+from ensembench.estimators.fourier_boost._losses import Loss
 from ensembench.estimators.fourier_boost._state import State
 from ensembench.estimators.fourier_boost._types import Array
 from ensembench.estimators.fourier_boost._views import Encoder, Views
@@ -22,6 +23,9 @@ class Windows(NamedTuple):
         for cuts, heights in zip(self.cuts, self.heights, strict=True):
             kernels.add_heights(kernels.locate(views.bins, cuts), heights, scores)
 
+    def scaled(self, factor: float) -> "Windows":
+        return self._replace(heights=factor * self.heights)
+
 
 class Levels(NamedTuple):
     column: int
@@ -29,6 +33,9 @@ class Levels(NamedTuple):
 
     def add_to(self, scores: Array, views: Views, kernels: ModuleType) -> None:
         kernels.add_heights(views.inputs[self.column].astype(np.uint16), self.heights, scores)
+
+    def scaled(self, factor: float) -> "Levels":
+        return self._replace(heights=factor * self.heights)
 
 
 class WindowGrower:
@@ -39,32 +46,30 @@ class WindowGrower:
     """
 
     def __init__(
-        self, state: State, encoder: Encoder, depth: int, rng: np.random.Generator
+        self, state: State, loss: Loss, encoder: Encoder, sampling: float, rng: np.random.Generator
     ) -> None:
-        self.state, self.encoder, self.depth, self.rng = state, encoder, depth, rng
+        self.state, self.loss, self.encoder, self.rng = state, loss, encoder, rng
         self.gains = np.full((N_FOLDS, len(encoder.columns)), 1e-12)
-        self.n_sampled = min(max(0.3 * state.n_rows, 40), 40 * math.sqrt(state.n_rows))
+        self.n_sampled = sampling * min(max(0.3 * state.n_rows, 40), 40 * math.sqrt(state.n_rows))
 
-    def fit(self, rate: float, penalty: float) -> tuple[Windows, Array]:
+    def fit(self, depth: int, rate: float, penalty: float) -> tuple[Windows, Array]:
         """Step every fold model. Also return what each column's cuts gained."""
         state, encoder, kernels = self.state, self.encoder, self.state.kernels
-        cuts = np.zeros((N_FOLDS, 2**self.depth, 3), dtype=np.int32)
-        heights = np.empty((N_FOLDS, state.n_outputs, 2**self.depth), dtype=np.float32)
+        cuts = np.zeros((N_FOLDS, 2**depth, 3), dtype=np.int32)
+        heights = np.empty((N_FOLDS, state.n_outputs, 2**depth), dtype=np.float32)
         gains = np.zeros_like(self.gains)
-        candidates, offsets = self._candidates(), self.rng.random(N_FOLDS).tolist()
+        candidates, offsets = self._candidates(depth), self.rng.random(N_FOLDS).tolist()
 
         def step(model: int) -> None:
-            residuals, offset = state.residuals[model], offsets[model]
-            sizes = np.abs(residuals[0]) if len(residuals) == 1 else np.abs(residuals).sum(axis=0)
-            spacing = max(float(sizes.sum()) / self.n_sampled, 1e-20)
-            rows = kernels.sample_rows(sizes, spacing, offset)
-            terms = kernels.split_terms(residuals, state.weights, rows, spacing, state.output_share)
+            offset = offsets[model]
+            rows, terms = self.loss.sample(state, model, self.n_sampled, offset)
             kernels.grow(
                 state.views.bins, encoder.n_bins, encoder.ordered, rows, terms, candidates[model],
                 int(offset * 2**20), penalty, cuts[model], gains[model],
             )  # fmt: skip
             boxes = kernels.locate(state.views.bins, cuts[model])
-            _step_boxes(state, model, boxes, rate, penalty, heights[model])
+            self.loss.box_heights(state, model, boxes, rate, penalty, heights[model])
+            kernels.add_heights(boxes, heights[model], state.scores[model])
 
         list(state.each(step, range(N_FOLDS)))
         self.gains += gains
@@ -72,27 +77,21 @@ class WindowGrower:
         heights *= state.folds.shares[:, None, None]
         return Windows(cuts[used], heights[used]), gains.sum(axis=0)
 
-    def _candidates(self) -> Array:
+    def _candidates(self, depth: int) -> Array:
         """Models × depth × the columns to try there, leaning to those whose cuts have gained."""
         n_columns = self.gains.shape[1]
         strengths = np.sqrt(self.gains)
         chances = strengths / strengths.sum(axis=1, keepdims=True) + 0.25 / n_columns
-        clocks = self.rng.standard_exponential((N_FOLDS, self.depth, n_columns)) / chances[:, None]
+        clocks = self.rng.standard_exponential((N_FOLDS, depth, n_columns)) / chances[:, None]
         return np.ascontiguousarray(clocks.argsort()[..., : math.ceil(n_columns**0.65)])
 
 
-def fit_levels(state: State, column: int, rate: float, penalty: float) -> Levels:
+def fit_levels(state: State, loss: Loss, column: int, rate: float, penalty: float) -> Levels:
     """Step every fold model on all the levels of a category at once."""
     codes = state.views.inputs[column].astype(np.uint16)
     # One more, for the code of unseen levels, which may not occur here.
     heights = np.empty((N_FOLDS, state.n_outputs, int(codes.max()) + 2), dtype=np.float32)
     for model in range(N_FOLDS):
-        _step_boxes(state, model, codes, rate, penalty, heights[model])
+        loss.box_heights(state, model, codes, rate, penalty, heights[model])
+        state.kernels.add_heights(codes, heights[model], state.scores[model])
     return Levels(column, np.tensordot(state.folds.shares, heights, 1).astype(np.float32))
-
-
-def _step_boxes(
-    state: State, model: int, boxes: Array, rate: float, penalty: float, heights: Array
-) -> None:
-    state.kernels.box_heights(boxes, state.residuals[model], state.weights, rate, penalty, heights)
-    state.kernels.add_heights(boxes, heights, state.scores[model])
