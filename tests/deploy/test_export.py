@@ -1,4 +1,4 @@
-"""From a table to a decision: `compare`, `export`, `predict` and `to_sklearn`."""
+"""From a table to a decision: `compare`, `export` and `predict`."""
 
 import io
 import json
@@ -92,7 +92,7 @@ def test_predict_gives_the_models_answers_however_the_file_was_saved(project, pr
     assert list(answers.columns) == ["id", "prediction", "p_stayed", "p_churned"]
     assert answers["id"].tolist() == rows["id"].tolist()
     assert answers["prediction"].tolist() == model.predict(rows).tolist()
-    assert answers.iloc[:, 2:].to_numpy() == pytest.approx(model.predict_proba(rows))
+    assert answers[["p_churned", "p_stayed"]].to_numpy() == pytest.approx(model.predict_proba(rows))
     shuffled = rows[["noise", "spend", "id", "plan"]]
     again = predict(shuffled, "--keep", "id", sep=";", decimal=",", encoding="utf-16")[1]
     assert again.equals(answers)
@@ -151,16 +151,12 @@ def test_a_model_of_a_later_release_is_refused_in_words(project, cli):
 
 @pytest.mark.usefixtures("no_workers")
 @pytest.mark.parametrize("name", ["ensemble", "svm_linear"])
-def test_to_sklearn_has_sorted_classes_and_works_in_scikit_learn(project, cli, name):
-    status, _, err = cli("export", project / "results/churn", "--model", name, "-o", "m.joblib")
-    assert (status, "to_sklearn()" in err) == (0, True)
-    model, rows = joblib.load("m.joblib"), customers()
-    X, y, plain = rows[["plan", "spend", "noise"]], rows["status"], model.to_sklearn()
-    assert (list(model.classes_), list(plain.classes_)) == (
-        ["stayed", "churned"],
-        ["churned", "stayed"],
-    )
-    auc = roc_auc_score(y == "churned", model.predict_proba(X)[:, 1])
+def test_an_exported_model_has_sorted_classes_and_works_in_scikit_learn(project, cli, name):
+    assert cli("export", project / "results/churn", "--model", name, "-o", "m.joblib")[0] == 0
+    plain, rows = joblib.load("m.joblib"), customers()
+    X, y = rows[["plan", "spend", "noise"]], rows["status"]
+    assert list(plain.classes_) == ["churned", "stayed"]
+    auc = roc_auc_score(y, plain.predict_proba(X)[:, 1])
     assert get_scorer("roc_auc")(plain, X, y) == pytest.approx(auc)
     assert auc > 0.9
     found = permutation_importance(plain, X, y, scoring="neg_log_loss", n_repeats=1, random_state=0)

@@ -7,7 +7,6 @@ from pathlib import Path
 import click
 
 from ensembench.cli.options import jobs_option
-from ensembench.core.errors import InputError
 
 
 @click.command(short_help="Save a tuned model that predicts from raw rows.")
@@ -17,7 +16,7 @@ from ensembench.core.errors import InputError
 @click.option("--strategy", metavar="S", help="[default: the best mean score]")
 @click.option("--output", "-o", type=click.Path(dir_okay=False, path_type=Path),
               help="[default: <dataset>-<model>.joblib]")  # fmt: skip
-@click.option("--replace", is_flag=True, help="Write over a file that is no exported model.")
+@click.option("--replace", is_flag=True, help="Write over any file, not only an earlier export.")
 @jobs_option
 def command(
     folder: Path,
@@ -35,8 +34,9 @@ def command(
     from ensembench.cli.progress import ShownProgress
     from ensembench.config.schema import folder_name
     from ensembench.core.files import write_atomically
-    from ensembench.deploy.export import choose, export_predictor
-    from ensembench.deploy.predict import is_exported_model
+    from ensembench.deploy.export import choose, export_model
+    from ensembench.deploy.model_file import pickled
+    from ensembench.deploy.outputs import check_replaceable, record_written
     from ensembench.execution.execute import Execution
     from ensembench.results.stored import read_results
 
@@ -48,19 +48,21 @@ def command(
         "importance" in results.manifest["config"] and len(results.manifest["strategies"]) == 1
     )
     output = output or Path(f"{folder_name('-'.join(parts[:2] if unasked else parts))}.joblib")
-    if output.is_file() and output.stat().st_size and not (replace or is_exported_model(output)):
-        raise InputError(f"{output} is no exported model. Name another with -o, or add --replace.")
-    exported = export_predictor(results, cell, Execution(jobs), progress)
-    write_atomically(output, exported.pickled)
-    for note in exported.notes:
+    if not replace:
+        check_replaceable(output, "model")
+    exported = export_model(results, *cell, Execution(jobs), progress)
+    write_atomically(output, pickled(exported.model, exported.codes))
+    record_written(output, "model")
+    final = exported.model.predictor.final
+    for note in final.notes:
         click.echo(f"note: {note}", err=True)
     for warning in exported.warnings:
         progress.warn(warning)
     click.echo(f"Fitted {' + '.join(parts[1:])} on all of {cell[0]}.")
-    click.echo(f"Parameters: {json.dumps(exported.params, ensure_ascii=False)}")
-    if exported.threshold is not None:
+    click.echo(f"Parameters: {json.dumps(final.params, ensure_ascii=False)}")
+    if final.rule.probability is not None:
         positive = results.labels(cell[0])[1]
-        click.echo(f"It says {positive!r} from a probability of {exported.threshold:.3g}.")
+        click.echo(f"It says {positive!r} from a probability of {final.rule.probability:.3g}.")
     click.echo(f"Saved: {output}")
     click.echo(
         f"Next:  ensembench predict {shlex.quote(str(output))} NEW_ROWS.csv -o predictions.csv"

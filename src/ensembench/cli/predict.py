@@ -19,7 +19,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--output", "-o", type=_FILE, help="[default: standard output]")
 @click.option("--keep", multiple=True, callback=comma_list, metavar="A,B",
               help="Columns to copy into the output, such as an id.")  # fmt: skip
-@click.option("--replace", is_flag=True, help="Write over a file that holds no predictions.")
+@click.option("--replace", is_flag=True, help="Write over any file, not only earlier predictions.")
 @layout_options
 def command(
     model: Path,
@@ -36,17 +36,18 @@ def command(
     """
     from ensembench.cli.progress import ShownProgress
     from ensembench.core.files import writing_atomically
-    from ensembench.deploy.predict import holds_predictions, load_model, write_predictions
+    from ensembench.deploy.model_file import load_model
+    from ensembench.deploy.outputs import check_replaceable, record_written
+    from ensembench.deploy.predict import write_predictions
+    from ensembench.tables.wording import counted
 
     if output is not None and output.is_file():
         if any(each.exists() and output.samefile(each) for each in (model, file)):
             raise InputError(f"{output} is an input of this command. Name another file with -o.")
-        if not (replace or holds_predictions(output)):
-            raise InputError(
-                f"{output} holds no predictions. Name another with -o, or add --replace."
-            )
+        if not replace:
+            check_replaceable(output, "predictions")
     layout = {key: given[key] for key in LAYOUT if given[key] is not None}
-    how = (load_model(model), file, keep or [], layout, ShownProgress().warn)
+    how = (load_model(model).predictor, file, keep or [], layout, ShownProgress().warn)
     if output is None:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")
@@ -54,4 +55,5 @@ def command(
         return
     with writing_atomically(output) as out:
         rows = write_predictions(out, *how)
-    click.echo(f"Predicted {rows:,} row{'s' * (rows != 1)}: {output}", err=True)
+    record_written(output, "predictions")
+    click.echo(f"Predicted {counted(rows, 'row')}: {output}", err=True)

@@ -3,12 +3,13 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-import cloudpickle
 import numpy as np
+import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from ensembench.core.errors import InputError, suggest
 from ensembench.deploy.drift import Profile
+from ensembench.deploy.model import ExportedClassifier, ExportedModel
 from ensembench.deploy.predictor import Predictor
 from ensembench.evaluation.final import Final, fit_final, without_oof
 from ensembench.evaluation.splits import check_inner_folds
@@ -24,18 +25,21 @@ from ensembench.experiment.reopen import reopen
 from ensembench.models.fitted import Query
 from ensembench.models.notes import collect_notes, describe_failure
 from ensembench.models.preprocessing import Coding
-from ensembench.models.user_code import UserCode, by_value
+from ensembench.models.user_code import UserCode
 from ensembench.results.store import Store
 from ensembench.results.stored import StoredResults
+from ensembench.tables.schema import Schema
 
 
 @dataclass(frozen=True)
 class Exported:
-    pickled: bytes
-    params: dict[str, Any]
-    # A tuned threshold, as a probability.
-    threshold: float | None
-    notes: list[str]
+    """A fitted model, with what `export` says of it and needs to save it."""
+
+    model: ExportedModel
+    # The dataset, the model's label and the strategy.
+    choice: tuple[str, str, str]
+    # The users' code that it runs.
+    codes: list[UserCode | None]
     warnings: list[str]
 
 
@@ -60,45 +64,53 @@ def choose(
     return best
 
 
-def export_predictor(
-    results: StoredResults, cell: tuple[str, str, str], execution: Execution, progress: Progress
+def export_model(
+    results: StoredResults,
+    dataset: str | None = None,
+    model: str | None = None,
+    strategy: str | None = None,
+    execution: Execution | None = None,
+    progress: Progress | None = None,
 ) -> Exported:
-    dataset, model, strategy = cell
+    """Tune and fit one method on all rows: the best, as far as the arguments leave it open."""
+    dataset, model, strategy = choose(results, dataset, model, strategy)
     experiment = reopen(results, model)
     config = experiment.config
     position = [source.name for source in config.datasets].index(dataset)
     data = plan_data(experiment, position, tuned=False)
     methods = [method for method in plan_methods(experiment)[0] if method.strategy == strategy]
     task = next(t for t in _on_all_rows(data, methods, config.seed) if t.method.model == model)
-    execution = replace(execution, timeout=config.protocol.timeout)
+    execution = replace(execution or Execution(), timeout=config.protocol.timeout)
     try:
-        final = _fit(task, Store(results.folder.parent), execution, progress)
+        final = _fit(task, Store(results.folder.parent), execution, progress or Progress())
     except OSError:
         raise
     except Exception as error:
         cause = error if isinstance(error, InputError) else describe_failure(error)
         raise InputError(f"{model} failed on all of {dataset}: {cause}") from error
+    X, labels = data.dataset.X, data.dataset.labels
     reading = config.datasets[position].model_dump(
         include={"decimal", "missing"}, exclude_none=True
     )
-    if getattr(config.datasets[position], "header", None) == 0:
-        reading["header"] = 0
-    X = data.dataset.X
-    predictor = Predictor(final, Coding.of(X), data.dataset.labels, reading, Profile.of(X))
+    columns = (replace(each, decimal=reading.get("decimal")) for each in Schema.of(X).columns)
+    predictor = Predictor(
+        final=final,
+        coding=Coding.of(X),
+        schema=Schema(tuple(columns), tuple(reading.get("missing", ()))),
+        labels=labels,
+        classes=_as_pandas_reads(labels),
+        header=0 if getattr(config.datasets[position], "header", None) == 0 else None,
+        profile=Profile.of(X),
+    )
     warnings = [
         f"{name} has changed since the run, so its scores are not this model's"
         for name in _changed(results, data, methods)
     ]
-    if list(predictor.classes_) != sorted(predictor.classes_):
-        warnings.append(
-            f"predict_proba's columns are {', '.join(map(repr, data.dataset.labels))}, which is "
-            "not the sorted order that scikit-learn's metrics assume. Use to_sklearn() with those."
-        )
     with collect_notes():
         # So that the helpers which a user's model imports only as it predicts are carried too.
         final.predict(Query(data.table.X[:100]))
-    pickled = _pickle(predictor, [method.recipe.model.code for method in methods])
-    return Exported(pickled, final.params, final.rule.probability, final.notes, warnings)
+    codes = [method.recipe.model.code for method in methods]
+    return Exported(ExportedClassifier(predictor), (dataset, model, strategy), codes, warnings)
 
 
 def _on_all_rows(data: Data, methods: list[Method], seed: int) -> list[Task]:
@@ -137,10 +149,12 @@ def _changed(results: StoredResults, data: Data, methods: list[Method]) -> list[
     return changed
 
 
-def _pickle(predictor: Predictor, codes: list[UserCode | None]) -> bytes:
-    """A user's own code goes into the file, which then loads without it."""
-    try:
-        with by_value(predictor, *codes) as portable:
-            return bytes(cloudpickle.dumps(portable))
-    except Exception as error:
-        raise InputError(f"The model cannot be saved: {describe_failure(error)}") from error
+def _as_pandas_reads(labels: tuple[str, ...]) -> Any:
+    """So that predictions compare equal to the target column of ``pandas.read_csv``."""
+    if sorted(label.lower() for label in labels) == ["false", "true"]:
+        return np.array([label.lower() == "true" for label in labels])
+    numbers = pd.to_numeric(list(labels), errors="coerce")
+    # As numbers, 1.1 and 1.10 would be one class.
+    if np.isfinite(numbers).all() and len(set(numbers)) == len(labels):
+        return numbers
+    return np.array(labels, dtype=object)
