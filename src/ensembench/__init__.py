@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from ensembench.api import Results, load_results, run
     from ensembench.core.errors import InputError
     from ensembench.datasets.catalogue import load_dataset
-    from ensembench.estimators.fourier_boost import FourierBoostClassifier
+    from ensembench.estimators.fourier_boost import FourierBoostClassifier, FourierBoostRegressor
     from ensembench.estimators.landmarks import LandmarkClassifier
     from ensembench.estimators.rff_boost import RFFBoostClassifier
     from ensembench.estimators.rvm import RVMClassifier
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Dataset",
     "FourierBoostClassifier",
+    "FourierBoostRegressor",
     "InputError",
     "LandmarkClassifier",
     "RFFBoostClassifier",
@@ -35,6 +36,7 @@ __all__ = [
 _HOMES = {
     "Dataset": "tables.dataset",
     "FourierBoostClassifier": "estimators.fourier_boost",
+    "FourierBoostRegressor": "estimators.fourier_boost",
     "InputError": "core.errors",
     "LandmarkClassifier": "estimators.landmarks",
     "RFFBoostClassifier": "estimators.rff_boost",

@@ -1,25 +1,21 @@
-"""Running configs from start to report: shared by the Python interface and the command line."""
+"""The Python interface: `run`, `compare`, and the `Results` that both return."""
 
 import os
 import warnings
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from collections.abc import Collection, Mapping
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 import pandas as pd
 
-from ensembench.config.load import ConfigLike, Experiment, load_experiment
+from ensembench.config.load import ConfigLike, read_config
 from ensembench.core.errors import InputError
-from ensembench.execution.execute import Execution, OtherVersions
+from ensembench.execution.execute import OtherVersions
 from ensembench.execution.progress import Progress
-from ensembench.experiment.ownership import check_ownership
-from ensembench.experiment.plan import Selection, make_plan
-from ensembench.experiment.run import Finished, Work, carry_out, plan_work
-from ensembench.experiment.studies.run import check_study_files
-from ensembench.report.folder import check_writable
+from ensembench.experiment.plan import Selection
 from ensembench.results.stored import StoredResults, read_results
-from ensembench.tables.dataset import Dataset
+from ensembench.workflow.steps import Options, complete, draw, open_experiment, prepare, sole_writer
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -90,18 +86,6 @@ def load_results(folder: str | os.PathLike[str]) -> Results:
     return Results._of(read_results(folder))
 
 
-@dataclass(frozen=True)
-class Options:
-    results: Path = Path("results")
-    report: Path | None = None
-    jobs: int | None = None
-    selection: Selection = field(default_factory=Selection)
-    scheduler: str | None = None
-    other_versions: OtherVersions = "stop"
-    reuse: bool = False
-    replace: bool = False
-
-
 def run(
     config: ConfigLike,
     *,
@@ -114,6 +98,7 @@ def run(
     other_versions: OtherVersions = "stop",
     reuse: bool = False,
     replace: bool = False,
+    metric: str | None = None,
 ) -> Results:
     """Run what is not stored yet, write ``results/<name>/``, and return it.
 
@@ -137,6 +122,8 @@ def run(
         Take unchanged cells from the experiment's exports.
     replace : bool, default False
         Consent to replace another experiment of the same name, or files that are not ours.
+    metric : str, optional
+        Tune and rank by this one, and not by the config's.
 
     Returns
     -------
@@ -148,80 +135,38 @@ def run(
     InputError
         For a mistake in the config or the data, before anything is fitted.
     """
-    if jobs is not None and jobs < 1:
-        raise InputError(f"jobs is at least 1, or None for all cores; got {jobs}.")
-    if other_versions not in ("stop", "recompute", "mix"):
-        raise InputError(f"other_versions is 'stop', 'recompute' or 'mix'; got {other_versions!r}.")
-    datasets, models = ([each] if isinstance(each, str) else each for each in (datasets, models))
-    selection = Selection(datasets, models)
-    report_folder = None if report is None else Path(report)
-    options = Options(
-        Path(results), report_folder, jobs, selection, scheduler, other_versions, reuse, replace
-    )
+    selection = Selection(_names(datasets), _names(models))
+    options = _options(results, report, jobs, selection, scheduler, other_versions, reuse, replace)
     progress = _Warnings()
-    done = complete(prepare(load_experiment(config), options, progress), options, progress)
+    work = prepare(open_experiment(read_config(config), options, metric), options, progress)
+    with sole_writer(work, options, progress):
+        done = complete(work, options, progress)
     draw(done, options)
     return Results._of(done.results)
 
 
-def prepare(
-    experiment: Experiment,
-    options: Options,
-    progress: Progress,
-    loaded: dict[str, Dataset] | None = None,
-) -> Work:
-    """Make every check, and find what is left to do. Nothing is fitted or written."""
-    for folder in filter(None, [options.results, options.report]):
-        if blocking := [each for each in (folder, *folder.parents) if each.is_file()]:
-            raise InputError(f"{folder} cannot be a folder, because {blocking[0]} is a file.")
-    plan = make_plan(experiment, loaded)
-    name = experiment.config.name
-    if not options.replace:
-        check_ownership(plan, options.results / name, from_table=loaded is not None)
-    check_study_files(list(experiment.config.studies), options.results / name, options.replace)
-    if options.report is not None:
-        check_writable(options.report, name, options.replace)
-    work = plan_work(
-        plan, options.selection, options.results, options.other_versions, options.reuse
+def _names(given: Collection[str] | None) -> list[str] | None:
+    return None if given is None else [given] if isinstance(given, str) else list(given)
+
+
+def _options(
+    results: str | os.PathLike[str],
+    report: str | os.PathLike[str] | None,
+    jobs: int | None,
+    selection: Selection,
+    scheduler: str | None,
+    other_versions: OtherVersions,
+    reuse: bool,
+    replace: bool,
+) -> Options:
+    if jobs is not None and jobs < 1:
+        raise InputError(f"jobs is at least 1, or None for all cores; got {jobs}.")
+    if other_versions not in ("stop", "recompute", "mix"):
+        raise InputError(f"other_versions is 'stop', 'recompute' or 'mix'; got {other_versions!r}.")
+    folder = None if report is None else Path(report)
+    return Options(
+        Path(results), folder, jobs, selection, scheduler, other_versions, reuse, replace
     )
-    of_studies = [w for s in work.studies for c in s.contenders.values() for w in c.warnings]
-    for warning in (*experiment.warnings, *plan.warnings, *of_studies):
-        progress.warn(warning)
-    for source in experiment.config.datasets:
-        if hasattr(source, "target") and source.name not in (loaded or {}):
-            for caveat in plan.data[source.name].dataset.caveats:
-                progress.warn(f"{source.name}: {caveat}")
-    for (model, strategy), reason in plan.not_applicable.items():
-        progress.say(f"{strategy} is not applicable to {model}, as {reason}; it is left out.")
-    return work
-
-
-def refuse_shared_names(experiments: Iterable[Experiment]) -> None:
-    seen: dict[str, Experiment] = {}
-    for each in experiments:
-        first = seen.setdefault(each.config.name.lower(), each)
-        if first.config != each.config:
-            raise each.origin.error(
-                ("name",),
-                f"{first.origin.name} is also called {each.config.name!r}, and one would replace "
-                "the other's results. Give each its own `name`.",
-            )
-
-
-def complete(work: Work, options: Options, progress: Progress) -> Finished:
-    timeout = work.plan.experiment.config.protocol.timeout
-    execution = Execution(options.jobs, options.scheduler, timeout, options.other_versions == "mix")
-    return carry_out(work, execution, progress)
-
-
-def draw(done: Finished, options: Options) -> Path | None:
-    """Refresh the experiment's part of the report, and return the PDF that holds it."""
-    if options.report is None or not done.exported:
-        return None
-    # Plotting and typesetting libraries are slow to import, and often not wanted.
-    from ensembench.report.build import refresh_report
-
-    return refresh_report(options.results, options.report, done.results.name, options.replace)
 
 
 class _Warnings(Progress):

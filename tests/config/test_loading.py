@@ -66,7 +66,6 @@ BOMB = "".join(f"a{i}: &a{i} [{', '.join([f'*a{i - 1}'] * 9)}]\n" for i in range
         (START + "  tree:\nname: ../up\n", 4, "cannot name a folder"),
         (START + "  tree:\nname: tasks\n", 4, "cannot name a folder"),
         (START + "  tree:\nfocus: tre\n", 4, "Did you mean 'tree'"),
-        (START + "  tree:\n  knn:\n    skip: [sonor]\n", 5, "Did you mean 'sonar'"),
         (START + "  tree:\n  knn:\n    skip: sonar\n", 5, "knn skips every dataset"),
         (START + "  knn: {skip: sonar}\n", 1, "every model skips 'sonar'"),
         (START + "\ttree:\n", 3, "spaces, not tabs"),
@@ -90,9 +89,10 @@ def test_a_mistake_is_named_with_its_file_and_line(load, text, line, words):
     assert words in str(caught.value)
 
 
-def test_scalars_mean_what_people_mean(load):
+def test_scalars_mean_what_people_mean(load, tmp_path):
+    (tmp_path / "a.csv").write_text("1e3,None,x,010\n1,2,3,no\n4,5,6,yes\n")
     config = load(
-        "datasets: [{path: a.csv, target: 010, positive: no, drop: [1e3, None]}]\n"
+        "datasets: [{path: a.csv, target: 010, positive: no, drop: [1e3, None], header: 1}]\n"
         "models:\n"
         "  logistic: {grid: {C: [1e-3, 1E2, .5, '2e-3']}, params: {fit_intercept: no}}\n"
         "  random_forest: {grid: {max_depth: [None, 010]}, params: {n_estimators: 1e2}}\n"

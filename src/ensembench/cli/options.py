@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 if TYPE_CHECKING:
-    from ensembench.api import Options
+    from ensembench.workflow.steps import Options
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -81,8 +81,8 @@ layout_options = together([
 
 
 def read_options(given: dict[str, Any]) -> "Options":
-    from ensembench.api import Options
     from ensembench.experiment.plan import Selection
+    from ensembench.workflow.steps import Options
 
     if given["recompute"] and given["mix_versions"]:
         raise click.UsageError("Choose one of --recompute and --mix-versions.")

@@ -8,41 +8,51 @@ from ensembench.cli.listing import print_listing
 from ensembench.cli.options import read_options, run_options
 
 if TYPE_CHECKING:
-    from ensembench.api import Options
     from ensembench.execution.progress import Progress
-    from ensembench.experiment.run import Work
+    from ensembench.experiment.run import Finished, Work
+    from ensembench.workflow.steps import Options
 
 
 @click.command(short_help="Run the experiments that configs describe.")
 @click.argument("configs", nargs=-1, required=True, metavar="CONFIG...")
+@click.option("--metric", metavar="M", help="Tune and rank by this metric, not the config's.")
 @run_options
-def command(configs: tuple[str, ...], dry_run: bool, **given: Any) -> int:
+def command(configs: tuple[str, ...], metric: str | None, dry_run: bool, **given: Any) -> int:
     """Run what is not stored yet, write results/<name>/, and refresh the report.
 
     CONFIG is a YAML file, or the name of a bundled one such as `quick`. A config that names
     Python code (`use: file.py:Class`) runs that code.
     """
-    from ensembench.api import prepare, refuse_shared_names
     from ensembench.cli.progress import ShownProgress
-    from ensembench.config.load import load_experiment
+    from ensembench.config.load import read_config
+    from ensembench.workflow.steps import (
+        complete,
+        open_experiment,
+        prepare,
+        refuse_shared_names,
+        sole_writer,
+    )
 
     options, progress = read_options(given), ShownProgress()
-    experiments = [load_experiment(config) for config in configs]
+    experiments = [open_experiment(read_config(config), options, metric) for config in configs]
     refuse_shared_names(experiments)
+    status = 0
     # A mistake in the last config should not wait for the first to finish.
-    prepared = [prepare(experiment, options, progress) for experiment in experiments]
-    return max([act_on(each, options, progress, dry_run) for each in prepared])
+    for work in [prepare(experiment, options, progress) for experiment in experiments]:
+        if dry_run:
+            _print_plan(work)
+            continue
+        with sole_writer(work, options, progress):
+            done = complete(work, options, progress)
+        status = max(status, show(done, options, progress))
+    return status
 
 
-def act_on(work: "Work", options: "Options", progress: "Progress", dry_run: bool) -> int:
-    """Run and show one experiment. Returns the exit status."""
-    from ensembench.api import complete, draw
+def show(done: "Finished", options: "Options", progress: "Progress") -> int:
+    """Draw the report and print the results. Returns the exit status."""
+    from ensembench.workflow.steps import draw
 
-    if dry_run:
-        _print_plan(work)
-        return 0
-    done = complete(work, options, progress)
-    footer = [f"Results: {work.folder}"] if done.exported else []
+    footer = [f"Results: {options.results / done.results.name}"] if done.exported else []
     try:
         if pdf := draw(done, options):
             footer.append(f"Report:  {pdf}, and {pdf.with_suffix('.html').name} beside it")

@@ -28,6 +28,7 @@ _FLOAT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _TEXT_KEYS = {
     "name", "description", "focus", "use", "scale", "path", "target", "positive", "drop",
     "groups", "time", "categorical", "missing", "sheet", "separator", "decimal", "encoding", "skip",
+    "trust", "text", "against",
 }  # fmt: skip
 # Under these keys a scalar goes to an estimator, for which the text "no" would be true.
 _PARAMETER_KEYS = {"params", "grid", "space"}

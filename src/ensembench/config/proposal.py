@@ -1,27 +1,25 @@
 """The config that `compare` proposes for a user's table, and why."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from ensembench.config.defaults import default_metric, default_strategies
 from ensembench.config.document import Origin
 from ensembench.config.load import Experiment, experiment_from
 from ensembench.config.schema import folder_name, known_metric, usable_name
 from ensembench.core.errors import InputError, suggest
 from ensembench.core.files import relative_path
-from ensembench.core.metrics import COST, METRICS
+from ensembench.core.metrics import COST
 from ensembench.datasets.sources import FileSource
-from ensembench.models.catalogue import CATALOGUE
+from ensembench.models.catalogue import CATALOGUES, counterpart, why_not_for_task
 from ensembench.models.folds import most_folds
 from ensembench.models.reference import ENSEMBLE
 from ensembench.models.strategies import STRATEGIES
 from ensembench.tables.dataset import Dataset
 
-# The smallest class holds this much of an even share: 30 % of the rows, with two classes.
-BALANCED_FROM = 0.6
 # Past this many rows one pass over the folds is precise enough, and each trial is costly.
 LARGE_FROM = 5_000
 CONFIG_FILE = "config.yaml"
@@ -71,7 +69,7 @@ EFFORTS = {
 
 @dataclass(frozen=True)
 class CompareOptions:
-    """What the command line settles; the rest is chosen for the table."""
+    """What the user settles; the rest is chosen for the table."""
 
     name: str | None = None
     metric: str | None = None
@@ -79,98 +77,109 @@ class CompareOptions:
     models: Sequence[str] | None = None
     strategies: Sequence[str] | None = None
     effort: str = "standard"
+    minutes: float | None = None
+
+
+def costs_of(fp: float | None, fn: float | None) -> dict[str, float] | None:
+    """Both costs, where one that is left out is 1."""
+    if fp is None and fn is None:
+        return None
+    return {"fp": 1.0 if fp is None else float(fp), "fn": 1.0 if fn is None else float(fn)}
 
 
 @dataclass(frozen=True, eq=False)
 class Proposal:
+    """A config for one table, and the reasons for it."""
+
     experiment: Experiment
     data: dict[str, Any]
     reasons: list[str]
+    # The config as it was first proposed, whose trials `with_trials` replaces.
+    whole: dict[str, Any]
+
+    @property
+    def trials(self) -> dict[str, int]:
+        return {name: entry["search"]["trials"] for name, entry in self.data["models"].items()}
+
+    def with_trials(self, trials: dict[str, int], bare: bool = False) -> "Proposal":
+        """The same with other searches. A `bare` one has no ensemble and no importance."""
+        extras = ("ensemble", "importance") if bare else ()
+        data = {key: value for key, value in self.whole.items() if key not in extras}
+        data["models"] = _searches(trials)
+        first = self.experiment
+        experiment = _experiment(data, first.base, first.origin, first.datasets)
+        return replace(self, experiment=experiment, data=data)
 
 
-def propose(
-    source: FileSource, dataset: Dataset, options: CompareOptions, results: Path
-) -> Proposal:
-    name = folder_name(source.name) if options.name is None else usable_name(options.name)
-    folder, effort = (results / name).resolve(), EFFORTS[options.effort]
-    metric, why_metric = _metric(options, dataset)
-    strategies, why_strategies = _strategies(options.strategies, metric, dataset)
-    protocol, why_protocol = _protocol(dataset, effort)
-    trials, why_models = _models(options, len(dataset.y))
-    combines = ENSEMBLE in (options.models or [ENSEMBLE])
+def propose(source: FileSource, dataset: Dataset, asked: CompareOptions, results: Path) -> Proposal:
+    if asked.effort not in EFFORTS:
+        raise InputError(
+            f"--effort: unknown effort {asked.effort!r}. {suggest(asked.effort, EFFORTS)}"
+        )
+    if asked.minutes is not None and not 0 < asked.minutes < math.inf:
+        raise InputError(f"--minutes is a number above 0; got {asked.minutes}.")
+    name = folder_name(source.name) if asked.name is None else usable_name(asked.name)
+    folder = (results / name).resolve()
+    metric, why_metric = _metric(asked, dataset)
+    strategies, why_strategies = _strategies(asked.strategies, metric, dataset)
+    protocol, why_protocol = _protocol(dataset, EFFORTS["quick" if asked.minutes else asked.effort])
+    trials, why_models = _models(asked, dataset)
+    combines = ENSEMBLE in (asked.models or [ENSEMBLE])
     entry = source.model_dump(mode="json", exclude_none=True, exclude={"name"})
     entry["path"] = relative_path(Path(source.path).expanduser(), folder)
     data = {
         "name": name,
         "seed": 0,
         "metric": metric,
-        "costs": options.costs,
-        "datasets": [{**entry, "name": source.name}],
+        "costs": asked.costs,
+        # Said outright, so that this config never resumes an older, unchecked run as it was.
+        "datasets": [{"as_is": False, **entry, "name": source.name}],
         "protocol": protocol,
         "strategies": strategies,
         "ensemble": "greedy" if combines else None,
         "importance": True,
         # Last, so that a line which is added to the file adds a model.
-        "models": {model: {"search": {"trials": count}} for model, count in trials.items()},
+        "models": _searches(trials),
     }
     data = {key: value for key, value in data.items() if value is not None}
-    experiment = experiment_from(data, folder, Origin(source.path), folder / CONFIG_FILE)
-    return Proposal(experiment, data, [why_metric, *why_strategies, why_protocol, *why_models])
+    experiment = _experiment(data, folder, Origin(source.path), {source.name: dataset})
+    return Proposal(
+        experiment, data, [why_metric, *why_strategies, why_protocol, *why_models], data
+    )
 
 
-def _is_balanced(dataset: Dataset) -> bool:
-    sizes = np.bincount(dataset.y)
-    return bool(sizes.min() * len(sizes) / sizes.sum() >= BALANCED_FROM)
+def _searches(trials: dict[str, int]) -> dict[str, Any]:
+    return {model: {"search": {"trials": count}} for model, count in trials.items()}
 
 
-def _metric(options: CompareOptions, dataset: Dataset) -> tuple[str, str]:
-    if options.metric is not None:
-        try:
-            known_metric(options.metric)
-        except InputError as error:
-            raise InputError(f"--metric: {error}") from None
-        if options.metric == COST and not options.costs:
-            raise InputError("--metric cost needs --cost-fp, --cost-fn or both.")
-        return options.metric, f"Metric: {options.metric}, as asked."
-    if costs := options.costs:
-        return COST, (
-            f"Metric: cost per row, where a false {dataset.labels[-1]!r} costs {costs['fp']:g} "
-            f"and a missed one {costs['fn']:g}."
-        )
-    shares = np.bincount(dataset.y) / len(dataset.y)
-    smaller, larger = ("smaller", "larger") if len(shares) == 2 else ("smallest", "largest")
-    rare = f"the {smaller} class holds {shares.min():.1%} of the rows"
-    if _is_balanced(dataset):
-        return "accuracy", f"Metric: accuracy, because {rare}, which is balanced enough."
-    flattered = f"{rare}, so always naming the {larger} one would be {shares.max():.0%} accurate"
-    if len(shares) > 2:
-        return "f1", f"Metric: f1, averaged over the classes, because {rare}."
-    if shares[1] < 0.5:
-        return "f1", f"Metric: f1, because {flattered}."
-    return "mcc", f"Metric: mcc, because {flattered}, and F1 would judge only that larger class."
+def _experiment(
+    data: dict[str, Any], folder: Path, origin: Origin, loaded: dict[str, Dataset]
+) -> Experiment:
+    experiment = experiment_from(data, folder, origin, folder / CONFIG_FILE, loaded)
+    return replace(experiment, proposed=True)
+
+
+def _metric(asked: CompareOptions, dataset: Dataset) -> tuple[str, str]:
+    if asked.metric is None:
+        return default_metric([dataset], asked.costs)
+    try:
+        known_metric(asked.metric)
+    except InputError as error:
+        raise InputError(f"--metric: {error}") from None
+    if asked.metric == COST and not asked.costs:
+        raise InputError("--metric cost needs --cost-fp, --cost-fn or both.")
+    return asked.metric, f"Metric: {asked.metric}, as asked."
 
 
 def _strategies(
     asked: Sequence[str] | None, metric: str, dataset: Dataset
 ) -> tuple[list[str], list[str]]:
-    if asked:
-        for name in asked:
-            if name not in STRATEGIES:
-                hint = suggest(name, STRATEGIES)
-                raise InputError(f"--strategies: unknown strategy {name!r}. {hint}")
-        return list(dict.fromkeys(asked)), []
-    if metric != COST and (METRICS[metric].needs != "labels" or _is_balanced(dataset)):
-        return ["none"], []
-    if metric in ("precision", "recall"):
-        return ["none"], [
-            f"Threshold: not tuned, since {metric} alone is best at an extreme. To weigh the two "
-            "kinds of error, give --cost-fp and --cost-fn."
-        ]
-    usual = "the cut at one half" if len(dataset.labels) == 2 else "the likeliest class"
-    return ["threshold"], [
-        f"Threshold: tuned for {metric} on the inner folds, for every model alike, because "
-        f"{usual} would misjudge them. `--strategies none` keeps it."
-    ]
+    for name in asked or ():
+        if name not in STRATEGIES:
+            raise InputError(
+                f"--strategies: unknown strategy {name!r}. {suggest(name, STRATEGIES)}"
+            )
+    return (list(dict.fromkeys(asked)), []) if asked else default_strategies(metric, [dataset])
 
 
 def _protocol(dataset: Dataset, effort: Effort) -> tuple[dict[str, Any], str]:
@@ -192,20 +201,23 @@ def _protocol(dataset: Dataset, effort: Effort) -> tuple[dict[str, Any], str]:
     return protocol, f"Protocol: {outer}{fewer} to test, 3 folds inside to tune.{more}"
 
 
-def _models(options: CompareOptions, rows: int) -> tuple[dict[str, int], list[str]]:
-    effort, large = EFFORTS[options.effort], rows > LARGE_FROM
-    if options.models:
-        for name in options.models:
-            if name not in (known := [*CATALOGUE, ENSEMBLE]):
+def _models(asked: CompareOptions, dataset: Dataset) -> tuple[dict[str, int], list[str]]:
+    """Each model's trials, and the reasons. Under `minutes` they are only proportions."""
+    effort = EFFORTS["thorough" if asked.minutes else asked.effort]
+    rows, task = len(dataset.y), dataset.task_type.name
+    large, catalogue = rows > LARGE_FROM, CATALOGUES[task]
+    trials = {counterpart(name, task): counts[large] for name, counts in effort.trials.items()}
+    sized = [f"Effort: as many trials as fit in {asked.minutes:g} min."] if asked.minutes else []
+    if asked.models:
+        for name in asked.models:
+            if name not in (known := [*catalogue, ENSEMBLE]) and not why_not_for_task(name, task):
                 raise InputError(f"--models: unknown model {name!r}. {suggest(name, known)}")
         # A named model gets a fair search, however few trials the usual set spares it.
-        named = [name for name in options.models if name != ENSEMBLE]
-        return {
-            n: max(effort.trials.get(n, (0, 0))[large], effort.others[large]) for n in named
-        }, []
-    trials = {name: counts[large] for name, counts in effort.trials.items()}
+        named = [counterpart(name, task) for name in asked.models if name != ENSEMBLE]
+        return {name: max(trials.get(name, 0), effort.others[large]) for name in named}, sized
+    trials = {name: count for name, count in trials.items() if name in catalogue}
     limits = {
-        name: CATALOGUE[name].most_rows or rows if trials[name] else LARGE_FROM for name in trials
+        name: catalogue[name].most_rows or rows if trials[name] else LARGE_FROM for name in trials
     }
     reasons = [
         f"Left out: {name}, which is too slow past {limit:,} rows, and this table has {rows:,}. "
@@ -215,4 +227,4 @@ def _models(options: CompareOptions, rows: int) -> tuple[dict[str, int], list[st
     ]
     kept = {name: count for name, count in trials.items() if limits[name] >= rows}
     summary = f"{len(kept)} models in {sum(kept.values())} trials, and their ensemble"
-    return kept, [f"Effort: {options.effort}, which is {summary}.", *reasons]
+    return kept, [*(sized or [f"Effort: {asked.effort}, which is {summary}."]), *reasons]

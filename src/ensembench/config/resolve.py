@@ -1,6 +1,6 @@
 """Checking a config's models and strategies against the catalogues, before any fit."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,7 +8,9 @@ from typing import Any
 from ensembench.config.document import Origin, Place, as_number
 from ensembench.config.entries import Entry, ModelEntry
 from ensembench.core.errors import InputError, suggest
+from ensembench.core.task_type import TaskName, TaskType
 from ensembench.core.types import Params
+from ensembench.models.catalogue import why_not_for_task
 from ensembench.models.model import Model
 from ensembench.models.notes import collect_notes
 from ensembench.models.reference import ModelReference
@@ -27,10 +29,28 @@ class ResolvedModel:
     warnings: tuple[str, ...]
 
 
-def resolve_model(entry: Entry, base: Path, origin: Origin, place: Place) -> ResolvedModel:
+def resolve_models(
+    entries: Mapping[str, Entry], task_type: TaskType, base: Path, origin: Origin
+) -> tuple[dict[str, ResolvedModel], list[str]]:
+    """The models that apply to the task, and why each of the others does not."""
+    models, left_out, task = {}, [], task_type.name
+    for label, entry in entries.items():
+        if reason := why_not_for_task(entry.use, task):
+            left_out.append(f"{label} is not applicable, as {reason}; it is left out.")
+        else:
+            models[label] = resolve_model(entry, base, origin, ("models", label), task)
+    if entries and not models:
+        raise origin.error(("models",), f"nothing is left to run: {left_out[0]}")
+    return models, left_out
+
+
+def resolve_model(
+    entry: Entry, base: Path, origin: Origin, place: Place, task: TaskName = "classification"
+) -> ResolvedModel:
     """Find the model, give it the default grid if it has none, and check each parameter."""
     try:
-        reference = ModelReference.find(entry.use, base, getattr(entry, "input", None) == "frame")
+        frame = getattr(entry, "input", None) == "frame"
+        reference = ModelReference.find(entry.use, base, frame, task)
         model = reference.load()
         first = {name: value for _, name, value in reversed(list(_settings(entry)))}
         known = _parameter_names(model, first)

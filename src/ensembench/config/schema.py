@@ -8,8 +8,8 @@ from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag,
 from ensembench.config.entries import Entries, Entry, ExperimentEntries, Section, listed
 from ensembench.config.studies import Study
 from ensembench.core.errors import InputError, suggest
-from ensembench.core.metrics import COST, METRICS, Needs
-from ensembench.datasets.sources import Source
+from ensembench.core.metrics import COST, METRICS, REGRESSION_METRICS, Needs
+from ensembench.datasets.sources import Source, Word
 from ensembench.models.preprocessing import Scale
 
 MOST_REPEATS = 1_000
@@ -81,7 +81,7 @@ class MetricEntry(Section):
 
 
 def known_metric(name: str) -> str:
-    if name not in (known := [*METRICS, COST]):
+    if name not in (known := [*METRICS, COST, *REGRESSION_METRICS]):
         raise InputError(f"unknown metric {name!r}. {suggest(name, known)}")
     return name
 
@@ -97,9 +97,14 @@ class Config(Section):
     name: Annotated[str, AfterValidator(usable_name)]
     description: Annotated[str, BeforeValidator(lambda text: "" if text is None else text)] = ""
     seed: Annotated[int, Field(ge=0, le=2**31 - 1_000_000)] = 0
+    # Loading replaces this default by one that suits the datasets.
     metric: Headline = "accuracy"
     costs: Costs | None = None
+    # The results whose protocol, datasets and stored rows the models are run against.
+    against: Word | None = None
     datasets: Annotated[list[Source], BeforeValidator(listed)] = Field(default_factory=list)
+    # Keeps those of the datasets whose classes are so.
+    only: Literal["balanced", "imbalanced"] | None = None
     protocol: Protocol = Protocol()
     models: ExperimentEntries = Field(default_factory=dict)
     ensemble: Literal["greedy"] | None = None

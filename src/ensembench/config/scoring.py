@@ -63,13 +63,14 @@ class Scoring:
         return self.task_type.metrics | {metric.name: metric for metric in more}
 
 
-def resolve_scoring(config: Config, base: Path, origin: Origin) -> Scoring:
+def resolve_scoring(config: Config, task_type: TaskType, base: Path, origin: Origin) -> Scoring:
     costs = (config.costs.fp, config.costs.fn) if config.costs else None
     entry = config.metric
     if entry == COST and costs is None:
         raise origin.error(("metric",), "cost needs the costs, such as `costs: {fp: 1, fn: 5}`.")
+    _check_kind(config, task_type, origin)
     if isinstance(entry, str):
-        return Scoring(entry, costs)
+        return Scoring(entry, costs, task_type=task_type)
     try:
         if ":" not in entry.use:
             raise InputError(f"{entry.use!r} is neither file.py:function nor module:function.")
@@ -81,7 +82,25 @@ def resolve_scoring(config: Config, base: Path, origin: Origin) -> Scoring:
     if _is_taken(name) or not name.isidentifier():
         message = f"{name!r} cannot name a column of scores.csv. Use one word that is not taken."
         raise origin.error(("metric", "name"), message)
-    return Scoring(name, costs, UserMetric(name, entry, code))
+    return Scoring(name, costs, UserMetric(name, entry, code), task_type)
+
+
+def _check_kind(config: Config, task_type: TaskType, origin: Origin) -> None:
+    entry, of_classes = config.metric, task_type is CLASSIFICATION
+    if config.costs and not of_classes:
+        place, what = "costs", "the costs of errors are"
+    elif isinstance(entry, str) and entry not in (*task_type.metrics, COST):
+        place, what = "metric", f"{entry} is"
+    elif isinstance(entry, MetricEntry) and entry.needs != "labels" and not of_classes:
+        place, what = "metric", f"`needs: {entry.needs}` is"
+    else:
+        return
+    other = REGRESSION if of_classes else CLASSIFICATION
+    raise origin.error(
+        (place,),
+        f"{what} for {other.name}, and the target was read as a {task_type.name}. Choose from "
+        f"{', '.join(task_type.metrics)}, or give `task: {other.name}` (--task {other.name}).",
+    )
 
 
 def _is_taken(name: str) -> bool:

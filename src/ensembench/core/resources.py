@@ -1,4 +1,4 @@
-"""Where the bundled configs, data and paper are, in a wheel or in a checkout."""
+"""Where the bundled configs, data, paper and results are, in a wheel or in a checkout."""
 
 from pathlib import Path
 from typing import Literal
@@ -6,6 +6,6 @@ from typing import Literal
 _PACKAGE = Path(__file__).resolve().parent.parent
 
 
-def bundled(folder: Literal["configs", "data", "paper"]) -> Path:
+def bundled(folder: Literal["configs", "data", "paper", "results"]) -> Path:
     installed = _PACKAGE / "_bundled" / folder
     return installed if installed.is_dir() else _PACKAGE.parent.parent / folder

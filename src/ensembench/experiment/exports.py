@@ -1,6 +1,5 @@
 """The rows of results/<name>/: the files from which the report and `verify` work."""
 
-import gzip
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
@@ -26,7 +25,7 @@ Finished = list[tuple[Task, Outcome]]
 
 def cell_tables(plan: Plan, finished: Finished) -> Files:
     """The tables that hold the same bytes on every run."""
-    metrics = plan.experiment.scoring.metrics()
+    metrics, task_type = plan.experiment.scoring.metrics(), plan.experiment.task_type
     good = [(task, outcome) for task, outcome in finished if outcome.status == "ok"]
     rows = {
         "inner_cv.csv.gz": [row for pair in good for row in _inner_rows(*pair)],
@@ -35,8 +34,8 @@ def cell_tables(plan: Plan, finished: Finished) -> Files:
     if budget := [_cell(task) | asdict(step) for task, each in good for step in each.budget]:
         rows["budget.csv.gz"] = budget
     scores = (_score_row(task, outcome, metrics) for task, outcome in finished)
-    files = {"scores.csv": render_table("scores.csv", scores, list(metrics))}
-    return files | {name: render_table(name, each) for name, each in rows.items()}
+    files = {"scores.csv": render_table("scores.csv", scores, list(metrics), task_type)}
+    return files | {name: render_table(name, each, (), task_type) for name, each in rows.items()}
 
 
 def timings_table(finished: Finished) -> bytes:
@@ -45,7 +44,8 @@ def timings_table(finished: Finished) -> bytes:
 
 
 def datasets_table(plan: Plan, names: list[str]) -> bytes:
-    return render_table("datasets.csv", (_dataset_row(plan, name) for name in names), MORE_FACTS)
+    rows = (_dataset_row(plan, name) for name in names)
+    return render_table("datasets.csv", rows, MORE_FACTS, plan.experiment.task_type)
 
 
 def predictions_file(
@@ -54,12 +54,12 @@ def predictions_file(
     """None if they are too many, or if any cell's are not to be had."""
     if len(plan.data) > _MOST_DATASETS or len(plan.tasks) > _MOST_CELLS:
         return None
-    lines = []
+    tests = {}
     for key in dict.fromkeys(task.key for task, outcome in finished if outcome.status == "ok"):
         if (test := test_of(key)) is None:
             return None
-        lines.append(f"{json.dumps({'task': key, **arrays.pack(test)})}\n".encode())
-    return gzip.compress(b"".join(lines), compresslevel=1, mtime=0) if lines else None
+        tests[key] = test
+    return arrays.render_predictions(tests) if tests else None
 
 
 def _cell(task: Task) -> Row:
@@ -97,6 +97,7 @@ def _detail_row(task: Task, outcome: Outcome) -> Row:
         "inner_score": outcome.inner_score,
         "threshold": outcome.threshold,
         "confusion": _json(outcome.confusion),
+        "coverage_by_size": _json(outcome.coverage_by_size),
     }
 
 
@@ -112,21 +113,15 @@ def _timing_row(task: Task, outcome: Outcome) -> Row:
 def _dataset_row(plan: Plan, name: str) -> Row:
     dataset, table = plan.data[name].dataset, plan.data[name].table
     source = next(each for each in plan.experiment.config.datasets if each.name == name)
-    sizes = np.bincount(table.y, minlength=table.n_classes)
     duplicates = dataset.X.set_axis(range(table.X.shape[1]), axis=1).assign(y=table.y).duplicated()
     family = find_entry(source.catalogue).family if isinstance(source, CatalogueSource) else name
-    row = {
+    return dataset.task_type.facts(table.y, dataset.labels) | {
         "dataset": name, "rows": len(table.y), "features": table.X.shape[1],
-        "categorical": len(table.categorical), "minority_share": int(sizes.min()) / len(table.y),
-        "missing_cells": int(np.isnan(table.X).sum()), "duplicate_rows": int(duplicates.sum()),
-        "bundled": isinstance(source, CatalogueSource), "credit": dataset.credit,
-        "caveats": " ".join(dataset.caveats), "checksum": table.checksum,
-        "classes": table.n_classes, "family": family,
+        "categorical": len(table.categorical), "missing_cells": int(np.isnan(table.X).sum()),
+        "duplicate_rows": int(duplicates.sum()), "bundled": isinstance(source, CatalogueSource),
+        "credit": dataset.credit, "caveats": " ".join(dataset.caveats),
+        "checksum": table.checksum, "family": family,
     }  # fmt: skip
-    if table.n_classes == 2:
-        negative, positive = dataset.labels
-        row |= {"positives": int(sizes[1]), "positive_label": positive, "negative_label": negative}
-    return row
 
 
 def _json(value: object) -> str:

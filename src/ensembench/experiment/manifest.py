@@ -1,5 +1,6 @@
 """manifest.json: all that the report and `verify` must know of an experiment, besides its rows."""
 
+from dataclasses import asdict
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -8,11 +9,12 @@ import numpy as np
 
 from ensembench.config.load import Experiment
 from ensembench.core.files import FORMAT, relative_path
+from ensembench.evaluation.recipe import fingerprint
 from ensembench.execution.environment import current_environment, merge
 from ensembench.experiment.exports import Finished
 from ensembench.experiment.ownership import config_name
-from ensembench.experiment.plan import Plan
-from ensembench.models.catalogue import CATALOGUE, ENSEMBLES
+from ensembench.experiment.plan import Data, Plan
+from ensembench.models.catalogue import CATALOGUES, ENSEMBLES
 from ensembench.models.reference import ENSEMBLE, ModelReference
 from ensembench.models.strategies import STRATEGIES
 from ensembench.results.studies import describe_metric
@@ -23,7 +25,9 @@ def describe(plan: Plan, finished: Finished, folder: Path) -> dict[str, Any]:
     good = [(task, outcome) for task, outcome in finished if outcome.status == "ok"]
     config = _config(experiment)
     references = experiment.references | (
-        {ENSEMBLE: ModelReference(ENSEMBLE)} if "ensemble" in config else {}
+        {ENSEMBLE: ModelReference(ENSEMBLE, task=experiment.task_type.name)}
+        if "ensemble" in config
+        else {}
     )
     manifest = {
         "format": FORMAT,
@@ -32,6 +36,7 @@ def describe(plan: Plan, finished: Finished, folder: Path) -> dict[str, Any]:
         "complete": len(finished) == len(plan.tasks),
         "config": config,
         "config_file": config_name(experiment, folder),
+        "task": experiment.task_type.name,
         "metric": experiment.scoring.headline,
         "metrics": {k: describe_metric(m) for k, m in experiment.scoring.metrics().items()},
         "models": {
@@ -54,18 +59,32 @@ def describe(plan: Plan, finished: Finished, folder: Path) -> dict[str, Any]:
         "data": {name: data.table.checksum for name, data in plan.data.items()},
         "labels": {name: data.dataset.labels for name, data in plan.data.items()},
         "splits": {name: len(data.splits) for name, data in plan.data.items()},
+        "split_checksums": {name: split_checksum(data) for name, data in plan.data.items()},
         "environment": merge([each.environment for _, each in good] or [current_environment()]),
     }
+    datasets = {name: data.dataset for name, data in plan.data.items()}
     optional = {
+        "schemas": {name: each.schema.to_json() for name, each in datasets.items() if each.schema},
+        "findings": {
+            name: list(map(asdict, each.findings))
+            for name, each in datasets.items()
+            if each.findings
+        },
+        "begun_unchecked": experiment.begun_unchecked,
         "sources": {task.key: outcome.sources for task, outcome in good if outcome.sources},
         "unlabelled_rows": {
             name: np.setdiff1d(np.arange(kept[-1]), kept).tolist()
             for name, data in plan.data.items()
             if (kept := data.dataset.rows) is not None
         },
-        "config_folder": _names_a_file(config) and relative_path(experiment.base, folder),
+        "config_folder": (_names_a_file(config) or "against" in config)
+        and relative_path(experiment.base, folder),
     }
     return manifest | {name: value for name, value in optional.items() if value}
+
+
+def split_checksum(data: Data) -> str:
+    return fingerprint(data.split_fingerprints)[:32]
 
 
 def _config(experiment: Experiment) -> dict[str, Any]:
@@ -95,7 +114,7 @@ def _model(reference: ModelReference) -> dict[str, Any]:
         "revision": reference.revision(),
         "color": color,
         "marker": marker,
-        "order": [*CATALOGUE, use].index(use) + (use == ENSEMBLE),
+        "order": [*CATALOGUES[reference.task], use].index(use) + (use == ENSEMBLE),
     }
 
 

@@ -3,16 +3,25 @@
 from pathlib import Path
 from typing import Any
 
-from ensembench.config.load import Experiment
+from ensembench.config.load import Experiment, WrittenConfig
+from ensembench.config.schema import usable_name
 from ensembench.core.errors import InputError, NewerFormatError
 from ensembench.core.files import relative_path
 from ensembench.core.resources import bundled
 from ensembench.experiment.plan import Plan
 from ensembench.results.stored import read_manifest
-from ensembench.results.tables import COLUMNS, MANIFEST, PREDICTIONS, read_export_as_text
+from ensembench.results.tables import (
+    COLUMNS,
+    MANIFEST,
+    PREDICTIONS,
+    read_export_as_text,
+    usual_columns,
+)
 
 EXPORTS = (*COLUMNS, PREDICTIONS, MANIFEST)
 _IN_FORMAT_1 = {"scores.csv", "timings.csv", "inner_cv.csv.gz", "datasets.csv", MANIFEST}
+# The folder in results/<name>/ for copies of what was given in Python.
+INPUTS = "python-inputs"
 _BUNDLED = "bundled:"
 
 
@@ -39,8 +48,18 @@ def our_files(manifest: dict[str, Any]) -> set[str]:
     return _IN_FORMAT_1 | set(manifest.get("checksums", ())) & set(EXPORTS)
 
 
-def check_ownership(plan: Plan, folder: Path, from_table: bool) -> None:
-    """`from_table` is for `compare`, whose experiment is its table and target."""
+def manifest_to_resume(written: WrittenConfig, results: Path) -> dict[str, Any] | None:
+    """That of the results which have the config's name, if the name is usable."""
+    try:
+        name = usable_name(str(written.data["name"]))
+    except InputError:
+        return None
+    return previous_manifest(results / name)
+
+
+def check_ownership(plan: Plan, folder: Path) -> None:
+    """Refuse a folder that holds another experiment, or files that are not ours."""
+    from_table = plan.experiment.proposed
     rename = "--name" if from_table else "`name:` in the config"
     way_out = f"Give this one another name with {rename}, or add --replace."
     manifest = previous_manifest(folder)
@@ -62,7 +81,7 @@ def _looks_like_ours(folder: Path, name: str) -> bool:
     except InputError:
         return False
     return name in _IN_FORMAT_1 or (
-        columns == COLUMNS[name] and _looks_like_ours(folder, "scores.csv")
+        columns == usual_columns(name, columns) and _looks_like_ours(folder, "scores.csv")
     )
 
 
@@ -100,7 +119,11 @@ def _same_config(manifest: dict[str, Any], plan: Plan, folder: Path) -> bool:
 
 
 def _file(source: dict[str, Any], base: Path) -> Path | None:
-    return (base / Path(source["path"]).expanduser()).resolve() if "path" in source else None
+    if "path" not in source:
+        return None
+    path = (base / Path(source["path"]).expanduser()).resolve()
+    # The copies of a DataFrame are named by their content, and stand for one table as it is edited.
+    return path.with_name(source["name"]) if path.parent.name == INPUTS else path
 
 
 def _summary(manifest: dict[str, Any]) -> str:

@@ -2,15 +2,12 @@
 
 import json
 from collections import defaultdict
-from typing import Any
 
 import pandas as pd
 
 from ensembench.core.outcome import COUNTS, BudgetStep, CandidateScore, Outcome
 from ensembench.results.stored import StoredResults
-from ensembench.results.tables import CELL
-
-Row = dict[str, Any]
+from ensembench.results.tables import CELL, Row
 
 
 def exported_outcomes(results: StoredResults) -> dict[str, Outcome]:
@@ -22,8 +19,8 @@ def exported_outcomes(results: StoredResults) -> dict[str, Outcome]:
     outcomes = {}
     for cell, [timing] in _by_cell(results.timings).items():
         [score], [detail] = scores[cell], details[cell]
-        metrics = {name: score[name] for name in results.metrics}
-        metrics |= {name: _whole(score[name]) for name in COUNTS}
+        metrics = {name: score[name] for name in [*results.metrics, *results.task_type.diagnostics]}
+        metrics |= {name: _whole(metrics[name]) for name in COUNTS if name in metrics}
         outcomes[timing["task"]] = Outcome(
             "ok",
             score["note"],
@@ -33,14 +30,15 @@ def exported_outcomes(results: StoredResults) -> dict[str, Outcome]:
             tuple(map(_candidate, inner[cell])),
             {part: timing[f"{part}_seconds"] for part in ("search", "fit", "predict", "total")},
             results.manifest["environment"],
-            json.loads(detail["confusion"]),
+            json.loads(detail.get("confusion", "[]")),
             detail["inner_score"],
-            detail["threshold"],
+            detail.get("threshold"),
             tuple(
                 BudgetStep(row["trials"], row["tuned"], row["ensembled"]) for row in budget[cell]
             ),
             tuple(json.loads(timing["trial_seconds"] or "[]")),
             sources.get(timing["task"], {}),
+            coverage_by_size=json.loads(detail.get("coverage_by_size", "[]")),
         )
     return outcomes
 

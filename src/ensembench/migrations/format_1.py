@@ -75,17 +75,21 @@ def manifest(stored: dict[str, Any]) -> dict[str, Any]:
         for label, entry in stored["config"].get("strategies", {}).items()
         for use in [entry["use"]]
     }
-    return {"strategies": strategies} | stored | {"models": models}
+    added = {"strategies": strategies, "metric": stored["config"]["metric"]}
+    return added | stored | {"models": models}
 
 
-def timings(table: pd.DataFrame) -> pd.DataFrame:
-    parts = table[["search_seconds", "fit_seconds", "predict_seconds"]]
-    return table.assign(total_seconds=parts.sum(axis=1).round(6), trial_seconds="")
-
-
-def datasets(table: pd.DataFrame) -> pd.DataFrame:
-    shared = table["dataset"].map(_FAMILIES).where(table["bundled"])
-    return table.assign(classes=2, family=shared.fillna(table["dataset"]).astype("str"))
+def tables(
+    manifest: dict[str, Any], timings: pd.DataFrame, datasets: pd.DataFrame
+) -> tuple[dict[str, Any], pd.DataFrame, pd.DataFrame]:
+    """The same three, with the columns and the labels that came later."""
+    parts = timings[["search_seconds", "fit_seconds", "predict_seconds"]]
+    timings = timings.assign(total_seconds=parts.sum(axis=1).round(6), trial_seconds="")
+    names = datasets["dataset"]
+    shared = names.map(lambda name: _FAMILIES.get(name, name))
+    datasets = datasets.assign(classes=2, family=shared.where(datasets["bundled"], names))
+    pairs = datasets[["negative_label", "positive_label"]].to_numpy().tolist()
+    return manifest | {"labels": dict(zip(names, pairs, strict=True))}, timings, datasets
 
 
 def details(scores: pd.DataFrame, inner_cv: pd.DataFrame) -> pd.DataFrame:

@@ -1,6 +1,9 @@
 """Held-out predictions as JSON: each array is its type, its shape and its bytes in base 64."""
 
 import base64
+import gzip
+import json
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -34,6 +37,12 @@ def unpack(packed: dict[str, Any]) -> HeldOut:
     if proba is not None and proba.ndim == 1:
         proba = both_classes(proba)
     return HeldOut(rows, y, Prediction(labels, scores, proba, interval), tuple(packed["sizes"]))
+
+
+def render_predictions(tests: Mapping[str, HeldOut]) -> bytes:
+    """The file of an experiment's test predictions: a line for each task's key."""
+    lines = (f"{json.dumps({'task': key, **pack(test)})}\n" for key, test in tests.items())
+    return gzip.compress("".join(lines).encode(), compresslevel=1, mtime=0)
 
 
 def _narrowed(array: Any) -> Any:

@@ -14,10 +14,11 @@ import pandas as pd
 
 from ensembench.core.errors import InputError, suggest
 from ensembench.core.files import check_format
-from ensembench.core.metrics import METRICS, Metric, cost_metric
+from ensembench.core.metrics import Metric, cost_metric
 from ensembench.core.prediction import HeldOut, Prediction
-from ensembench.core.types import Integers
-from ensembench.migrations import format_1
+from ensembench.core.task_type import TASK_TYPES, TaskType
+from ensembench.core.types import Integers, Targets
+from ensembench.migrations import format_1, format_2
 from ensembench.results import arrays
 from ensembench.results.store import Store
 from ensembench.results.tables import (
@@ -30,6 +31,8 @@ from ensembench.results.tables import (
     read_export,
     render_table,
 )
+from ensembench.tables.dataset import Finding
+from ensembench.tables.schema import Schema
 
 __all__ = ["CELL", "StoredResults", "read_export", "read_manifest", "read_results"]
 
@@ -57,6 +60,11 @@ class StoredResults:
         """The experiment's name, which is its folder's."""
         return str(self.manifest["name"])
 
+    @property
+    def task_type(self) -> TaskType:
+        """Whether it predicts classes or quantities."""
+        return TASK_TYPES[self.manifest["task"]]
+
     @cached_property
     def metrics(self) -> dict[str, Metric]:
         """What is known of each metric in `scores`, by its column."""
@@ -65,7 +73,7 @@ class StoredResults:
     @property
     def metric(self) -> Metric:
         """The headline metric."""
-        return self.metrics[self.manifest.get("metric") or self.manifest["config"]["metric"]]
+        return self.metrics[self.manifest["metric"]]
 
     @property
     def params(self) -> pd.DataFrame:
@@ -101,7 +109,7 @@ class StoredResults:
 
     @property
     def effects(self) -> pd.DataFrame | None:
-        """The best model's mean probability as each of its top columns varies, if measured."""
+        """The best model's mean prediction as each of its top columns varies, if measured."""
         return self._table("effects.csv")
 
     @property
@@ -111,15 +119,28 @@ class StoredResults:
 
     def labels(self, dataset: str) -> list[str]:
         """The dataset's classes in its own words. Of two, the second is the positive one."""
-        if "labels" in self.manifest:
-            return list(self.manifest["labels"][dataset])
-        facts = self.datasets.set_index("dataset").loc[dataset]
-        return [facts["negative_label"], facts["positive_label"]]
+        return list(self.manifest["labels"][dataset])
+
+    def schema(self, dataset: str) -> Schema | None:
+        """How a user's table was read. A bundled one has no schema."""
+        stored = self.manifest.get("schemas", {}).get(dataset)
+        return None if stored is None else Schema.from_json(stored)
+
+    def findings(self, dataset: str) -> list[Finding]:
+        """What the checks for leaks found in the dataset, and what they did."""
+        stored = self.manifest.get("findings", {}).get(dataset, [])
+        return [Finding(**each | {"columns": tuple(each["columns"])}) for each in stored]
+
+    def target(self, dataset: str) -> str | None:
+        """The name of the column that is predicted, if the dataset is a user's table."""
+        sources = {source["name"]: source for source in self.manifest["config"]["datasets"]}
+        target: str | None = sources[dataset].get("target")
+        return target
 
     def predictions(
         self, dataset: str | None = None, model: str | None = None, strategy: str | None = None
     ) -> pd.DataFrame:
-        """What each model answered for each of its test rows.
+        """What each model predicted for each of its test rows.
 
         Parameters
         ----------
@@ -130,29 +151,25 @@ class StoredResults:
         -------
         pandas.DataFrame
             The cell; ``row``, the position in the file; ``y_true`` and ``y_pred``, as positions in
-            `labels`; ``score``, with two classes; and ``p_<label>`` for each class.
+            `labels`; ``score``, with two classes; and ``p_<label>`` for each class. A quantity has
+            ``y_true``, ``y_pred``, and the ``lower`` and ``upper`` end of its 90 % interval.
         """
         frames = []
         for task in self._tasks(dataset, model, strategy):
             test = self._test(task)
-            answer, names = (
-                test.prediction,
-                [f"p_{label}" for label in self.labels(task["dataset"])],
-            )
-            proba = [np.nan] * len(names) if answer.proba is None else answer.proba.T
             columns = {name: task[name] for name in CELL} | {
                 "row": self._in_file(task["dataset"], test.rows),
                 "y_true": test.y,
-                "y_pred": answer.labels,
-                "score": answer.scores if answer.n_classes == 2 else np.nan,
+                "y_pred": test.prediction.labels,
             }
-            frames.append(pd.DataFrame(columns | dict(zip(names, proba, strict=True))))
+            more = _more_columns(test.prediction, self.labels(task["dataset"]))
+            frames.append(pd.DataFrame(columns | more))
         if not frames:
             return pd.DataFrame(columns=[*CELL, "row", "y_true", "y_pred", "score"])
         return pd.concat(frames, ignore_index=True)
 
-    def outer(self, dataset: str, model: str, strategy: str) -> list[tuple[Integers, Prediction]]:
-        """The true classes and the answers, split by split."""
+    def outer(self, dataset: str, model: str, strategy: str) -> list[tuple[Targets, Prediction]]:
+        """The true values and the predictions, split by split."""
         tests = map(self._test, self._tasks(dataset, model, strategy))
         return [(test.y, test.prediction) for test in tests]
 
@@ -193,6 +210,14 @@ class StoredResults:
         skipped = self.manifest.get("unlabelled_rows", {}).get(dataset, [])
         labelled_before_each = np.array(skipped) - np.arange(len(skipped))
         return rows + np.searchsorted(labelled_before_each, rows, side="right")
+
+
+def _more_columns(prediction: Prediction, labels: list[str]) -> dict[str, Any]:
+    if prediction.interval is not None:
+        return dict(zip(("lower", "upper"), prediction.interval.T, strict=True))
+    proba = [np.nan] * len(labels) if prediction.proba is None else prediction.proba.T
+    columns = {f"p_{label}": each for label, each in zip(labels, proba, strict=True)}
+    return {"score": prediction.scores if prediction.n_classes == 2 else np.nan} | columns
 
 
 def exported_answers(results: StoredResults, key: str) -> HeldOut | None:
@@ -241,10 +266,8 @@ def as_results(manifest: dict[str, Any], files: Files, folder: Path) -> StoredRe
         read_export(files[name], name, more.get(name, ())) for name in _ALWAYS
     )
     scores = scores.assign(**{name: np.nan for name in metrics if name not in scores.columns})
-    if "total_seconds" not in timings.columns:
-        timings = format_1.timings(timings)
-    if "classes" not in datasets.columns:
-        datasets = format_1.datasets(datasets)
+    if manifest["format"] == 1:
+        manifest, timings, datasets = format_1.tables(manifest, timings, datasets)
     rest = {name: content for name, content in files.items() if name not in _ALWAYS}
     return StoredResults(folder.resolve(), manifest, scores, timings, inner_cv, datasets, rest)
 
@@ -264,12 +287,17 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     check_format(manifest.get("format"), path)
     if missing := sorted({"name", "config", "models", "data", "environment"} - set(manifest)):
         raise InputError(f"{path} is damaged: it lacks {', '.join(missing)}.")
-    return format_1.manifest(manifest) if manifest["format"] == 1 else manifest
+    for number, upgrade in ((1, format_1.manifest), (2, format_2.manifest)):
+        if manifest["format"] <= number:
+            manifest = upgrade(manifest)
+    return manifest
 
 
 def _metrics(manifest: dict[str, Any]) -> dict[str, Metric]:
     """The manifest describes each, so one that this release does not know still reads."""
     costs = manifest["config"].get("costs")
-    known = METRICS | {each.name: each for each in ([cost_metric(**costs)] if costs else [])}
+    known = TASK_TYPES[manifest["task"]].metrics | {
+        each.name: each for each in ([cost_metric(**costs)] if costs else [])
+    }
     described = manifest.get("metrics", {})
     return known | {k: Metric(k, **about) for k, about in described.items() if k not in known}

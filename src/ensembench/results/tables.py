@@ -17,6 +17,7 @@ from ensembench.core.errors import InputError
 from ensembench.core.metrics import METRICS
 from ensembench.core.outcome import CELL as CELL
 from ensembench.core.outcome import COUNTS
+from ensembench.core.task_type import CLASSIFICATION, REGRESSION, TaskType
 
 _FIRST_METRICS = [
     "accuracy", "balanced_accuracy", "precision", "recall", "f1", "mcc", "gmean", "roc_auc",
@@ -40,13 +41,30 @@ COLUMNS = {
     "importance.csv": ["column", "importance", "std"],
     "effects.csv": ["column", "value", "label", "probability"],
 }  # fmt: skip
+# The same for each kind of target.
+_COLUMNS_BY_TASK = {
+    CLASSIFICATION: COLUMNS,
+    REGRESSION: COLUMNS | {
+        "scores.csv": [
+            *CELL, "status", "note", "params", "n_train", "n_test", *REGRESSION.metrics,
+            *REGRESSION.diagnostics, "complexity",
+        ],
+        "datasets.csv": [
+            "dataset", "rows", "features", "categorical", "target_mean", "target_std",
+            "target_min", "target_max", "missing_cells", "duplicate_rows", "bundled", "credit",
+            "caveats", "checksum",
+        ],
+        "details.csv.gz": [*CELL, "inner_score", "coverage_by_size"],
+        "effects.csv": ["column", "value", "prediction"],
+    },
+}  # fmt: skip
 PREDICTIONS = "predictions.jsonl.gz"
 MANIFEST = "manifest.json"
 
 _TEXT = {
     "dataset", "model", "strategy", "status", "note", "params", "task", "fold_scores",
     "positive_label", "negative_label", "credit", "caveats", "checksum", "family", "confusion",
-    "trial_seconds", "column", "value", "label",
+    "trial_seconds", "coverage_by_size", "column", "value", "label",
 }  # fmt: skip
 _WHOLE = {
     "split", "n_train", "n_test", *COUNTS, "complexity", "candidate", "rows", "features",
@@ -58,13 +76,18 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 Row = dict[str, Any]
 
 
-def render_table(name: str, rows: Iterable[Row], more: Sequence[str] = ()) -> bytes:
-    """`more` are the columns that follow those of every format."""
-    columns = list(dict.fromkeys([*COLUMNS[name], *more]))
+def render_table(
+    name: str, rows: Iterable[Row], more: Sequence[str] = (), task_type: TaskType = CLASSIFICATION
+) -> bytes:
+    """One table's bytes. `more` are the columns that follow those of every format."""
+    columns = list(dict.fromkeys([*_COLUMNS_BY_TASK[task_type][name], *more]))
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(columns)
-    writer.writerows([as_cell(row.get(column)) for column in columns] for row in rows)
+    writer.writerows(
+        [as_cell(row.get(column)) if column in _TEXT else row.get(column) for column in columns]
+        for row in rows
+    )
     content = text.getvalue().encode()
     return gzip.compress(content, compresslevel=6, mtime=0) if name.endswith(".gz") else content
 
@@ -84,7 +107,8 @@ def read_export(source: Path | bytes, name: str, more: Sequence[str] = ()) -> pd
     Of the columns beyond those of every format, it reads `more` and any built-in metric.
     """
     table = read_export_as_text(source, name)
-    table = table[[each for each in table.columns if each in {*COLUMNS[name], *METRICS, *more}]]
+    known = {*usual_columns(name, table.columns), *METRICS, *more}
+    table = table[[each for each in table.columns if each in known]]
     for column in table.columns.difference(list(_TEXT)):
         try:
             table[column] = _typed(table[column])
@@ -101,7 +125,7 @@ def read_export_as_text(source: Path | bytes, name: str) -> pd.DataFrame:
         raise damaged(source, name, str(error)) from error
     if not text.endswith(b"\n"):
         raise damaged(source, name, "its last row is cut short")
-    if missing := [column for column in COLUMNS[name] if column not in table.columns]:
+    if missing := [each for each in usual_columns(name, table.columns) if each not in table]:
         raise damaged(source, name, f"it lacks the column {missing[0]}")
     # pandas fills a short row with empty cells, which would pass for missing values.
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
@@ -111,6 +135,12 @@ def read_export_as_text(source: Path | bytes, name: str) -> pd.DataFrame:
     for column in _TEXT.intersection(table.columns):
         table[column] = table[column].str.removeprefix("'")
     return table
+
+
+def usual_columns(name: str, header: Iterable[str]) -> list[str]:
+    """The table's columns for the kind of target whose table is most like this header."""
+    found = set(header)
+    return min((each[name] for each in _COLUMNS_BY_TASK.values()), key=lambda c: len(found ^ {*c}))
 
 
 def damaged(source: Path | bytes, name: str, cause: str) -> InputError:
