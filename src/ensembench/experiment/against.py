@@ -13,7 +13,7 @@ from ensembench.experiment.plan import Plan
 from ensembench.models.reference import ENSEMBLE
 from ensembench.results.merging import merged_files
 from ensembench.results.stored import Files, StoredResults, read_manifest, read_results
-from ensembench.results.tables import MANIFEST
+from ensembench.results.tables import MANIFEST, read_export_as_text
 
 Manifest = dict[str, Any]
 
@@ -129,13 +129,23 @@ def fitted_config(manifest: Manifest, model: str | None = None) -> dict[str, Any
     return config | {"models": models, "ensemble": ensemble, "focus": None}
 
 
-def rivals_folder(experiment: Experiment) -> Path | None:
-    against = experiment.config.against
-    return None if against is None else _find(against, experiment.base)
+def changed_rivals(results: StoredResults, experiment: Experiment) -> list[str]:
+    """How the rivals' rows differ from those that they were copied from. None is fitted again."""
+    if (rivals := _rivals(experiment)) is None:
+        return []
+    copied, original = (
+        read_export_as_text(each.folder / "scores.csv", "scores.csv") for each in (results, rivals)
+    )
+    copied = copied[copied["model"].isin(results.manifest["against"]["rivals"])]
+    original = original[original["dataset"].isin(copied["dataset"])]
+    here, there = (set(map(tuple, each[original.columns].values)) for each in (copied, original))
+    cells = sorted({row[:2] for row in here ^ there})
+    return [f"{model} on {dataset}: not the rows of {rivals.folder}" for dataset, model in cells]
 
 
 def _rivals(experiment: Experiment) -> StoredResults | None:
-    return None if (folder := rivals_folder(experiment)) is None else read_results(folder)
+    against = experiment.config.against
+    return None if against is None else read_results(_find(against, experiment.base))
 
 
 def _find(against: str, base: Path) -> Path:
