@@ -3,12 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.dummy import DummyClassifier
-from sklearn.metrics import get_scorer
 
-from ensembench.analysis.cells import collect, contestant_names, guess_score
+from ensembench.analysis.cells import collect, method_names
 from ensembench.analysis.paired import corrected_t_test
-from ensembench.core.metrics import METRICS, cost_metric
 
 WOBBLE = np.array([0.02, -0.01, 0.03, -0.02, -0.02])
 SCORES = {
@@ -21,7 +18,7 @@ SCORES = {
 
 def rows(scores=SCORES, datasets=("d",)):
     return pd.DataFrame(
-        {"dataset": dataset, "contestant": name, "split": split, "f1": score}
+        {"dataset": dataset, "method": name, "split": split, "f1": score}
         | {"status": "ok", "n_train": 80, "n_test": 20}
         for dataset in datasets
         for name, values in scores.items()
@@ -30,7 +27,7 @@ def rows(scores=SCORES, datasets=("d",)):
 
 
 def cells(table, planned=1, **settings):
-    names = (list(table[column].unique()) for column in ("dataset", "contestant"))
+    names = (list(table[column].unique()) for column in ("dataset", "method"))
     return replace(collect(table, "f1", *names, {"d": planned}), **settings)
 
 
@@ -73,9 +70,9 @@ def test_the_best_of_several_is_picked_for_each_dataset():
     assert list(cells(table).with_best_of("top", ["a", "b"]).mean["top"]) == [1.25, 3]
 
 
-def test_contestants_never_share_a_name():
-    assert list(contestant_names([("a", "none"), ("a", "smote")]).values()) == ["a", "a + smote"]
-    assert len(set(contestant_names([("a + smote", "none"), ("a", "smote")]).values())) == 2
+def test_methods_never_share_a_name():
+    assert list(method_names([("a", "none"), ("a", "smote")]).values()) == ["a", "a + smote"]
+    assert len(set(method_names([("a + smote", "none"), ("a", "smote")]).values())) == 2
 
 
 def test_a_loss_is_best_where_it_is_lowest():
@@ -99,19 +96,3 @@ def test_a_test_that_cannot_tell_the_best_from_nothing_marks_nothing():
 @pytest.mark.parametrize(("guess", "close"), [(0.5, ["near", "edge"]), (0.87, []), (0.95, [])])
 def test_power_is_judged_against_the_lead_over_a_guess(guess, close):
     assert cells(rows(), guess={"d": guess}).close_to_best("d") == close
-
-
-@pytest.mark.parametrize("counts", [[90, 10], [50, 30, 20]])
-@pytest.mark.parametrize("name", ["accuracy", "balanced_accuracy", "log_loss"])
-def test_a_guess_scores_what_a_dummy_classifier_does(counts, name):
-    y = np.repeat(range(len(counts)), counts)
-    dummy = DummyClassifier().fit(y, y)
-    expected = abs(get_scorer("neg_log_loss" if name == "log_loss" else name)(dummy, y, y))
-    assert guess_score(METRICS[name], np.array(counts)) == pytest.approx(expected)
-
-
-def test_a_guess_names_whichever_class_pays():
-    counts = np.array([90, 10])
-    assert guess_score(cost_metric(1, 20), counts) == pytest.approx(0.9)
-    assert guess_score(cost_metric(1, 5), counts) == pytest.approx(0.5)
-    assert guess_score(METRICS["recall"], counts) == 0

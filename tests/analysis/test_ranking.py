@@ -124,3 +124,14 @@ def test_gaps_leave_out_a_dataset_or_a_model_that_mostly_fails(gaps, datasets, m
 def test_nothing_but_gaps():
     ranking = Ranking(table(np.full((3, 3), np.nan)))
     assert (ranking.order, ranking.pairs, ranking.testable) == ([], [], False)
+
+
+def test_errors_in_each_datasets_own_unit_are_compared_by_their_ratios():
+    random = np.random.default_rng(0)
+    errors = pd.DataFrame(random.lognormal([0, 0.1, 0.3], 0.2, (12, 3)), columns=list("abc"))
+    rescaled = errors.mul(10.0 ** random.integers(-6, 7, 12), axis="index")
+    ranking = Ranking(rescaled, lower_is_better=True, relative=True)
+    expected = stats.wilcoxon(np.log(errors["a"]), np.log(errors["c"]))
+    assert ranking.pair("a", "c").p == pytest.approx(expected.pvalue)
+    behind = 1 - errors.rdiv(errors.min(axis="columns"), axis="index")
+    assert ranking.means.tolist() == pytest.approx(behind.mean().tolist())

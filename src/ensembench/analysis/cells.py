@@ -1,4 +1,4 @@
-"""From one row per split to one cell per dataset and contestant."""
+"""From one row per split to one cell per dataset and method."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,16 +11,18 @@ import pandas as pd
 
 from ensembench.analysis import paired
 from ensembench.analysis.paired import Difference
-from ensembench.analysis.ranking import Ranking
+from ensembench.analysis.ranking import Ranking, behind_best
 from ensembench.analysis.ranks import ALPHA, highest
 from ensembench.core.metrics import Metric
-from ensembench.core.prediction import Prediction
 from ensembench.core.types import Floats, Integers
 
 _ZERO = 1e-14  # what is left when scores of both signs cancel
 
+# A method: the labels of a model and of a strategy.
+Pair = tuple[str, str]
 
-def contestant_names(pairs: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
+
+def method_names(pairs: Iterable[Pair]) -> dict[Pair, str]:
     """A name for each model and strategy: "knn", or "knn + smote" if strategies differ."""
     pairs = list(pairs)
     several = len({strategy for _, strategy in pairs}) > 1
@@ -30,25 +32,35 @@ def contestant_names(pairs: Iterable[tuple[str, str]]) -> dict[tuple[str, str], 
     return names
 
 
+contestant_names = method_names
+
+
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """One quantity for every dataset and contestant.
+    """One quantity for every dataset and method.
 
-    `splits` holds a splits × contestants table for each dataset. A contestant that lacks even one
+    `splits` holds a splits × methods table for each dataset. A method that lacks even one
     split has a column of NaN, because a mean over the splits that worked would flatter it.
-    `guess` is each dataset's `guess_score`, where that is known.
+    `guess` is each dataset's baseline score, where that is known. Values in the target's unit are
+    `relative`: across datasets only their ratios count.
     """
 
     splits: Mapping[str, pd.DataFrame]
     test_to_train: Mapping[str, float]
     lower_is_better: bool = False
     guess: Mapping[str, float] = field(default_factory=dict)
+    relative: bool = False
 
     @cached_property
     def mean(self) -> pd.DataFrame:
-        """Datasets × contestants."""
+        """Datasets × methods."""
         means = self._reduce("mean")
         return means.mask(means.abs() < _ZERO, 0.0)
+
+    @cached_property
+    def comparable(self) -> pd.DataFrame:
+        """`mean` in a form that may be averaged over datasets: if `relative`, `behind_best`."""
+        return behind_best(self.mean, self.lower_is_better) if self.relative else self.mean
 
     @cached_property
     def std(self) -> pd.DataFrame:
@@ -66,7 +78,7 @@ class Cells:
 
     @cached_property
     def ranking(self) -> Ranking:
-        return Ranking(self.mean, self.lower_is_better)
+        return Ranking(self.mean, self.lower_is_better, relative=self.relative)
 
     def margin(self, dataset: str, values: Floats, alpha: float = ALPHA) -> float:
         """Half the width of the corrected interval around the mean of a value for each split."""
@@ -94,10 +106,10 @@ class Cells:
             ahead = means[found.first if found.gain > 0 else found.second]
             guess = self.guess.get(dataset, math.nan)
             stake = abs(ahead) if math.isnan(guess) else self.sign * (ahead - guess)
-            gaps = columns[found.first] - columns[found.second]
-            reach = abs(found.mean) + self.margin(dataset, gaps)
+            leads = columns[found.first] - columns[found.second]
+            reach = abs(found.mean) + self.margin(dataset, leads)
             return replace(
-                found, powerless=max(reach, self.margin(dataset, gaps, strictest)) >= stake
+                found, powerless=max(reach, self.margin(dataset, leads, strictest)) >= stake
             )
 
         return [judged(found) for found in tests]
@@ -106,13 +118,15 @@ class Cells:
         """Wilcoxon-Holm across the datasets, or `within` the only one."""
         if len(self.splits) == 1:
             return self.within(next(iter(self.splits)), pairs)
-        return paired.compare(self.mean, pairs, lower_is_better=self.lower_is_better)
+        return paired.compare(
+            self.mean, pairs, paired.wilcoxon, self.lower_is_better, self.relative
+        )
 
     def best(self, dataset: str) -> list[str]:
         return highest(self.sign * self.mean.loc[dataset])
 
     def against_best(self, dataset: str) -> dict[str, Difference]:
-        """Each other contestant minus the dataset's best. Of equal bests, the first by name.
+        """Each other method minus the dataset's best. Of equal bests, the first by name.
 
         With one dataset these tests are the verdict, and Holm's correction applies. With several
         they only annotate a row of the table, and each stands alone (`p_holm` is `p`).
@@ -129,7 +143,7 @@ class Cells:
         ]
 
     def with_best_of(self, name: str, among: Sequence[str]) -> "Cells":
-        """Add a contestant that is, on each dataset, whichever of `among` scored best."""
+        """Add a method that is, on each dataset, whichever of `among` scored best."""
         splits = {}
         for dataset, table in self.splits.items():
             merits = self.sign * self.mean.loc[dataset, list(among)]
@@ -138,24 +152,18 @@ class Cells:
         return replace(self, splits=splits)
 
 
+def mean_scores(scores: pd.DataFrame, column: str, planned: int) -> pd.Series:
+    """The mean of one dataset's rows by model and strategy, or NaN where a split is missing."""
+    values = scores[column].astype(float).where(scores["status"] == "ok")
+    by_method = values.groupby([scores["model"], scores["strategy"]])
+    means = by_method.mean().where(by_method.count() >= max(planned, scores["split"].nunique()))
+    return means.mask(means.abs() < _ZERO, 0.0)
+
+
 def guess_score(metric: Metric, counts: Integers, tested: Integers | None = None) -> float:
-    """The score of the best answer that ignores the features, given each class's count.
+    from ensembench.analysis import baseline
 
-    It is scored on classes of the `tested` counts, if those differ. NaN for a user's own metric.
-    """
-    classes = np.eye(len(counts))
-
-    def score(answers: Floats, of: Integers) -> float:
-        y = np.repeat(np.arange(len(of)), of)
-        return metric(y, Prediction.from_proba(np.broadcast_to(answers, classes.shape)[y]))
-
-    answer = counts / counts.sum()
-    if metric.needs == "labels":
-        # Calling every row positive has perfect recall, which sets no bar.
-        scores = np.array([score(each, counts) for each in classes])
-        merits = np.where(scores == score(classes, counts), -np.inf, metric.sign * scores)
-        answer = classes[merits.argmax()]
-    return score(answer, counts if tested is None else tested)
+    return baseline.guess_score(metric, counts, tested)
 
 
 def planned_splits(config: Mapping[str, Any]) -> int:
@@ -178,22 +186,22 @@ def collect(
     rows: pd.DataFrame,
     column: str,
     datasets: Sequence[str],
-    contestants: Sequence[str],
+    methods: Sequence[str],
     planned: Mapping[str, int],
 ) -> Cells:
-    """`rows` has dataset, contestant, split, status, n_train, n_test and the `column`."""
+    """`rows` has dataset, method, split, status, n_train, n_test and the `column`."""
     values = rows[column].astype(float).where(rows["status"] == "ok").to_numpy()
-    place = pd.Index(contestants).get_indexer(rows["contestant"])
+    place = pd.Index(methods).get_indexer(rows["method" if "method" in rows else "contestant"])
     positions = rows.groupby("dataset").indices
     splits, test_to_train = {}, {}
     for dataset in datasets:
         mine = positions.get(dataset, np.array([], int))
         mine = mine[place[mine] >= 0]
         numbers, split = np.unique(rows["split"].to_numpy()[mine], return_inverse=True)
-        table = np.full((max(len(numbers), planned.get(dataset, 1)), len(contestants)), np.nan)
+        table = np.full((max(len(numbers), planned.get(dataset, 1)), len(methods)), np.nan)
         table[split, place[mine]] = values[mine]
         table[:, np.isnan(table).any(axis=0)] = np.nan
-        splits[dataset] = pd.DataFrame(table, columns=list(contestants))
+        splits[dataset] = pd.DataFrame(table, columns=list(methods))
         whole = mine[~np.isnan(table[0, place[mine]])]
         tested, trained = (
             rows[size].to_numpy(float)[whole].sum() for size in ("n_test", "n_train")

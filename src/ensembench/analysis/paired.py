@@ -36,7 +36,8 @@ class Difference:
 
     `mean` is that of first minus second. `gain` and `statistic` are positive when the first is
     ahead, whichever way the metric runs. The p-values are NaN if there was nothing to test, and
-    a `powerless` test could not have found a difference that matters.
+    a `powerless` test could not have found a difference that matters. If it is `relative`, each
+    difference was first divided by the larger of its two scores.
     """
 
     first: str
@@ -50,6 +51,7 @@ class Difference:
     p: float
     p_holm: float
     powerless: bool = False
+    relative: bool = False
 
     @property
     def n(self) -> int:
@@ -91,6 +93,16 @@ def differences(a: Floats, b: Floats) -> Floats:
     return np.where(np.abs(a - b) <= NOISE * np.maximum(np.abs(a), np.abs(b)), 0.0, a - b)
 
 
+def as_shares(a: Floats, b: Floats) -> tuple[Floats, Floats]:
+    """Two scores as shares of the larger, which frees them of the target's unit.
+
+    Positive scores then differ in the order of their log ratios.
+    """
+    larger = np.maximum(np.abs(a), np.abs(b))
+    larger = np.where(larger == 0, 1.0, larger)
+    return a / larger, b / larger
+
+
 def signed_rank_sums(a: Floats, b: Floats) -> tuple[float, float]:
     """R⁺ and R⁻, with the ranks of zero differences split evenly between them."""
     signs, ranks = _signed_ranks(a, b)
@@ -99,9 +111,9 @@ def signed_rank_sums(a: Floats, b: Floats) -> tuple[float, float]:
 
 
 def _signed_ranks(a: Floats, b: Floats) -> tuple[Floats, Floats]:
-    gaps = differences(a, b)
-    magnitudes = np.where(gaps == 0, 0.0, np.maximum(np.abs(a), np.abs(b)))
-    return np.sign(gaps), tied_ranks(np.abs(gaps), magnitudes)
+    leads = differences(a, b)
+    magnitudes = np.where(leads == 0, 0.0, np.maximum(np.abs(a), np.abs(b)))
+    return np.sign(leads), tied_ranks(np.abs(leads), magnitudes)
 
 
 def wilcoxon(a: Floats, b: Floats) -> Significance:
@@ -126,8 +138,8 @@ def wilcoxon(a: Floats, b: Floats) -> Significance:
 
 def sign_test(a: Floats, b: Floats) -> Significance:
     """Counts wins only, so it suits datasets that are scored on different scales."""
-    gaps = differences(a, b)
-    wins, losses = int((gaps > 0).sum()), int((gaps < 0).sum())
+    leads = differences(a, b)
+    wins, losses = int((leads > 0).sum()), int((leads < 0).sum())
     tail = sum(math.comb(wins + losses, i) for i in range(min(wins, losses) + 1))
     return Significance(
         wins - losses, min(1.0, 2 * tail / 2 ** (wins + losses)), 2.0 ** (1 - len(a))
@@ -149,13 +161,13 @@ def corrected_margin(values: Floats, test_to_train: float, alpha: float = ALPHA)
 
 def corrected_t_test(a: Floats, b: Floats, test_to_train: float) -> Significance:
     """The corrected resampled t-test, on scores from the same splits of one dataset."""
-    gaps = differences(a, b)
-    mean, error = float(gaps.mean()), corrected_error(gaps, test_to_train)
+    leads = differences(a, b)
+    mean, error = float(leads.mean()), corrected_error(leads, test_to_train)
     if math.isnan(error):
         return Significance(math.nan, math.nan)
     if error == 0:
         return Significance(math.copysign(math.inf, mean), 0.0) if mean else Significance(0.0, 1.0)
-    return Significance(mean / error, 2 * float(special.stdtr(len(gaps) - 1, -abs(mean / error))))
+    return Significance(mean / error, 2 * float(special.stdtr(len(leads) - 1, -abs(mean / error))))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -181,6 +193,7 @@ def compare(
     pairs: Iterable[tuple[str, str]],
     test: Test = wilcoxon,
     lower_is_better: bool = False,
+    relative: bool = False,
 ) -> list[Difference]:
     """Test pairs of the table's columns as one family, each on the rows that both have."""
     sign = -1 if lower_is_better else 1
@@ -189,6 +202,8 @@ def compare(
     for first, second in pairs:
         both = ~np.isnan(columns[first] - columns[second])
         a, b = columns[first][both], columns[second][both]
+        if relative:
+            a, b = as_shares(a, b)
         found = test(a, b) if len(a) > 1 else Significance(math.nan, math.nan)
         tested.append((first, second, differences(a, b), found))
     adjusted = holm([found.p for *_, found in tested])
@@ -206,6 +221,7 @@ def compare(
             p=found.p,
             p_holm=p_holm,
             powerless=least >= ALPHA,
+            relative=relative,
         )
         for (first, second, gains, found), p_holm, least in zip(
             tested, adjusted, at_best, strict=True

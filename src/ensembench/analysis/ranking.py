@@ -12,35 +12,56 @@ from ensembench.analysis.paired import Difference, Test
 from ensembench.analysis.ranks import Friedman, critical_difference, friedman, rank_rows
 
 
-def without_gaps(table: pd.DataFrame) -> pd.DataFrame:
+def rankable(table: pd.DataFrame) -> pd.DataFrame:
     """The part of a datasets × models table that can be ranked.
 
-    A dataset with a gap is left out. If fewer than half of the datasets (or fewer than two) would
-    remain, the model with the most gaps is left out instead, and so on.
+    A dataset with a missing score is left out. If fewer than half of the datasets (or fewer than
+    two) would remain, the model that lacks the most scores is left out instead, and so on.
     """
     table = table.dropna(how="all").dropna(how="all", axis="columns")
     needed = min(len(table), max(2, len(table) / 2))
     while len(table.dropna()) < needed and table.shape[1] > (2 if len(table.dropna()) else 1):
-        gaps = table.isna().sum()
-        table = table.drop(columns=max(gaps.index[gaps == gaps.max()]))
+        missing = table.isna().sum()
+        table = table.drop(columns=max(missing.index[missing == missing.max()]))
     return table.dropna()
+
+
+without_gaps = rankable
+
+
+def behind_best(table: pd.DataFrame, lower_is_better: bool) -> pd.DataFrame:
+    """Each score minus its row's best, as a share of the larger of the two."""
+    best = table.min(axis="columns") if lower_is_better else table.max(axis="columns")
+    shares = paired.as_shares(table.to_numpy(float), best.to_numpy(float)[:, None])
+    return pd.DataFrame(paired.differences(*shares), index=table.index, columns=table.columns)
 
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """Ranks and tests for `table`, which is datasets × models, with NaN for a gap."""
+    """Ranks and tests for `table`, which is datasets × models, with NaN for a missing score.
+
+    Scores in each dataset's own unit need `relative`, so that none are subtracted or averaged.
+    """
 
     table: pd.DataFrame
     lower_is_better: bool = False
     test: Test = paired.wilcoxon
+    relative: bool = False
 
     @cached_property
     def scores(self) -> pd.DataFrame:
         """The rows and columns that are ranked."""
-        return without_gaps(self.table)
+        return rankable(self.table)
+
+    @cached_property
+    def means(self) -> pd.Series:
+        """Each model's mean score, or if `relative`, how far it is `behind_best` on average."""
+        if self.relative:
+            return behind_best(self.scores, self.lower_is_better).mean()
+        return self.scores.mean()
 
     def _compare(self, pairs: Iterable[tuple[str, str]]) -> list[Difference]:
-        return paired.compare(self.scores, pairs, self.test, self.lower_is_better)
+        return paired.compare(self.scores, pairs, self.test, self.lower_is_better, self.relative)
 
     @property
     def datasets_left_out(self) -> list[str]:

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -31,13 +32,13 @@ def tied_ranks(values: Floats, magnitudes: Floats | None = None) -> Floats:
 
 
 def rank_rows(table: pd.DataFrame) -> pd.DataFrame:
-    """Rank 1 is each row's highest score. The table has no gaps."""
+    """Rank 1 is each row's highest score. The table has no missing scores."""
     ranks = [tied_ranks(-row) for row in table.to_numpy(float)]
     return pd.DataFrame(ranks, index=table.index, columns=table.columns, dtype=float)
 
 
-def highest(scores: pd.Series) -> list[str]:
-    """The label with the highest score, and those tied with it. Gaps are passed over."""
+def highest(scores: pd.Series) -> list[Any]:
+    """The label with the highest score, and those tied with it. Missing scores are passed over."""
     values = scores.to_numpy(float)
     known = np.flatnonzero(~np.isnan(values))
     ranks = tied_ranks(-values[known])

@@ -29,8 +29,8 @@ def elo(
     Parameters
     ----------
     splits
-        For each dataset, a splits × entrants table of scores, with NaN for a gap. Two entrants
-        meet on every split that both have, and a tie is half a win.
+        For each dataset, a splits × entrants table of scores, with NaN for a missing one. Two
+        entrants meet on every split that both have, and a tie is half a win.
     families
         Each dataset's family. A family weighs as much as one dataset, and is resampled whole.
     lower_is_better

@@ -31,7 +31,11 @@ def confusion(y: Integers, predicted: Integers, n_classes: int) -> Integers:
 
 
 def count(y: Integers, predicted: Integers) -> Counts:
-    tn, fp, fn, tp = confusion(y, predicted, 2).ravel().tolist()
+    return counts_of(confusion(y, predicted, 2))
+
+
+def counts_of(matrix: Integers) -> Counts:
+    tn, fp, fn, tp = matrix.ravel().tolist()
     return Counts(tp, fp, tn, fn)
 
 

@@ -1,4 +1,4 @@
-"""The metrics. Adding one means adding one entry to `METRICS`."""
+"""The metrics. Adding one means adding one entry to `METRICS` or `REGRESSION_METRICS`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,12 +13,12 @@ from ensembench.core.prediction import Prediction
 from ensembench.core.types import Floats, Integers, Targets
 
 Needs = Literal["labels", "scores", "proba"]
-Function = Callable[[Integers, Prediction], Any]
+Function = Callable[[Targets, Prediction], Any]
 
 
 @dataclass(frozen=True, eq=False)
 class Metric:
-    """Call it with the true classes and a `Prediction`."""
+    """A score or a loss. Call it with the true targets and a `Prediction`."""
 
     # Its column in scores.csv.
     name: str
@@ -34,8 +34,10 @@ class Metric:
     of_counts: Callable[[Counts], Any] | None = None
     # What decides its values besides its name, such as the costs.
     settings: object = None
+    # Where the confusion matrix decides it. It takes expected counts too.
+    of_confusion: Callable[[Any], Any] | None = None
 
-    def __call__(self, y: Integers, prediction: Prediction) -> float:
+    def __call__(self, y: Targets, prediction: Prediction) -> float:
         """NaN if the prediction lacks what the metric needs."""
         if self.function is None or (self.needs == "proba" and prediction.proba is None):
             return np.nan
@@ -50,17 +52,18 @@ class Metric:
 def _of_labels(
     name: str, title: str, binary: Callable[[Counts], Any], of_confusion: Callable[[Integers], Any]
 ) -> Metric:
-    return Metric(name, title, "labels", partial(_counted, binary, of_confusion), of_counts=binary)
+    either = partial(_of_confusion, binary, of_confusion)
+    function = partial(_counted, either)
+    return Metric(name, title, "labels", function, of_counts=binary, of_confusion=either)
 
 
-def _counted(
-    binary: Callable[[Counts], Any],
-    of_confusion: Callable[[Integers], Any],
-    y: Integers,
-    prediction: Prediction,
+def _of_confusion(
+    binary: Callable[[Counts], Any], multiclass: Callable[[Integers], Any], matrix: Integers
 ) -> Any:
-    if prediction.n_classes == 2:
-        return binary(formulas.count(y, prediction.labels))
+    return binary(formulas.counts_of(matrix)) if len(matrix) == 2 else multiclass(matrix)
+
+
+def _counted(of_confusion: Callable[[Integers], Any], y: Integers, prediction: Prediction) -> Any:
     return of_confusion(formulas.confusion(y, prediction.labels, prediction.n_classes))
 
 
@@ -140,4 +143,5 @@ def cost_metric(fp: float, fn: float) -> Metric:
         multiclass=False,
         of_counts=of_counts,
         settings=[fp, fn],
+        of_confusion=lambda matrix: of_counts(formulas.counts_of(matrix)),
     )

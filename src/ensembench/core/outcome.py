@@ -8,7 +8,8 @@ import numpy as np
 from ensembench.core.prediction import HeldOut
 from ensembench.core.types import Params
 
-Status = Literal["ok", "failed", "timeout"]
+# Only a trial is "refused": its model raised an error, as it would on any machine, so it loses.
+Status = Literal["ok", "failed", "timeout", "refused"]
 
 CELL = ["dataset", "model", "strategy", "split"]
 COUNTS = ("tp", "fp", "tn", "fn")
@@ -40,12 +41,12 @@ class BudgetStep:
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """Of a cell, or of one trial of a search. Only an ``ok`` one has more than a note."""
+    """The result of a cell, or of one trial of a search. Only an ``ok`` one has scores."""
 
     status: Status
     note: str = ""
     params: Params = field(default_factory=dict)
-    # Without those that the model's answers leave undefined.
+    # Without those that the model's predictions leave undefined.
     metrics: dict[str, float] = field(default_factory=dict)
     complexity: int | None = None
     inner: tuple[CandidateScore, ...] = ()
@@ -61,8 +62,10 @@ class Outcome:
     sources: dict[str, str] = field(default_factory=dict)
     # Whether the record has `oof`, which is large and so is not always loaded.
     has_oof: bool = False
-    # Answers for the outer test rows, and out of fold for the training rows.
+    # Predictions for the outer test rows, and out of fold for the training rows.
     test: HeldOut | None = None
     oof: HeldOut | None = None
     # For each third of the test rows by predicted quantity: mean prediction, coverage and width.
     coverage_by_size: list[list[float]] = field(default_factory=list)
+    # For a quantity, by metric: the test score of the constant that suits the training rows best.
+    baseline: dict[str, float] = field(default_factory=dict)

@@ -1,4 +1,4 @@
-"""What a model answered for some rows."""
+"""What a model predicted for some rows."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -68,12 +68,12 @@ class Prediction:
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
-    """Rows that a model was not fitted on, with their true classes and its answers."""
+    """Rows that a model was not fitted on, with their true targets and its predictions."""
 
     rows: Integers
     y: Targets
     prediction: Prediction
-    # Out-of-fold answers follow each other fold by fold; these are the folds' sizes.
+    # Out-of-fold predictions follow each other fold by fold; these are the folds' sizes.
     sizes: tuple[int, ...] = ()
 
     def folds(self) -> Iterator[tuple[slice, Integers]]:
@@ -83,7 +83,7 @@ class HeldOut:
             yield slice(start, start + size), np.r_[0:start, start + size : len(self.y)]
             start += size
 
-    def answering(self, prediction: Prediction) -> "HeldOut":
+    def with_prediction(self, prediction: Prediction) -> "HeldOut":
         return replace(self, prediction=prediction)
 
 

@@ -34,7 +34,7 @@ def answers_of(outcome: Outcome) -> Answers | None:
 def with_probabilities(answers: Answers) -> Answers:
     with collect_notes():
         rule = FOR_MIXING.rule(answers.oof)
-    test = answers.test.answering(rule(answers.test.prediction))
+    test = answers.test.with_prediction(rule(answers.test.prediction))
     return Answers(FOR_MIXING.calibrated(answers.oof), test)
 
 
@@ -49,7 +49,7 @@ def select(
     outer = [each.test.prediction.probabilities for each in members]
     weights = greedy_weights(first.oof.y, inner, METRICS["log_loss"] if by_loss else policy.metric)
     oof, test = mixture(inner, weights), mixture(outer, weights)
-    return weights, Answers(first.oof.answering(oof), first.test.answering(test))
+    return weights, Answers(first.oof.with_prediction(oof), first.test.with_prediction(test))
 
 
 def combine(recipe: Recipe, members: Mapping[str, Outcome], n_classes: int) -> Outcome:
@@ -65,7 +65,7 @@ def combine(recipe: Recipe, members: Mapping[str, Outcome], n_classes: int) -> O
     total = sum(sum(each.seconds.values()) for each in members.values())
     seconds = {part: sum(each.seconds[part] for each in chosen) for part in ("fit", "predict")}
     return replace(
-        scored(recipe, mixed.test.answering(rule(mixed.test.prediction))),
+        scored(recipe, mixed.test.with_prediction(rule(mixed.test.prediction))),
         note="; ".join(notes),
         params=rule.added_to({names[position]: weight for position, weight in weights.items()}),
         complexity=len(weights),

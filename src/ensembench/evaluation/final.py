@@ -81,7 +81,7 @@ def fit_final(
         weights = [pick.weight for pick in picks]
         model = Mixture(tuple(zip((each for each, _ in fits), rules, weights, strict=True)))
         answers = [FOR_MIXING.calibrated(each).prediction.probabilities for _, each in fits]
-        oof = oof.answering(mixture(answers, dict(enumerate(weights))))
+        oof = oof.with_prediction(mixture(answers, dict(enumerate(weights))))
     with collect_notes() as more:
         rule = PostprocessorSpec.of(recipe, table.n_classes).rule(oof)
     return Averaged(model, rule, params, [*notes, *more])

@@ -81,7 +81,7 @@ class PostprocessorSpec:
             self._calibration(oof.y[others], oof.prediction.take(others))(oof.prediction.take(fold))
             for fold, others in oof.folds()
         ]
-        return oof.answering(Prediction.concatenate(parts))
+        return oof.with_prediction(Prediction.concatenate(parts))
 
     def fold_scores(self, oof: HeldOut) -> tuple[float, ...]:
         oof, scores = self.calibrated(oof), []

@@ -87,7 +87,7 @@ def select_best_trial(recipe: Recipe, trials: Sequence[Outcome], n_classes: int)
     chosen, test = trials[best], answers[best].test
     seconds = tuple(sum(each.seconds.values()) for each in trials)
     return replace(
-        scored(recipe, test.answering(rule(test.prediction))),
+        scored(recipe, test.with_prediction(rule(test.prediction))),
         note="; ".join(filter(None, [chosen.note, *notes])),
         params=rule.added_to(recipe.params | recipe.candidates[best]),
         complexity=chosen.complexity,
