@@ -25,9 +25,9 @@ from ensembench.core.errors import InputError
 from ensembench.datasets.generators import generate
 from ensembench.execution import cluster
 from ensembench.execution.cluster import run_on_cluster
-from ensembench.execution.cluster_worker import Software
 from ensembench.execution.environment import library_versions
 from ensembench.execution.workers import Job, JobFailure
+from ensembench.experiment.jobs import model_job, software_of
 from ensembench.models.reference import ModelReference
 
 pytestmark = [pytest.mark.cluster, pytest.mark.slow]
@@ -150,7 +150,7 @@ def test_a_model_file_need_not_exist_on_the_workers(running, tmp_path):
     (tmp_path / "gone.py").write_text("class Gone:\n    answer = 42")
     model = ModelReference.find("gone.py:Gone", tmp_path)
     (tmp_path / "gone.py").unlink()
-    job = Job(lambda: model.load().factory.answer, models=(model,))
+    job = model_job(lambda: model.load().factory.answer, [model], None)
     assert results_of([job], running) == [42]
 
 
@@ -188,7 +188,7 @@ def test_other_library_versions_are_refused_unless_mixed(running, monkeypatch):
     def older(names):
         return library_versions(names) | {"numpy": "1.0"}
 
-    monkeypatch.setattr("ensembench.execution.cluster_worker.library_versions", older)
+    monkeypatch.setattr("ensembench.execution.environment.library_versions", older)
     jobs = [Job(partial(abs, -1))]
     words = rf"numpy: {np.__version__} there, 1\.0 here.*--mix-versions"
     with pytest.raises(InputError, match=words):
@@ -202,13 +202,13 @@ def test_other_library_versions_are_refused_unless_mixed(running, monkeypatch):
 
 
 def test_only_the_libraries_of_a_jobs_models_are_compared():
-    assert "catboost" in Software.here((ModelReference("catboost"),)).libraries
-    assert not {"catboost", "xgboost"} & set(Software.here((ModelReference("tree"),)).libraries)
+    assert "catboost" in software_of((ModelReference("catboost"),)).libraries
+    assert not {"catboost", "xgboost"} & set(software_of((ModelReference("tree"),)).libraries)
 
 
 def test_another_revision_of_a_model_is_never_mixed(running, monkeypatch):
     monkeypatch.setattr("ensembench.estimators.landmarks.REVISION", -1)
-    job = Job(partial(abs, -1), models=(ModelReference("landmarks"),))
+    job = model_job(partial(abs, -1), [ModelReference("landmarks")], None)
     with pytest.raises(InputError, match="another version of landmarks"):
         results_of([job], running, mix_versions=True)
 

@@ -13,6 +13,7 @@ from plain_sklearn import grid_search, pipeline
 from sklearn.model_selection import RepeatedStratifiedKFold, train_test_split
 
 import ensembench
+from ensembench.core.files import FORMAT
 from ensembench.execution import execute
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_workers")]
@@ -142,14 +143,14 @@ def test_other_library_versions_stop_a_resume(cli, finished, no_workers, monkeyp
 def test_a_newer_format_is_refused_and_left_alone(cli, finished, what):
     if what == "manifest":
         path = scores_file(finished).with_name("manifest.json")
-        path.write_text(path.read_text().replace('"format": 2', '"format": 3'))
+        path.write_text(path.read_text().replace(f'"format": {FORMAT}', '"format": 99'))
     else:
         path = records(finished)[0]
-        path.write_bytes(gzip.compress(b'{"format": 3}\n'))
+        path.write_bytes(gzip.compress(b'{"format": 99}\n'))
     before = path.read_bytes()
     status, _, err = cli(*RUN)
     assert (status, path.read_bytes()) == (2, before)
-    assert "format 3" in err
+    assert "format 99" in err
 
 
 @pytest.mark.parametrize("writes_left", [3, 8])

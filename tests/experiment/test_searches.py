@@ -14,7 +14,7 @@ from sklearn import metrics
 import ensembench
 from ensembench.cli import main
 from ensembench.config.load import load_experiment
-from ensembench.execution.progress import Forecast
+from ensembench.core.files import FORMAT
 from ensembench.experiment.plan import make_plan
 
 pytestmark = pytest.mark.usefixtures("no_workers")
@@ -90,7 +90,7 @@ def test_the_store_holds_arrays_and_no_pickle(run, tmp_path):
     run()
     for path in (tmp_path / "results/tasks").glob("*/*"):
         summary, arrays = map(json.loads, gzip.decompress(path.read_bytes()).splitlines())
-        assert (summary["format"], "oof" in arrays) == (2, summary["has_oof"])
+        assert (summary["format"], "oof" in arrays) == (FORMAT, summary["has_oof"])
 
 
 def test_reuse_takes_unchanged_cells_from_the_exports(run, cli, tmp_path, no_workers):
@@ -190,7 +190,7 @@ def test_verify_recomputes_searches_and_ensembles(run, cli):
     run(datasets=["dermatology"])
     assert cli("verify", "results/small", "--all")[:2] == (
         0,
-        "identical: 6 recomputed cells of small.\n",
+        "identical: 6 recomputed tasks of small.\n",
     )
 
 
@@ -280,12 +280,3 @@ def test_a_mistake_is_named_with_its_line(tmp_path, lines, words):
     (tmp_path / "c.yaml").write_text(f"datasets: [dermatology]\n{lines}\n")
     with pytest.raises(ensembench.InputError, match=f"line 2: .*{words}"):
         make_plan(load_experiment(tmp_path / "c.yaml"))
-
-
-def test_the_time_left_counts_what_remains_by_its_measured_cost(monkeypatch):
-    clock = iter([0, 10, 14])
-    monkeypatch.setattr("ensembench.execution.progress.time.monotonic", lambda: next(clock))
-    # The guess is wrong: the "cheap" kind takes 4 s, and not a thousandth of 10.
-    forecast = Forecast([(("dear",), 1000), *[(("cheap",), 1)] * 6])
-    forecast.seconds_left_after(("dear",), 1000, 10)
-    assert forecast.seconds_left_after(("cheap",), 1, 4) == pytest.approx(5 * 4)

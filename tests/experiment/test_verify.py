@@ -45,7 +45,7 @@ def pretend_another_cpu(folder):
 
 def test_identical_without_the_store(cli, finished, no_workers):
     shutil.rmtree(finished / "results" / "tasks")
-    assert cli(*VERIFY, "--all")[:2] == (0, "identical: 12 recomputed cells of small.\n")
+    assert cli(*VERIFY, "--all")[:2] == (0, "identical: 12 recomputed tasks of small.\n")
     assert not (finished / "results" / "tasks").exists()
     assert cli(*VERIFY, "--sample", "2")[0] == 0
     assert sorted(no_workers[12:]) == ["logistic", "random_forest"]
@@ -77,7 +77,7 @@ def test_rows_outside_the_sample_are_checked_too(cli, finished):
 def test_an_edited_inner_score_is_caught(cli, finished):
     path = scores_file(finished).with_name("inner_cv.csv.gz")
     path.write_bytes(gzip.compress(gzip.decompress(path.read_bytes()).replace(b",0.9", b",0.8", 1)))
-    assert "for the inner candidate" in cli(*VERIFY, "--all")[1]
+    assert "inner_cv.csv.gz[" in cli(*VERIFY, "--all")[1]
 
 
 def test_the_tolerance_holds_only_elsewhere_and_only_so_far(cli, finished):
@@ -100,7 +100,7 @@ def test_a_small_bias_in_every_cell_is_not_tolerated(cli, finished):
         edit(finished, lambda table, position=position: move_rows(table, position, 1))
     status, out, _ = cli(*VERIFY, "--all", "--tolerant")
     assert status == 1
-    assert "12 of 12 cells have other confusion counts" in out
+    assert "12 of 12 tasks have other confusion counts" in out
 
 
 def test_a_moved_project_verifies_until_its_data_change(cli, tmp_path):

@@ -65,11 +65,11 @@ def test_a_mistake_is_refused_with_its_line(tmp_path, lines, line, message):
 def test_a_default_grid_leaves_out_what_is_varied():
     given = tiny.only("planes", models={"svm_rbf": {"vary": {"sigma": [1, 2]}}})
     [study] = plan_studies(load_experiment(given))
-    assert list(study.contenders["svm_rbf"].recipe.grid) == ["C"]
+    assert list(study.models["svm_rbf"].recipe.grid) == ["C"]
 
 
 @pytest.mark.parametrize("name", ["rff_study", "kernel_study"])
 def test_a_shipped_config_plans_work_for_every_study(name):
     studies = plan_studies(load_experiment(name))
     assert len(studies) >= 5
-    assert all(study.pieces for study in studies)
+    assert all(study.tasks for study in studies)

@@ -90,9 +90,9 @@ def test_a_candidate_that_fails_is_named_on_every_run(tmp_path):
         ),
     ],
 )
-def test_only_pieces_that_format_1_got_wrong_are_stale(kind, use, grid, released, kept):
+def test_only_tasks_that_format_1_got_wrong_are_stale(kind, use, grid, released, kept):
     [planned] = plan_studies(load_experiment(config(kind, MOONS, {use: {"grid": grid}})))
-    assert (planned.pieces[0].key == released) == kept
+    assert (planned.tasks[0].key == released) == kept
 
 
 def test_a_degenerate_nu_svm_is_marked_and_has_no_score(tmp_path):
@@ -112,7 +112,7 @@ def test_a_degenerate_nu_svm_is_marked_and_has_no_score(tmp_path):
 def test_a_degenerate_choice_gives_way_to_the_next_best():
     models = {"nu_svm": {"params": {"gamma": 0.2}, "grid": {"nu": [0.05, 0.7, 0.8]}}}
     [planned] = plan_studies(load_experiment(config("comparison", MIXED, models)))
-    recipe, table = planned.pieces[0].recipe, CodedTable.of(generate("circles", n=150, noise=0.3))
+    recipe, table = planned.tasks[0].recipe, CodedTable.of(generate("circles", n=150, noise=0.3))
     inner = list(map(CandidateScore.of, recipe.candidates, [(0.9,), (0.7,), (0.8,)]))
     with pytest.warns(UserWarning, match="gave way"):
         assert next_best(recipe, inner, table, 0).params["nu"] == 0.8
@@ -154,7 +154,7 @@ def test_a_search_gives_an_experiments_scores_and_verifies(tmp_path):
     costs = [record["cost"] for record in read_studies(results.folder)["s"].records]
     assert costs == pytest.approx(results.scores["cost"].tolist(), abs=1e-6)
     verdict = tiny.verify(results.folder)
-    assert (verdict.recomputed, verdict.differences) == (4, ())
+    assert (verdict.recomputed, verdict.differences) == (4, [])
 
 
 def test_a_users_files_among_the_studies_are_left_alone(tmp_path):

@@ -176,7 +176,7 @@ def test_workers_survive_a_crash_and_give_the_same_numbers(original, tmp_path):
 def test_untouched_results_verify_without_the_store(folder):
     shutil.rmtree(folder.parent / "tasks")
     verdict = tiny.verify(folder)
-    assert (verdict.differences, verdict.changed) == ((), ())
+    assert (verdict.differences, verdict.changed) == ([], [])
     assert verdict.recomputed == sum(len(each.records) for each in read_studies(folder).values())
 
 

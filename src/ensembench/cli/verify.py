@@ -11,14 +11,14 @@ _MOST_SHOWN = 30
 
 @click.command(short_help="Recompute stored results and compare.")
 @click.argument("folder", type=click.Path(path_type=Path), metavar="results/<name>")
-@click.option("--sample", type=click.IntRange(min=1), metavar="N", help="Recompute N cells.")
-@click.option("--all", "everything", is_flag=True, help="Recompute every cell.")
+@click.option("--sample", type=click.IntRange(min=1), metavar="N", help="Recompute N tasks.")
+@click.option("--all", "everything", is_flag=True, help="Recompute every task.")
 @click.option("--tolerant", is_flag=True, help="In another environment, allow small differences.")
 @jobs_option
 def command(
     folder: Path, sample: int | None, everything: bool, tolerant: bool, jobs: int | None
 ) -> int:
-    """Recompute cells from the manifest, without the task store, and compare them with the exports.
+    """Recompute tasks from the manifest, without the task store, and compare them with the exports.
 
     The default sample takes about a minute. Results that name Python code run that code.
     """
@@ -26,7 +26,7 @@ def command(
     from ensembench.execution.execute import Execution
     from ensembench.experiment.plan import make_plan
     from ensembench.experiment.reopen import reopen
-    from ensembench.experiment.verify import TOLERANCE, environment_changes, verify
+    from ensembench.experiment.verify import environment_changes, verify
     from ensembench.results.stored import open_results
 
     if sample and everything:
@@ -48,12 +48,13 @@ def command(
         click.echo(f"Environment: {'; '.join(elsewhere) or 'the same as that of the run'}.")
     if findings:
         return 1
-    recomputed = f"{verdict.recomputed:,} recomputed cells of {results.name}"
+    recomputed = f"{verdict.recomputed:,} recomputed tasks of {results.name}"
     if verdict.tolerated:
-        click.echo(f"within tolerance: {verdict.tolerated} of {recomputed} differ ({TOLERANCE}).")
+        rules = "; ".join(verdict.tolerances)
+        click.echo(f"within tolerance: {verdict.tolerated} of {recomputed} differ ({rules}).")
     elif verdict.recomputed:
         click.echo(f"identical: {recomputed}.")
     else:
-        click.echo(f"Nothing was verified: {results.name} has no finished cell.")
+        click.echo(f"Nothing was verified: {results.name} has no finished task.")
         return 1
     return 0

@@ -8,16 +8,17 @@ from collections import Counter, deque
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from importlib import import_module
 from queue import Empty, SimpleQueue
 from typing import Any
 
 import cloudpickle
 
 from ensembench.core.errors import InputError
-from ensembench.execution.cluster_worker import Software, work
+from ensembench.execution.cluster_worker import work
+from ensembench.execution.environment import Software
+from ensembench.execution.worker_process import describe_error
 from ensembench.execution.workers import Job, JobFailure
-from ensembench.models.model import import_library
-from ensembench.models.notes import describe_failure
 
 CONNECT_SECONDS = 10
 # Long enough for a nanny to replace a dead worker.
@@ -51,7 +52,7 @@ def run_on_cluster(
 @contextmanager
 def _connect(address: str) -> Iterator[Any]:
     try:
-        distributed = import_library("distributed")
+        distributed = import_module("distributed")
     except ImportError:
         raise InputError(
             "--scheduler needs Dask, which is not installed: pip install 'ensembench[cluster]'"
@@ -118,7 +119,7 @@ class _Dispatcher:
             # A worker that has just died is no reason to stop.
             elif not isinstance(found, OSError):
                 raise InputError(
-                    f"the worker {worker} cannot load ensembench ({describe_failure(found)}). "
+                    f"the worker {worker} cannot load ensembench ({describe_error(found)}). "
                     "Install 'ensembench[cluster]' on every machine of the cluster."
                 )
 
@@ -200,7 +201,7 @@ class _Dispatcher:
 
     def _submit(self, position: int, worker: str) -> None:
         job, name = self._jobs[position], uuid.uuid4().hex
-        shared, models = id(job.shared), tuple(map(id, job.models))
+        shared, code = id(job.shared), tuple(map(id, job.preload))
         if job.shared is not None and shared not in self._shared:
             # Scattered data dies with its worker. As the argument of a task, it stays on the
             # scheduler, which can make it again. Dask warns of just that.
@@ -208,9 +209,9 @@ class _Dispatcher:
                 warnings.filterwarnings("ignore", "Sending large graph")
                 content = cloudpickle.dumps(job.shared)
                 self._shared[shared] = self._client.submit(bytes, content, key=f"dataset-{name}")
-        if models not in self._software:
-            self._software[models] = Software.here(job.models)
-        order = replace(job, shared=None), self._software[models], self._mix_versions
+        if code not in self._software:
+            self._software[code] = job.software()
+        order = replace(job, shared=None), self._software[code], self._mix_versions
         future = self._client.submit(
             work,
             _THIS_COMMAND,
@@ -228,7 +229,7 @@ class _Dispatcher:
             return future.result(_FETCH_SECONDS)
         except (InputError, TimeoutError):
             raise
-        except import_library("distributed").KilledWorker:
+        except import_module("distributed").KilledWorker:
             return _KILLS_WORKERS
         except Exception as error:
             if self._client.status != "running":
@@ -238,7 +239,7 @@ class _Dispatcher:
                     f"the scheduler at {self._address} cannot load ensembench. "
                     "Install 'ensembench[cluster]' on every machine of the cluster."
                 ) from error
-            return JobFailure("failed", describe_failure(error))
+            return JobFailure("failed", describe_error(error))
 
 
 def _scheduler_lost(address: str) -> ConnectionError:

@@ -1,16 +1,58 @@
 """What, besides the task itself, decides the bits of a result."""
 
 import platform
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from functools import cache
 from importlib import import_module, metadata
 from pathlib import Path
 
 from threadpoolctl import threadpool_info
 
-# Every installation has these. A task that uses an extra records that one too.
-LIBRARIES = ("numpy", "scipy", "scikit-learn", "imbalanced-learn", "xgboost", "lightgbm", "numba")
-_SEPARATOR = " / "
+from ensembench.core.errors import InputError
+
+_EVERY_JOBS_LIBRARIES = ("numpy", "scipy", "scikit-learn", "imbalanced-learn")
+# Every task records these, and any other that it uses.
+LIBRARIES = (*_EVERY_JOBS_LIBRARIES, "xgboost", "lightgbm")
+_MODULES = {"scikit-learn": "sklearn", "imbalanced-learn": "imblearn"}
+_SEPARATOR, _ABSENT = " / ", "not installed"
+
+
+@dataclass(frozen=True)
+class Software:
+    """What a cluster's worker must have in common with the machine that stores its results."""
+
+    # A task's key names this code, so a result of any other may never be stored under it.
+    code: dict[str, object]
+    libraries: dict[str, str]
+
+    @classmethod
+    def here(
+        cls, code: Mapping[str, object] | None = None, libraries: Iterable[str] = ()
+    ) -> "Software":
+        versions = library_versions({*_EVERY_JOBS_LIBRARIES, *libraries})
+        return cls(
+            {"ensembench": metadata.version("ensembench"), **(code or {})},
+            # A task that needs a missing library fails, and says so.
+            {name: version for name, version in versions.items() if version != _ABSENT},
+        )
+
+    def require_of(self, worker: str, found: "Software", mix_versions: bool) -> None:
+        if other := [name for name in self.code if found.code.get(name) != self.code[name]]:
+            raise InputError(
+                f"the worker {worker} has another version of {' and '.join(other)} than this "
+                "machine. Install the same one on both, and restart the worker."
+            )
+        changes = [
+            f"{name}: {found.libraries.get(name)} there, {version} here"
+            for name, version in self.libraries.items()
+            if found.libraries.get(name, version) != version
+        ]
+        if changes and not mix_versions:
+            raise InputError(
+                f"the worker {worker} has other library versions ({'; '.join(changes)}). "
+                "Install the same ones on both machines, or add --mix-versions to accept that."
+            )
 
 
 def library_versions(libraries: Iterable[str] = LIBRARIES) -> dict[str, str]:
@@ -54,12 +96,12 @@ def merge(environments: Iterable[dict[str, str]]) -> dict[str, str]:
 
 @cache
 def _version(library: str) -> str:
-    for distribution in (f"{library}-cpu", library):
-        try:
-            return metadata.version(distribution)
-        except metadata.PackageNotFoundError:
-            continue
-    return "not installed"
+    """Asked of the module, since distributions such as xgboost-cpu install over each other."""
+    try:
+        return str(import_module(_MODULES.get(library, library)).__version__)
+    except (ImportError, OSError, ValueError):
+        # A booster raises the last two where the system has no OpenMP.
+        return _ABSENT
 
 
 def _cpu() -> str:

@@ -1,10 +1,14 @@
-"""The one loop that sends work to this machine's workers or to a cluster."""
+"""The one loop that sends jobs to this machine's workers or to a cluster."""
 
-from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+import os
+import platform
+from collections.abc import Callable, Generator, Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 from time import perf_counter
 from typing import Any, Literal
+
+from joblib import cpu_count
 
 from ensembench.core.errors import InputError
 from ensembench.execution.environment import differences, library_versions
@@ -13,50 +17,58 @@ from ensembench.execution.workers import Job, JobFailure, run_jobs
 
 # What to do with stored tasks that other library versions computed.
 OtherVersions = Literal["stop", "recompute", "mix"]
+# Takes a job's result, or a `JobFailure`, in the main process. Returns what failed, in words.
+OnResult = Callable[[Any], list[str]]
 
 _MOST_FAILURES_SHOWN = 10
 
 
 @dataclass(frozen=True)
 class Execution:
+    """Where jobs run, and for how long each may."""
+
     jobs: int | None = None
     scheduler: str | None = None
     timeout: float | None = None
     mix_versions: bool = False
 
+    @property
+    def workers(self) -> int | None:
+        """None for a cluster, whose workers come and go."""
+        return None if self.scheduler else self.jobs or cpu_count()
+
 
 @dataclass(frozen=True, eq=False)
 class Unit:
-    """One job, and what to do with its result."""
-
     job: Job
-    # Takes the result, or a `JobFailure`, in the main process. Returns what failed, in words.
-    settle: Callable[[Any], list[str]]
+    settle: OnResult
     kind: Kind = ()
-    # A guess at its time, in no unit.
     cost: float = 1.0
-    # The tasks that it computes together.
-    size: int = 1
 
 
-def execute(title: str, units: Sequence[Unit], execution: Execution, progress: Progress) -> None:
-    if not units:
+def execute(
+    title: str, jobs: Mapping[Job, OnResult], execution: Execution, progress: Progress
+) -> None:
+    """Run the jobs, and hand each result to its function as it arrives."""
+    if not jobs:
         return
-    units = _in_order(units)
-    forecast = Forecast((unit.kind, unit.cost) for unit in units)
-    jobs = (_timed_job(unit, execution.timeout) for unit in units)
+    if not isinstance(jobs, Mapping):
+        jobs = {unit.job: unit.settle for unit in jobs}
+    ordered = _in_order(jobs)
+    forecast = Forecast([(job.kind, job.seconds) for job in ordered], execution.workers)
+    timed = (replace(job, call=_Timed(job.call), timeout=execution.timeout) for job in ordered)
     failures = 0
-    progress.begin(title, sum(unit.size for unit in units))
+    progress.begin(title, sum(job.size for job in ordered))
     try:
-        with closing(dispatch(jobs, execution)) as results:
-            for position, timed in results:
-                unit = units[position]
-                result, seconds = (timed, 0.0) if isinstance(timed, JobFailure) else timed
-                for failure in unit.settle(result):
+        with closing(dispatch(timed, execution)) as results:
+            for position, reply in results:
+                job = ordered[position]
+                result, *timing = (reply,) if isinstance(reply, JobFailure) else reply
+                for failure in jobs[job](result):
                     if (failures := failures + 1) <= _MOST_FAILURES_SHOWN:
                         progress.warn(failure)
-                left = forecast.seconds_left_after(unit.kind, unit.cost, seconds)
-                for _ in range(unit.size):
+                left = forecast.seconds_left_after(position, *timing)
+                for _ in range(job.size):
                     progress.advance(left)
     finally:
         progress.end()
@@ -91,19 +103,17 @@ def from_other_versions(
     return set(changes)
 
 
-def _in_order(units: Sequence[Unit]) -> list[Unit]:
+def _in_order(jobs: Iterable[Job]) -> list[Job]:
     """One of each kind first, so that the time left is measured early; the longest lead."""
-    longest_first = sorted(units, key=lambda unit: -unit.cost)
-    first = set({unit.kind: unit for unit in reversed(longest_first)}.values())
-    return sorted(longest_first, key=lambda unit: unit not in first)
-
-
-def _timed_job(unit: Unit, timeout: float | None) -> Job:
-    return replace(unit.job, call=_Timed(unit.job.call), timeout=timeout)
+    longest_first = sorted(jobs, key=lambda job: -job.seconds)
+    first = set({job.kind: job for job in reversed(longest_first)}.values())
+    return sorted(longest_first, key=lambda job: job not in first)
 
 
 @dataclass(frozen=True)
 class _Timed:
+    """A call that also returns the seconds that it took, and which worker made it."""
+
     call: Callable[..., Any]
 
     @property
@@ -111,6 +121,6 @@ class _Timed:
         """As a `partial` has it: workers import its module before a task's time limit starts."""
         return getattr(self.call, "func", None)
 
-    def __call__(self, *shared: Any) -> tuple[Any, float]:
+    def __call__(self, *shared: Any) -> tuple[Any, float, str]:
         started = perf_counter()
-        return self.call(*shared), perf_counter() - started
+        return self.call(*shared), perf_counter() - started, f"{platform.node()} {os.getpid()}"

@@ -1,16 +1,19 @@
 """How a run tells its caller what is happening, and how long it has to go."""
 
 import math
+import statistics
 import time
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import defaultdict, deque
+from collections.abc import Sequence
+
+import numpy as np
 
 Kind = tuple[object, ...]
-_FEW_KINDS = 200
+_FEW_KINDS, _PAUSES_KEPT = 200, 101
 
 
 class Progress:
-    """Hears of a run's events. This one says nothing; the command line's shows them."""
+    """A listener to a run's events. This one shows nothing."""
 
     def say(self, message: str) -> None:
         pass
@@ -29,36 +32,70 @@ class Progress:
 
 
 class Forecast:
-    """Time left, from guessed costs that are corrected as real times arrive.
+    """The time left, from guessed times that are corrected as real ones arrive.
 
-    A piece of work has a kind, from the general to the particular: a model, on a dataset, with one
-    trial's parameters. It is priced by the most particular kind that has been timed.
+    A job has a kind, from the general to the particular: a model, on a dataset, with one trial's
+    parameters. It is priced by the most particular kind that has been timed. Starting a worker and
+    importing a library happen once, so neither is taken for the pace of the run.
     """
 
-    def __init__(self, work: Iterable[tuple[Kind, float]]) -> None:
+    def __init__(self, jobs: Sequence[tuple[Kind, float]], workers: int | None) -> None:
+        """`jobs` are kinds and guessed seconds, in the order in which they start."""
+        self._jobs, self._workers = jobs, workers
         self._left: dict[Kind, float] = defaultdict(float)
-        for kind, cost in work:
-            self._left[kind] += cost
-        self._cost_done: dict[Kind, float] = defaultdict(float)
-        self._seconds_done: dict[Kind, float] = defaultdict(float)
-        self._started = time.monotonic()
+        for kind, guess in jobs:
+            self._left[kind] += guess
+        self._guessed: dict[Kind, float] = defaultdict(float)
+        self._measured: dict[Kind, float] = defaultdict(float)
+        self._finished: set[int] = set()
+        # By position: when each running job began. The next begins when any ends.
+        self._running: dict[int, float] = {}
+        self._started = 0
+        self._last_result: dict[str, float] = {}
+        # The latest seconds between one job and the next on a worker.
+        self._pauses: deque[float] = deque(maxlen=_PAUSES_KEPT)
         self._summed, self._work_left = -math.inf, 0.0
 
-    def seconds_left_after(self, kind: Kind, cost: float, seconds: float) -> float | None:
-        self._left[kind] -= cost
-        for length in range(len(kind) + 1):
-            self._cost_done[kind[:length]] += cost
-            self._seconds_done[kind[:length]] += seconds
-        now, spent = time.monotonic(), self._seconds_done[()]
-        if spent <= 0 or self._cost_done[()] <= 0:
+    def seconds_left_after(
+        self, position: int, seconds: float | None = None, worker: str = ""
+    ) -> float | None:
+        """Take note of a job that has ended; one that was lost has no `seconds`."""
+        now, (kind, guess) = time.monotonic(), self._jobs[position]
+        self._left[kind] -= guess
+        self._finished.add(position)
+        self._running.pop(position, None)
+        if seconds is not None:
+            for length in range(len(kind) + 1):
+                self._guessed[kind[:length]] += guess
+                self._measured[kind[:length]] += seconds
+            if worker in self._last_result:
+                self._pauses.append(max(now - self._last_result[worker] - seconds, 0.0))
+            self._last_result[worker] = now
+        if not self._guessed[()]:
             return None
-        # Summing a large plan after every task would slow the run.
+        workers = self._workers or len(self._last_result)
+        while self._started < min(len(self._finished) + workers, len(self._jobs)):
+            if self._started not in self._finished:
+                # The first jobs began together, with the one that has just ended.
+                first = self._started < workers
+                self._running[self._started] = now - (seconds or 0.0) if first else now
+            self._started += 1
+        return self._seconds_left(now, workers)
+
+    def _seconds_left(self, now: float, workers: int) -> float:
+        # Summing a large plan after every job would slow the run.
         if len(self._left) < _FEW_KINDS or now - self._summed > 1:
             self._summed = now
-            self._work_left = sum(left * self._rate(each) for each, left in self._left.items())
-        return max(self._work_left, 0.0) * (now - self._started) / spent
+            self._work_left = sum(self._price(*each) for each in self._left.items())
+        prices = np.array([self._price(*self._jobs[position]) for position in self._running])
+        ages = now - np.array(list(self._running.values()))
+        # A job that has outrun its price is taken to be two thirds done.
+        remaining = np.maximum(prices - ages, ages / 2)
+        pause = statistics.median_low(self._pauses or [0.0])
+        waiting = self._work_left - prices.sum() + pause * (len(self._jobs) - self._started)
+        return float(max((waiting + remaining.sum()) / workers, remaining.max(initial=0.0)))
 
-    def _rate(self, kind: Kind) -> float:
-        while not self._cost_done.get(kind):
+    def _price(self, kind: Kind, guess: float) -> float:
+        while not self._guessed.get(kind):
             kind = kind[:-1]
-        return self._seconds_done[kind] / self._cost_done[kind]
+        return guess * self._measured[kind] / self._guessed[kind]

@@ -8,6 +8,7 @@ import os
 import pickle
 import signal
 import sys
+import textwrap
 import threading
 import time
 from collections.abc import Callable, Iterable
@@ -73,10 +74,12 @@ def serve(
             return Reply(None, None, False)
         result = call() if table is None else call(pickle.loads(_tables[table]))
     except BaseException as error:
-        from ensembench.models.notes import describe_failure
-
-        return Reply(None, describe_failure(error), _has_children())
+        return Reply(None, describe_error(error), _has_children())
     return Reply(result, None, _has_children())
+
+
+def describe_error(error: BaseException) -> str:
+    return f"{type(error).__name__}: {textwrap.shorten(str(error), 300, placeholder='…')}"
 
 
 def _prepare(preparation: Preparation) -> None:

@@ -17,7 +17,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 import cloudpickle
 import psutil
@@ -25,10 +25,15 @@ from joblib import cpu_count
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 from joblib.externals.loky.backend import resource_tracker
 
-from ensembench.execution.worker_process import Preparation, Reply, become_worker, serve
-from ensembench.models.notes import describe_failure
-from ensembench.models.reference import ModelReference
-from ensembench.models.user_imports import importer
+from ensembench.execution.environment import Software
+from ensembench.execution.progress import Kind
+from ensembench.execution.worker_process import (
+    Preparation,
+    Reply,
+    become_worker,
+    describe_error,
+    serve,
+)
 
 _THREAD_LIMITS = (
     "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS",
@@ -45,21 +50,40 @@ MOST_TABLE_BYTES = 256 * 2**20
 _idle: ContextVar["list[Slot] | None"] = ContextVar("idle", default=None)
 
 
+class Preload(Protocol):
+    """Code that a worker imports and compiles once, before any job's clock starts."""
+
+    def warm_up(self) -> None: ...
+
+
 @dataclass(frozen=True, eq=False)
 class Job:
-    """``call`` must be picklable: a ``functools.partial`` of a module-level function will do."""
+    """What one worker runs in one go. It is pickled, so ``call`` is usually a ``partial``."""
 
     call: Callable[..., Any]
     timeout: float | None = None
-    # Imported and compiled before the clock starts.
-    models: tuple[ModelReference, ...] = ()
+    preload: tuple[Preload, ...] = ()
     # A large last argument that many jobs have in common, which a worker is sent only once.
     shared: object = None
+    # For the order of the jobs and the time left: like jobs have one kind; `seconds` is a guess.
+    kind: Kind = ()
+    seconds: float = 1.0
+    # The number of tasks that it computes.
+    size: int = 1
+    # Called here and on a cluster's worker, where it must give the same.
+    software: Callable[[], Software] = Software.here
+    # Called here before a worker is started, since that copies this process's `sys.path`.
+    before_spawn: Callable[[], None] | None = None
+    models: tuple[Any, ...] = ()
+
+    def __post_init__(self) -> None:
+        for name in ("models", "preload"):
+            object.__setattr__(self, name, self.models or self.preload)
 
 
 @dataclass(frozen=True)
 class JobFailure:
-    """Stands for the result of a job that raised, crashed or ran out of time."""
+    """The result of a job that raised, crashed or ran out of time."""
 
     status: Literal["failed", "timeout"]
     note: str
@@ -131,6 +155,8 @@ class Slot:
     def start(self, job: Job, pickled: bool = False) -> None:
         """Begin a job. With ``pickled``, its ``shared`` is a pickle of the argument."""
         self._job, self._pickled = job, pickled
+        if self._worker is None and job.before_spawn is not None:
+            job.before_spawn()
         worker = self._worker = self._worker or _Worker()
         preparation = worker.preparation_for(job, pickled)
         # Only a deadline needs to know when the preparation ends.
@@ -160,7 +186,7 @@ class Slot:
         elif (error := self.future.exception()) is not None:
             died = isinstance(error, BrokenProcessPool)
             self.result = JobFailure(
-                "failed", _describe_death(error) if died else describe_failure(error)
+                "failed", _describe_death(error) if died else describe_error(error)
             )
             self.close()
         else:
@@ -189,8 +215,6 @@ class _Worker:
     """A process, and what it is known to hold."""
 
     def __init__(self) -> None:
-        # The worker copies `sys.path`, and must not get what one user's code added to it.
-        importer.switch(None)
         self.warm: list[object] = []
         # By `id`: the table, held so that its `id` stays its own, and its size. Oldest use first.
         self._tables: dict[int, tuple[object, int]] = {}
@@ -208,7 +232,7 @@ class _Worker:
         """What the worker still lacks, which from now on it is taken to have."""
         function = getattr(job.call, "func", None)
         module = getattr(function, "__module__", None)
-        cold = [model for model in job.models if model not in self.warm]
+        cold = [each for each in job.preload if each not in self.warm]
         new: dict[int, Any] = {}
         old = []
         if job.shared is not None:
@@ -221,7 +245,7 @@ class _Worker:
         if module in self.warm and not (cold or new or old):
             return None
         self.warm += cold if module in self.warm else [module, *cold]
-        return Preparation(function, [model.warm_up for model in cold], new, old)
+        return Preparation(function, [each.warm_up for each in cold], new, old)
 
     def submit(self, *arguments: Any) -> Future[Reply]:
         future: Future[Reply] = self._executor.submit(serve, *arguments)

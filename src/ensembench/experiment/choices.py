@@ -1,4 +1,4 @@
-"""From finished cells to the best method, and to what that one chose."""
+"""From finished tasks to the best method, and to what that one chose."""
 
 from collections.abc import Mapping
 
@@ -7,8 +7,8 @@ import numpy as np
 from ensembench.core.outcome import Outcome
 from ensembench.evaluation.final import Pick
 from ensembench.evaluation.search import best_position
-from ensembench.experiment.cells import member_name
-from ensembench.experiment.plan import Method, Task
+from ensembench.experiment.compute import member_name
+from ensembench.experiment.tasks import Method, Task
 
 
 def best_method(tasks: list[Task], outcomes: Mapping[str, Outcome]) -> Method | None:
@@ -23,7 +23,7 @@ def best_method(tasks: list[Task], outcomes: Mapping[str, Outcome]) -> Method | 
 
 
 def picks_of(task: Task, outcomes: Mapping[str, Outcome]) -> list[Pick]:
-    """The candidates that a cell's final model is made of."""
+    """The candidates that a task's final model is made of."""
     if not task.members:
         return [_chosen(task, outcomes)]
     weights, picks = outcomes[task.key].params, []
@@ -31,9 +31,9 @@ def picks_of(task: Task, outcomes: Mapping[str, Outcome]) -> list[Pick]:
         recipe = member.method.recipe
         if recipe.search is None and member_name(member) in weights:
             picks.append(_chosen(member, outcomes, weights[member_name(member)]))
-        for number, candidate in enumerate(recipe.candidates if recipe.search else ()):
-            if (name := member_name(member, number)) in weights:
-                picks.append(Pick(recipe, candidate, weights[name]))
+        for trial in member.trials:
+            if (name := member_name(trial)) in weights:
+                picks.append(Pick(recipe, recipe.candidates[trial.number], weights[name]))
     return picks
 
 

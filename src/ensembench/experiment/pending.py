@@ -1,59 +1,74 @@
-"""What is stored of some cells, and what is left to compute."""
+"""What is stored of some tasks, and what is left to compute."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 from ensembench.core.outcome import Outcome
 from ensembench.evaluation.recipe import Recipe, fingerprint
 from ensembench.execution.execute import OtherVersions, from_other_versions
-from ensembench.experiment.plan import Task
 from ensembench.experiment.provenance import MEMBERS, edited_files
+from ensembench.experiment.tasks import Task
 from ensembench.results.store import Store
 
 
 @dataclass(frozen=True, eq=False)
 class Pending:
-    # By key: the cells and trials that need no computing, without their answers.
+    """The tasks that are left to compute, and the outcomes that are not."""
+
+    # By key, and without their predictions.
     known: dict[str, Outcome]
-    # The cells that do, with those that their ensembles wait for.
-    cells: list[Task]
-    # By key: a search's cell, and the number of its trial.
-    trials: dict[str, tuple[Task, int]]
+    # With the members and trials that they wait for, and each key once.
+    tasks: list[Task]
+
+    def among(self, tasks: Iterable[Task]) -> list[Task]:
+        return [task for task in tasks if task.key not in self.known]
+
+    @property
+    def jobs(self) -> list[list[Task]]:
+        """The tasks that need fits, grouped by the job that computes them."""
+        jobs: dict[Hashable, list[Task]] = defaultdict(list)
+        for task in self.tasks:
+            jobs[task.job_key].append(task)
+        return [tasks for key, tasks in jobs.items() if key is not None]
+
+    @property
+    def derived(self) -> list[Task]:
+        """The searches and then the ensembles, which follow from other tasks' predictions."""
+        tasks = [task for task in self.tasks if task.job_key is None]
+        return sorted(tasks, key=lambda task: bool(task.members))
 
 
 def find_pending(
     name: str,
-    tasks: list[Task],
-    selected: list[Task],
+    tasks: Sequence[Task],
+    selected: Sequence[Task],
     store: Store,
     other_versions: OtherVersions,
     reused: Mapping[str, Outcome] | None = None,
 ) -> Pending:
-    """Of `tasks`, only `selected` are to be completed. `reused` are cells from the exports."""
+    """What `selected` still need. `tasks` are only looked up; `reused` come from the exports."""
     usable = _Usable(name, store, other_versions)
-    reused = reused or {}
-    known = usable.among({task.key: task for task in tasks}, reused)
-    for task in tasks:
+    looked_up = {task.key: task for task in (*tasks, *selected)}.values()
+    known = usable.among(looked_up, reused or {})
+    for task in looked_up:
         stored = known.get(task.key) if task.members else None
         # A member that failed is tried again, and may then belong in the ensemble.
         whole = all(member.key in known for member in task.members)
         if stored and not (whole and stored.sources.get(MEMBERS) == members_digest(task, known)):
             del known[task.key]
-    cells = {task.key: task for task in selected if task.key not in known}
-    searches = list(cells.values())
-    for member in [member for task in cells.values() for member in task.members]:
-        if member.method.recipe.search is not None:
-            searches.append(member)
-        elif member.key in known and not known[member.key].has_oof:
+    left = {task.key: task for task in selected if task.key not in known}
+    members = [member for task in left.values() for member in task.members]
+    trials = {trial.key: trial for task in (*left.values(), *members) for trial in task.trials}
+    known |= usable.among(trials.values(), {})
+    for member in members:
+        # An ensemble is chosen on out-of-fold predictions, which the exports do not hold.
+        if member.recipe.search is None and member.key in known and not known[member.key].has_oof:
             del known[member.key]
-        if member.key not in known:
-            cells[member.key] = member
-    trials = {key: (task, n) for task in searches for n, key in enumerate(task.trial_keys)}
-    known |= usable.among({key: task for key, (task, _) in trials.items()}, {})
-    trials = {key: trial for key, trial in trials.items() if key not in known}
-    return Pending(known, list(cells.values()), trials)
+    left |= {task.key: task for task in (*members, *trials.values()) if task.key not in known}
+    return Pending(known, list(left.values()))
 
 
 def finished_members(task: Task, known: Mapping[str, Outcome]) -> Iterable[Task]:
@@ -61,23 +76,25 @@ def finished_members(task: Task, known: Mapping[str, Outcome]) -> Iterable[Task]
 
 
 def members_digest(task: Task, known: Mapping[str, Outcome]) -> str:
-    """Changes when a member that had failed succeeds, or when one's helper file is edited."""
+    """A hash that changes when a failed member succeeds, or a member's helper file is edited."""
     return fingerprint([[m.key, known[m.key].sources] for m in finished_members(task, known)])
 
 
 class _Usable:
+    """Finds the stored outcomes that this code and these libraries would give again."""
+
     def __init__(self, name: str, store: Store, other_versions: OtherVersions) -> None:
         self._name, self._store, self._other_versions = name, store, other_versions
         self._is_edited = cache(self._check)
 
-    def among(self, tasks: dict[str, Task], reused: Mapping[str, Outcome]) -> dict[str, Outcome]:
-        found = {}
-        for key, task in tasks.items():
-            outcome = self._store.read(key) or reused.get(key)
+    def among(self, tasks: Iterable[Task], reused: Mapping[str, Outcome]) -> dict[str, Outcome]:
+        found, made_with = {}, {}
+        for task in tasks:
+            outcome = task.read(self._store) or reused.get(task.key)
             sources = outcome and outcome.sources and json.dumps(outcome.sources)
-            if outcome and not (sources and self._is_edited(task.method.recipe, sources)):
-                found[key] = outcome
-        made_with = {key: (each.environment, tasks[key].libraries) for key, each in found.items()}
+            if outcome and not (sources and self._is_edited(task.recipe, sources)):
+                found[task.key] = outcome
+                made_with[task.key] = outcome.environment, task.libraries
         stale = from_other_versions(self._name, made_with, self._other_versions)
         return {key: outcome for key, outcome in found.items() if key not in stale}
 

@@ -1,9 +1,7 @@
 """From a config to its tasks, with every check that needs the data. Nothing is fitted here."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
-from hashlib import sha256
 
 import numpy as np
 
@@ -11,104 +9,18 @@ from ensembench.config.entries import Entry, ModelEntry
 from ensembench.config.grids import MOST_CANDIDATES
 from ensembench.config.load import Experiment
 from ensembench.core.errors import InputError, suggest
+from ensembench.core.outcome import Outcome
 from ensembench.datasets.sources import load_source
 from ensembench.evaluation.recipe import CodedTable, Recipe, Search
-from ensembench.evaluation.sharing import SIZE, families
 from ensembench.evaluation.splits import check_inner_folds, outer_splits, rare_classes
-from ensembench.models.folds import Split
+from ensembench.experiment.studies.plan import PlannedStudy, plan_studies
+from ensembench.experiment.tasks import Data, Method, Task, task_key
 from ensembench.models.model import Model
 from ensembench.models.reference import ENSEMBLE, ModelReference
 from ensembench.models.strategies import PREFIX, STRATEGIES, split_params
 from ensembench.tables.dataset import Dataset
 
 MOST_TASKS = 1_000_000
-
-
-@dataclass(frozen=True, eq=False)
-class Data:
-    dataset: Dataset
-    table: CodedTable
-    splits: list[Split]
-
-    @cached_property
-    def split_fingerprints(self) -> list[str]:
-        return [
-            sha256(np.concatenate([train, [-1], test]).astype("<i8").tobytes()).hexdigest()
-            for train, test in self.splits
-        ]
-
-
-@dataclass(frozen=True, eq=False)
-class Method:
-    """A model crossed with a strategy, by their labels."""
-
-    model: str
-    strategy: str
-    recipe: Recipe
-    # The names of the datasets that it is not run on.
-    skip: Collection[str] = ()
-
-    @cached_property
-    def fits(self) -> int:
-        """Fits per task, counting as one the candidates that are read from the same ensemble."""
-        if self.is_ensemble:
-            return 0
-        return len(self._inner_fits) * self.recipe.inner_folds + (self.recipe.search is None)
-
-    @property
-    def is_ensemble(self) -> bool:
-        return self.recipe.model.use == ENSEMBLE
-
-    @cached_property
-    def cost(self) -> float:
-        """Rough milliseconds per task on 1,000 rows."""
-        model = self.recipe.model.load()
-        usual = model.defaults.get(SIZE, 100) if model.first_members else 1
-        sizes = [self.recipe.params.get(SIZE, usual), *(c.get(SIZE) for c in self._inner_fits)]
-        final, *inner = (size if isinstance(size, int) else usual for size in sizes)
-        return float(model.cost * (final + sum(inner) * (self.recipe.inner_folds - 1)))
-
-    @cached_property
-    def _inner_fits(self) -> list[dict[str, object]]:
-        candidates = self.recipe.candidates if self.recipe.needs_inner_folds else []
-        if self.recipe.search is not None:
-            return candidates
-        return [candidates[family[0]] for family in families(self.recipe.model.load(), candidates)]
-
-
-@dataclass(frozen=True, eq=False, slots=True)
-class Task:
-    data: Data
-    method: Method
-    split: int
-    seed: int
-    key: str
-    # The cells that an ensemble chooses from.
-    members: tuple["Task", ...] = ()
-
-    @property
-    def trial_keys(self) -> list[str]:
-        """A search's trials are stored one by one; a grid has none."""
-        recipe = self.method.recipe
-        trials = recipe.trial_fingerprints if recipe.search else []
-        return [_key(self.data, self.split, self.seed, recipe, each) for each in trials]
-
-    @property
-    def libraries(self) -> set[str]:
-        return self.method.recipe.libraries.union(*(each.libraries for each in self.members))
-
-    @property
-    def cell(self) -> tuple[str, str, str, int]:
-        return self.data.dataset.name, self.method.model, self.method.strategy, self.split
-
-    @property
-    def cost(self) -> float:
-        """A guess at the time, in no unit: a fixed part, and one that grows with the table."""
-        rows, features = self.data.table.X.shape
-        return float(self.method.cost * (1.5 + rows / 1000 * (features / 20) ** 0.7))
-
-    def __str__(self) -> str:
-        return describe_cell(*self.cell)
 
 
 @dataclass(frozen=True)
@@ -119,22 +31,41 @@ class Selection:
     models: Collection[str] | None = None
     shard: tuple[int, int] | None = None
 
+    @property
+    def is_everything(self) -> bool:
+        return self == Selection()
+
 
 @dataclass(frozen=True, eq=False)
 class Plan:
+    """Every task of a config."""
+
     experiment: Experiment
     data: dict[str, Data]
-    # Sorted as the exports are.
+    # The rows of scores.csv, in their order.
     tasks: list[Task]
     # (model, strategy) → why the two cannot be crossed.
     not_applicable: dict[tuple[str, str], str] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
+    studies: list[PlannedStudy] = field(default_factory=list)
+
+    def dependent_tasks(self, outcomes: Mapping[str, Outcome]) -> list[Task]:
+        """The tasks that can be planned only from the outcomes of the others."""
+        return [
+            task
+            for study in self.studies
+            for task in study.dependent_tasks(study.records(outcomes))
+        ]
 
     def select(self, selection: Selection) -> list[Task]:
+        """The tasks of a run. One that is narrowed skips the studies."""
+        if selection.is_everything:
+            return [*self.tasks, *(task for study in self.studies for task in study.tasks)]
         config = self.experiment.config
+        labels = [*config.models, ENSEMBLE] if config.ensemble else list(config.models)
         for option, wanted, known in (
             ("--datasets", selection.datasets, self.data),
-            ("--models", selection.models, [*config.models, *[ENSEMBLE] * bool(config.ensemble)]),
+            ("--models", selection.models, labels),
         ):
             for name in wanted or ():
                 if name not in known:
@@ -155,11 +86,6 @@ class Plan:
         return [task for task in tasks if not task.members][number - 1 :: shards]
 
 
-def describe_cell(dataset: str, model: str, strategy: str, split: int) -> str:
-    treated = "" if strategy == "none" else f" + {strategy}"
-    return f"{model}{treated} on {dataset}, split {split}"
-
-
 def make_plan(experiment: Experiment, loaded: dict[str, Dataset] | None = None) -> Plan:
     """``loaded`` holds datasets that the caller has read already."""
     config = experiment.config
@@ -173,10 +99,10 @@ def make_plan(experiment: Experiment, loaded: dict[str, Dataset] | None = None) 
     if (size := per_split * sum(len(each.splits) for each in data.values())) > MOST_TASKS:
         raise experiment.origin.error((), f"{size:,} tasks, and the limit is {MOST_TASKS:,}.")
     tasks = [task for name in sorted(data) for task in plan_tasks(data[name], methods, config.seed)]
-    warnings = tuple(
-        f"{name}: {text}" for name in data for text in _warnings(experiment, data[name])
-    )
-    return Plan(experiment, data, tasks, not_applicable, warnings)
+    studies = plan_studies(experiment)
+    warnings = [f"{name}: {text}" for name in data for text in _warnings(experiment, data[name])]
+    warnings += [text for each in studies for m in each.models.values() for text in m.warnings]
+    return Plan(experiment, data, tasks, not_applicable, tuple(warnings), studies)
 
 
 def plan_methods(experiment: Experiment) -> tuple[list[Method], dict[tuple[str, str], str]]:
@@ -251,15 +177,9 @@ def plan_tasks(data: Data, methods: list[Method], seed: int) -> list[Task]:
         for split in range(len(data.splits)):
             members = tuple(tasks[each, split] for each in fellows) if method.is_ensemble else ()
             parts = [method.recipe.fingerprint, *(f"{m.method.model!r} {m.key}" for m in members)]
-            key = _key(data, split, seed + split, method.recipe, " ".join(parts))
+            key = task_key(data, split, seed + split, method.recipe, " ".join(parts))
             tasks[method, split] = Task(data, method, split, seed + split, key, members)
     return [tasks[method, split] for method in methods for split in range(len(data.splits))]
-
-
-def _key(data: Data, split: int, seed: int, recipe: Recipe, fingerprint: str) -> str:
-    parts = f"{data.table.checksum} {data.split_fingerprints[split]} {fingerprint} {seed}"
-    parts += data.table.wording if recipe.model.frame else ""
-    return sha256(parts.encode()).hexdigest()[:32]
 
 
 def _recipe(
@@ -299,9 +219,10 @@ def _check_multiclass(experiment: Experiment, dataset: Dataset) -> None:
 def _warnings(experiment: Experiment, data: Data) -> Iterator[str]:
     table, outer = data.table, experiment.config.protocol.outer
     unit = "row" if table.groups is None else "group"
-    for label, size in rare_classes(table, data.splits):
+    for label, size in rare_classes(table, data.splits) if table.n_classes else ():
+        units = unit if size == 1 else f"{unit}s"
         yield (
-            f"the class {data.dataset.labels[label]!r} has {size} {unit}{'s' * (size != 1)}, so "
+            f"the class {data.dataset.labels[label]!r} has {size} {units}, so "
             "some folds lack it. It is kept: a model that never saw it gives it a small "
             "fixed probability, and an average over classes skips one that does not occur."
         )
@@ -314,6 +235,8 @@ def _warnings(experiment: Experiment, data: Data) -> Iterator[str]:
 
 
 def _why_not_applicable(recipe: Recipe) -> str:
+    if reason := STRATEGIES[recipe.strategy].why_not_for_task(recipe.model.task):
+        return reason
     if recipe.model.frame and STRATEGIES[recipe.strategy].interpolates:
         return "it takes the raw table, between whose rows nothing can be interpolated"
     if not STRATEGIES[recipe.strategy].weighs_classes:

@@ -13,13 +13,13 @@ MEMBERS = "members"
 
 
 def with_provenance(outcome: Outcome, recipe: Recipe) -> Outcome:
-    """To be called in the process that computed it."""
+    """The outcome with its machine and files. Call it in the process that computed it."""
     environment = current_environment() | library_versions(recipe.libraries)
     return replace(outcome, environment=environment, sources=_sources(_codes(recipe)))
 
 
 def derived(outcome: Outcome, recipe: Recipe, parts: Iterable[Outcome]) -> Outcome:
-    """For what this process worked out from `parts`, which ran no code but the user's metric."""
+    """The outcome with the provenance of the `parts` that it follows from, and of the metric."""
     parts = list(parts)
     theirs = {name: digest for part in parts for name, digest in part.sources.items()}
     own = {role: code for role, code in _codes(recipe).items() if role == "metric"}
@@ -28,7 +28,7 @@ def derived(outcome: Outcome, recipe: Recipe, parts: Iterable[Outcome]) -> Outco
 
 
 def mixed(outcome: Outcome, recipe: Recipe, members: Iterable[Outcome], digest: str) -> Outcome:
-    """For an ensemble. Its members answer for their own files, and `digest` for the members."""
+    """An ensemble's outcome, whose members answer for their files, and `digest` for them."""
     outcome = derived(outcome, recipe, members)
     own = {name: each for name, each in outcome.sources.items() if name.startswith("metric ")}
     return replace(outcome, sources=own | {MEMBERS: digest})

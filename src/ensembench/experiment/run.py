@@ -1,9 +1,11 @@
 """One run of one experiment: see what is stored, compute the rest, write the exports."""
 
 import json
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ensembench.core.errors import InputError
 from ensembench.core.files import write_together
@@ -13,16 +15,15 @@ from ensembench.execution.execute import Execution, OtherVersions
 from ensembench.execution.progress import Progress
 from ensembench.execution.workers import kept_workers
 from ensembench.experiment import exports
-from ensembench.experiment.cells import compute
+from ensembench.experiment.compute import compute
 from ensembench.experiment.importance import measure_importance
 from ensembench.experiment.manifest import describe
 from ensembench.experiment.ownership import our_files, previous_manifest
 from ensembench.experiment.pending import Pending, find_pending
-from ensembench.experiment.plan import Plan, Selection, Task
+from ensembench.experiment.plan import Plan, Selection
 from ensembench.experiment.reuse import exported_outcomes
-from ensembench.experiment.studies.pieces import stored_pieces
-from ensembench.experiment.studies.plan import PlannedStudy, plan_studies
-from ensembench.experiment.studies.run import FinishedStudies, complete_studies
+from ensembench.experiment.studies.files import failed_fits, study_files
+from ensembench.experiment.tasks import Task, Trial
 from ensembench.results.store import Store
 from ensembench.results.stored import (
     Files,
@@ -37,33 +38,44 @@ from ensembench.results.tables import MANIFEST, PREDICTIONS, checksum
 
 @dataclass(frozen=True, eq=False)
 class Work:
+    """The part of a plan that one run takes on, and how much of it is done."""
+
     plan: Plan
     selection: Selection
     selected: list[Task]
     results_folder: Path
     other_versions: OtherVersions
-    # The exports that `--reuse` takes cells from, and those cells by key.
+    # The exports that `--reuse` takes outcomes from, and those outcomes by key.
     earlier: StoredResults | None
     reused: dict[str, Outcome]
     pending: Pending
-    # Empty in a narrowed run.
-    studies: list[PlannedStudy]
-    stored_pieces: set[str]
 
     @property
     def folder(self) -> Path:
         return self.results_folder / self.plan.experiment.config.name
 
     @property
-    def to_run(self) -> list[Task]:
-        return [task for task in self.selected if task.key not in self.pending.known]
+    def store(self) -> Store:
+        return Store(self.results_folder)
+
+    @property
+    def studies(self) -> Any:
+        return self.plan.studies
+
+    @property
+    def to_run(self) -> Any:
+        return self.pending.among(self.selected)
+
+    @property
+    def stored_pieces(self) -> Any:
+        return self.pending.known
 
     def reuse_hint(self) -> str | None:
         """What `--reuse` would save, if it was not asked for."""
-        if self.earlier is None and self.to_run:
+        if self.earlier is None and self.pending.tasks:
             with suppress(InputError):
                 exported = set(read_results(self.folder).timings["task"])
-                if count := sum(task.key in exported for task in self.to_run):
+                if count := sum(task.key in exported for task in self.pending.among(self.selected)):
                     return (
                         f"{count:,} of those are in {self.folder}: --reuse takes them from there."
                     )
@@ -72,6 +84,8 @@ class Work:
 
 @dataclass(frozen=True, eq=False)
 class Finished:
+    """What a run gave."""
+
     results: StoredResults
     # False when the run was narrowed and its rows would have replaced, or posed as, the whole.
     exported: bool
@@ -87,94 +101,80 @@ def plan_work(
     earlier = read_results(results / name) if reuse and previous else None
     reused = exported_outcomes(earlier) if earlier else {}
     pending = find_pending(name, plan.tasks, selected, Store(results), other_versions, reused)
-    # A narrowed run skips the studies, but their mistakes are still named.
-    studies = [each for each in plan_studies(plan.experiment) if selection == Selection()]
-    pieces = (piece for each in studies for piece in each.pieces)
-    stored = set(stored_pieces(name, pieces, Store(results), other_versions))
-    return Work(
-        plan,
-        selection,
-        selected,
-        results,
-        other_versions,
-        earlier,
-        reused,
-        pending,
-        studies,
-        stored,
-    )
+    return Work(plan, selection, selected, results, other_versions, earlier, reused, pending)
 
 
 def carry_out(work: Work, execution: Execution, progress: Progress) -> Finished:
+    plan = work.plan
     with kept_workers():
-        outcomes = _complete_cells(work, execution, progress)
-        how = (work.other_versions, execution, progress)
-        studies = complete_studies(work.studies, work.folder, *how)
-        return _finish(work, outcomes, studies, execution, progress)
+        tasks, outcomes = _complete(work, execution, progress)
+        whole = all(task.key in outcomes for task in plan.tasks)
+        finished = [(t, outcomes[t.key]) for t in plan.tasks if whole or t in tasks]
+        manifest, files = describe(plan, finished, work.folder), _files(work, finished)
+        studies: dict[Path, bytes] = {}
+        if work.selection.is_everything:
+            studies = study_files(plan.studies, outcomes, work.folder)
+            for study in plan.studies:
+                for warning in failed_fits(study, outcomes):
+                    progress.warn(warning)
+        if lacking := _lacking(work, outcomes):
+            progress.say(
+                f"{work.folder} is left as it is: this run lacks {lacking}. The same command "
+                "without --datasets, --models or --shard completes the experiment."
+            )
+        # The scores come first, so that they can be read while importance is measured.
+        results = _export(manifest, files, studies, work.folder, write=not lacking)
+        if plan.experiment.config.importance and whole:
+            about, tables = measure_importance(plan, outcomes, work.store, execution, progress)
+            results = _export(manifest | about, files | tables, studies, work.folder, not lacking)
+    return Finished(results, not lacking, sum(outcomes[t.key].status != "ok" for t in tasks))
 
 
-def _complete_cells(work: Work, execution: Execution, progress: Progress) -> dict[str, Outcome]:
-    store, name = Store(work.results_folder), work.plan.experiment.config.name
+def _complete(
+    work: Work, execution: Execution, progress: Progress
+) -> tuple[set[Task], dict[str, Outcome]]:
+    """Compute the selected tasks, then those that depend on them. Returns all, and the outcomes."""
+    plan, store, pending = work.plan, work.store, work.pending
+    name, versions = plan.experiment.config.name, work.other_versions
     # An earlier config of the same command may have stored some of these since the plan.
-    fresh = [*(task.key for task in work.pending.cells), *work.pending.trials]
-    if any(store.path(key).exists() for key in fresh):
-        how = (store, work.other_versions, work.reused)
-        work = replace(work, pending=find_pending(name, work.plan.tasks, work.selected, *how))
-    if work.selected:
-        total, left = len(work.selected), len(work.to_run)
-        trials = f", in {len(work.pending.trials)} trials" if work.pending.trials else ""
-        progress.say(f"{name}: {total} tasks, {total - left} stored, {left} to run{trials}")
+    if any(store.path(task.key).exists() for task in pending.tasks):
+        pending = find_pending(name, plan.tasks, work.selected, store, versions, work.reused)
+    _announce(name, work.selected, pending, progress)
     if hint := work.reuse_hint():
         progress.say(hint)
-    if work.pending.cells:
+    if pending.tasks:
+        # A folder that cannot be written should stop the run before its first fit.
         store.folder.mkdir(parents=True, exist_ok=True)
-    return compute(name, work.pending, store, execution, progress)
+    outcomes = compute(name, pending, store, execution, progress)
+    dependent = plan.dependent_tasks(outcomes) if work.selection.is_everything else []
+    pending, title = find_pending(name, [], dependent, store, versions), f"{name}, chosen models"
+    _announce(title, dependent, pending, progress)
+    outcomes |= compute(title, pending, store, execution, progress)
+    return {*work.selected, *dependent}, outcomes
 
 
-def _finish(
-    work: Work,
-    outcomes: dict[str, Outcome],
-    studies: FinishedStudies,
-    execution: Execution,
-    progress: Progress,
-) -> Finished:
-    plan, previous = work.plan, previous_manifest(work.folder)
-    whole = all(task.key in outcomes for task in plan.tasks)
-    if plan.experiment.config.studies and work.selection != Selection():
-        exported, lacking = False, "its studies"
-    else:
-        is_complete = previous is not None and previous.get("complete", True)
-        exported = whole or not (is_complete or work.selection.shard)
-        lacking = f"{sum(task.key not in outcomes for task in plan.tasks)} of its tasks"
-    finished = [(task, outcomes[task.key]) for task in (plan.tasks if whole else work.selected)]
-    manifest, files = describe(plan, finished, work.folder), _files(work, finished)
-    if plan.experiment.config.importance and whole:
-        store = Store(work.results_folder)
-        about, tables = measure_importance(plan, outcomes, store, execution, progress)
-        manifest, files = manifest | about, files | tables
-    # Times vary from run to run, and the manifest does not.
-    manifest["checksums"] = {k: checksum(k, files[k]) for k in files if k != "timings.csv"}
-    text = json.dumps(manifest, indent=1, sort_keys=True, ensure_ascii=False)
-    if exported:
-        contents = files | {MANIFEST: f"{text}\n".encode()}
-        paths = {work.folder / name: content for name, content in contents.items()}
-        write_together(studies.files | paths)
-        for dropped in set(stored_files(work.folder)) - set(studies.files):
-            dropped.unlink()
-        for outdated in our_files(previous) - set(contents) if previous else ():
-            (work.folder / outdated).unlink(missing_ok=True)
-    else:
-        progress.say(
-            f"{work.folder} is left as it is: this run lacks {lacking}. The same command without "
-            "--datasets, --models or --shard completes the experiment."
-        )
-    failures = studies.failures + sum(outcomes[task.key].status != "ok" for task in work.selected)
-    return Finished(as_results(json.loads(text), files, work.folder), exported, failures)
+def _announce(title: str, tasks: Sequence[Task], pending: Pending, progress: Progress) -> None:
+    if not tasks:
+        return
+    left = len(pending.among(tasks))
+    line = f"{title}: {len(tasks)} tasks, {len(tasks) - left} stored, {left} to run"
+    trials = sum(isinstance(task, Trial) for task in pending.tasks)
+    progress.say(f"{line}, in {trials} trials" if trials else line)
+
+
+def _lacking(work: Work, outcomes: dict[str, Outcome]) -> str:
+    """What keeps a narrowed run from replacing the exports, or "" if it may."""
+    if work.plan.studies and not work.selection.is_everything:
+        return "its studies"
+    previous = previous_manifest(work.folder)
+    was_complete = previous is not None and previous.get("complete", True)
+    missing = sum(task.key not in outcomes for task in work.plan.tasks)
+    return f"{missing} of its tasks" if missing and (was_complete or work.selection.shard) else ""
 
 
 def _files(work: Work, finished: exports.Finished) -> Files:
     def test_of(key: str) -> HeldOut | None:
-        if stored := Store(work.results_folder).read(key, with_answers=True):
+        if stored := work.store.read(key, with_answers=True):
             return stored.test
         return exported_answers(work.earlier, key) if work.earlier else None
 
@@ -185,3 +185,21 @@ def _files(work: Work, finished: exports.Finished) -> Files:
     if predictions := exports.predictions_file(work.plan, finished, test_of):
         files[PREDICTIONS] = predictions
     return files
+
+
+def _export(
+    manifest: dict[str, Any], files: Files, studies: dict[Path, bytes], folder: Path, write: bool
+) -> StoredResults:
+    """The results that these files hold. With `write`, they replace those in the folder."""
+    # Times vary from run to run, and the manifest does not.
+    checksums = {name: checksum(name, files[name]) for name in files if name != "timings.csv"}
+    manifest = manifest | {"checksums": checksums}
+    text = json.dumps(manifest, indent=1, sort_keys=True, ensure_ascii=False)
+    if write:
+        previous, contents = previous_manifest(folder), files | {MANIFEST: f"{text}\n".encode()}
+        write_together(studies | {folder / name: content for name, content in contents.items()})
+        for dropped in set(stored_files(folder)) - set(studies):
+            dropped.unlink()
+        for outdated in our_files(previous) - set(contents) if previous else ():
+            (folder / outdated).unlink(missing_ok=True)
+    return as_results(json.loads(text), files, folder)

@@ -8,7 +8,7 @@ import base64
 import json
 import re
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +17,10 @@ import numpy as np
 from ensembench.core.errors import InputError, NewerFormatError
 from ensembench.core.files import FORMAT, check_format
 from ensembench.core.metrics import METRICS, Metric
+from ensembench.core.outcome import Outcome, Status
 from ensembench.core.types import Floats
 from ensembench.migrations.format_1 import LOOKS
+from ensembench.results.store import Store
 
 Record = dict[str, Any]
 
@@ -36,7 +38,32 @@ _OPENING = re.compile(rb'\s*\{\s*"format":\s*\d+,\s*"(label|seconds)"')
 
 
 @dataclass(frozen=True, eq=False)
+class Measured(Outcome):
+    """The outcome of a study's task. It is ok too where `values` say that no model exists."""
+
+    values: Record = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, values: Record, seconds: dict[str, float], **provenance: Any) -> "Measured":
+        status: Status = "failed" if values["status"] == "failed" else "ok"
+        return cls(status, values["note"], values=values, seconds=seconds, **provenance)
+
+
+def read_measured(store: Store, key: str) -> Measured | None:
+    record = store.read_record(key)
+    return None if record is None else Measured.of(**record[0]["piece"])
+
+
+def write_measured(store: Store, key: str, measured: Measured) -> Measured:
+    names = ("values", "seconds", "environment", "sources")
+    store.write_record(key, {"piece": {name: getattr(measured, name) for name in names}})
+    return measured
+
+
+@dataclass(frozen=True, eq=False)
 class StudyResults:
+    """A study's file, and its times."""
+
     # The label, the settings, and what is known of each model and dataset.
     heading: dict[str, Any]
     records: list[Record]
@@ -54,7 +81,7 @@ def describe_metric(metric: Metric) -> dict[str, Any]:
 
 
 def stored_files(folder: Path) -> list[Path]:
-    """Ours, and none of a user's. A damaged file is known by the other of its pair."""
+    """The studies' files, and none of a user's. A damaged one is known by the other of its pair."""
     pairs: dict[str, list[Path]] = {}
     for path in sorted(folder.glob("studies/*.json")):
         if _OURS.fullmatch(path.name):
@@ -63,7 +90,7 @@ def stored_files(folder: Path) -> list[Path]:
 
 
 def study_paths(folder: Path, position: int, label: str) -> tuple[Path, Path]:
-    """Of its records, and of their times."""
+    """The paths of a study's records, and of their times."""
     words = re.findall(r"[a-z0-9_]+", label.lower())
     path = folder / "studies" / f"{position:02}-{'-'.join(words)[:40]}.json"
     return path, path.with_suffix(".seconds.json")
@@ -90,7 +117,7 @@ def refuse_newer(folder: Path) -> None:
 
 
 def read_studies(folder: Path) -> dict[str, StudyResults]:
-    """By label, in the order of the config that ran them."""
+    """The studies by label, in the order of the config that ran them."""
     paths = [path for path in stored_files(folder) if ".seconds" not in path.name]
     studies = {}
     for path in sorted(paths, key=lambda path: int(path.name.partition("-")[0])):
@@ -124,14 +151,14 @@ def pack_field(values: Floats) -> dict[str, Any]:
     return {"unit": unit, "step": step, "levels": packed}
 
 
-def unpack_field(field: dict[str, Any]) -> Floats:
-    """Rows go up the second feature, and columns along the first."""
+def unpack_field(packed: dict[str, Any]) -> Floats:
+    """A packed plane. Its rows go up the second feature, and its columns along the first."""
     try:
-        changes = np.frombuffer(zlib.decompress(base64.b64decode(field["levels"])), np.int8)
+        changes = np.frombuffer(zlib.decompress(base64.b64decode(packed["levels"])), np.int8)
         levels = np.cumsum(changes, dtype=np.int8).reshape(FIELD_SIZE, FIELD_SIZE)
     except (ValueError, zlib.error) as error:
         raise _damaged("A study's stored boundary", str(error)) from None
-    values: Floats = field["unit"] * np.sinh(levels * field["step"])
+    values: Floats = packed["unit"] * np.sinh(levels * packed["step"])
     return values
 
 

@@ -1,7 +1,7 @@
 """What the workers compute. Each function gives plain JSON values, and the times apart."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from time import process_time
 from typing import Any, Literal
@@ -27,7 +27,7 @@ from ensembench.models.fitted import Fitted, Query, predict
 from ensembench.models.folds import Split
 from ensembench.models.inspection import Booster, signed_output, vector_rows
 from ensembench.models.notes import collect_notes, describe_failure
-from ensembench.results.studies import NO_MODEL, Record, pack_field
+from ensembench.results.studies import NO_MODEL, Measured, Record, pack_field
 
 # Stored keys hash these names, so they never change.
 Measurement = Literal["task", "grid_fold", "boundary", "boosting_rounds"]
@@ -37,22 +37,8 @@ _DIGITS = 6
 _ON_REQUEST = ("log_loss", "brier")
 
 
-@dataclass(frozen=True)
-class Measured:
-    """``values["status"]`` is ok, failed, timeout or one of `NO_MODEL`."""
-
-    values: Record
-    seconds: dict[str, float] = field(default_factory=dict)
-    environment: dict[str, str] = field(default_factory=dict)
-    sources: dict[str, str] = field(default_factory=dict)
-
-    @property
-    def failed(self) -> bool:
-        return self.values["status"] in ("failed", "timeout")
-
-
 def revision(what: Measurement, recipe: Recipe) -> int:
-    """Raise it for the pieces whose stored values a change here, or to the packing, alters."""
+    """A number in a task's key. Raise it for the tasks whose stored values a change alters."""
     use = recipe.model.use
     lost_short_ensembles = (
         what == "grid_fold" and use in ("xgboost", "lightgbm") and SIZE in recipe.grid
@@ -64,7 +50,7 @@ def revision(what: Measurement, recipe: Recipe) -> int:
 def measure(
     what: Measurement, recipe: Recipe, table: CodedTable, split: Split, seed: int, options: Record
 ) -> Measured:
-    """Never raises for what a model does."""
+    """One task of a study. It never raises for what a model does."""
     started = process_time()
     try:
         with collect_notes() as notes:
@@ -75,7 +61,7 @@ def measure(
         values = _unfitted(_cause(error))
     seconds = {**values.pop("seconds", {}), "total": process_time() - started}
     rounded = {name: round(value, _DIGITS) for name, value in seconds.items()}
-    return Measured({**values, "n_train": len(split[0]), "n_test": len(split[1])}, rounded)
+    return Measured.of({**values, "n_train": len(split[0]), "n_test": len(split[1])}, rounded)
 
 
 def failed_candidates(record: Record) -> dict[str, list[int]]:
@@ -122,10 +108,10 @@ def grid_fold(recipe: Recipe, table: CodedTable, split: Split, seed: int) -> Rec
                 raise fitted
             if may_degenerate(recipe, table):
                 require_margin(fitted, train)
-            answer = _answerer(recipe, recipe.candidates[position], fitted, train, seed)
+            predictor = _predictor(recipe, recipe.candidates[position], fitted, train, seed)
             row: Record = {"complexity": complexity(model, fitted)}
             for side, (query, y) in sides.items():
-                row |= _scores(recipe, y, answer(query), side)
+                row |= _scores(recipe, y, predictor(query), side)
         except MemoryError:
             raise
         except Exception as error:
@@ -148,15 +134,15 @@ def boundary(recipe: Recipe, table: CodedTable, split: Split, seed: int) -> Reco
         sound = next_best(recipe, tuned.choice.inner, train, seed)
         tuned = tuned if sound is recipe else tune(sound, train, seed)
     fitted, vectors = tuned.fitted, vector_rows(tuned.fitted)
-    answer = _answerer(recipe, tuned.choice.params, fitted, train, seed)
+    predictor = _predictor(recipe, tuned.choice.params, fitted, train, seed)
     values = {
         "note": "; ".join(tuned.notes),
         "params": tuned.params,
         "complexity": complexity(recipe.model.load(), fitted),
-        **_scores(recipe, train.y, answer(Query(train.X)), "train"),
+        **_scores(recipe, train.y, predictor(Query(train.X)), "train"),
     }
     if len(test.y):
-        prediction = answer(Query(test.X))
+        prediction = predictor(Query(test.X))
         values |= _scores(recipe, test.y, prediction, "test")
         values["test_errors"] = np.flatnonzero(prediction.labels != test.y).tolist()
     return values | {
@@ -235,7 +221,7 @@ def _metrics(recipe: Recipe) -> list[str]:
     return list(dict.fromkeys(["accuracy", "f1", recipe.metric]))
 
 
-def _answerer(
+def _predictor(
     recipe: Recipe, candidate: Params, fitted: Fitted, train: CodedTable, seed: int
 ) -> Callable[[Query], Prediction]:
     needs = recipe.headline.needs
@@ -249,7 +235,7 @@ def _scores(recipe: Recipe, y: Integers, prediction: Prediction, side: str) -> R
     metrics = recipe.scoring.metrics()
     values = {name: metrics[name](y, prediction) for name in _metrics(recipe)}
     if np.isnan(values[recipe.metric]):
-        raise ValueError(f"{recipe.metric} is undefined for the model's answers")
+        raise ValueError(f"{recipe.metric} is undefined for the model's predictions")
     return {f"{side}_{name}": round(value, _DIGITS) for name, value in values.items()}
 
 

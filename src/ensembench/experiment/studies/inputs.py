@@ -21,7 +21,7 @@ from ensembench.datasets.sources import GeneratorSource, Source, load_source
 from ensembench.evaluation.recipe import CodedTable, Recipe, Search
 from ensembench.evaluation.sharing import SIZE
 from ensembench.evaluation.splits import check_inner_folds, outer_splits
-from ensembench.experiment.plan import Data
+from ensembench.experiment.tasks import Data, Method
 from ensembench.models.inspection import BOOSTERS
 from ensembench.tables.dataset import Dataset
 
@@ -29,12 +29,16 @@ GRID_FOLDS = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Contender:
-    """A model of a study. Its recipe lacks the parameters that are varied."""
+class StudiedModel:
+    """A model of a study. Its method lacks the parameters that are varied."""
 
-    recipe: Recipe
+    method: Method
     vary: dict[str, list[Any]]
     warnings: tuple[str, ...]
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.method.recipe
 
     @property
     def variants(self) -> list[Params]:
@@ -50,12 +54,13 @@ class Contender:
 class Sample:
     """A dataset of a study, or in a stress study, one level of one factor of it."""
 
-    cell: dict[str, Any]
+    # The key columns of its records.
+    columns: dict[str, Any]
     data: Data
     source: Source
 
 
-def contender(experiment: Experiment, label: str, model: str) -> Contender:
+def studied_model(experiment: Experiment, label: str, model: str) -> StudiedModel:
     config, origin = experiment.config, experiment.origin
     study, place = config.studies[label], ("studies", label, "models", model)
     entry: ModelEntry = study.models[model]
@@ -93,7 +98,8 @@ def contender(experiment: Experiment, label: str, model: str) -> Contender:
         raise origin.error(
             (*place, "grid"), f"a grid study needs two candidates or more of {model}."
         )
-    return Contender(recipe, vary, tuple(dict.fromkeys([*warnings, *resolved.warnings])))
+    warnings = tuple(dict.fromkeys([*warnings, *resolved.warnings]))
+    return StudiedModel(Method(model, "none", recipe), vary, warnings)
 
 
 def outer_of(experiment: Experiment, study: AnyStudy) -> Outer | None:
@@ -116,6 +122,7 @@ def samples(experiment: Experiment, label: str, metric: Metric, tuned: bool) -> 
             where = ("vary", level["factor"]) if level else ("datasets", position)
             try:
                 dataset = load_source(each, experiment.base)
+                _require_classes(dataset)
                 if draws_plane(study):
                     _require_two_classes(dataset, "a boundary is drawn between two classes")
                 elif not metric.multiclass:
@@ -195,6 +202,15 @@ def _split(experiment: Experiment, study: AnyStudy, dataset: Dataset, tuned: boo
     except InputError as error:
         raise InputError(f"in {dataset.name}, {error}") from None
     return data
+
+
+def _require_classes(dataset: Dataset) -> None:
+    if not dataset.labels:
+        raise InputError(
+            f"a study is of classes, and the target of {dataset.name} is a quantity. Compare "
+            "regressors under `datasets` and `models`, or add `task: classification` if its "
+            "numbers are classes."
+        )
 
 
 def _require_two_classes(dataset: Dataset, need: str) -> None:

@@ -1,7 +1,7 @@
-"""From a study's entry to its pieces, and to the heading of its file."""
+"""From a study's entry to its tasks, and to the heading of its file."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -12,24 +12,27 @@ from ensembench.config.load import Experiment
 from ensembench.config.studies import AnyStudy, BoundaryStudy, GridStudy, RoundStudy
 from ensembench.core.errors import suggest
 from ensembench.core.metrics import Metric
+from ensembench.core.outcome import Outcome
 from ensembench.core.types import Params
 from ensembench.evaluation.studies.choice import choose
 from ensembench.evaluation.studies.frame import Frame, drawn_rows
 from ensembench.evaluation.studies.measure import Measurement
 from ensembench.experiment.studies import inputs
-from ensembench.experiment.studies.inputs import Contender, Sample
-from ensembench.experiment.studies.pieces import Piece
+from ensembench.experiment.studies.inputs import Sample, StudiedModel
+from ensembench.experiment.tasks import StudyTask
 from ensembench.results.studies import Record, describe_metric
 
 MOST_PANELS = 200
-MOST_PIECES = 100_000
+MOST_TASKS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
 class PlannedStudy:
+    """A study, with its models and data loaded."""
+
     experiment: Experiment
     label: str
-    contenders: dict[str, Contender]
+    models: dict[str, StudiedModel]
     samples: list[Sample]
 
     @property
@@ -38,16 +41,27 @@ class PlannedStudy:
 
     @property
     def metric(self) -> Metric:
-        return next(iter(self.contenders.values())).recipe.headline
+        return next(iter(self.models.values())).recipe.headline
 
     @cached_property
-    def pieces(self) -> list[Piece]:
+    def tasks(self) -> list[StudyTask]:
         return [
-            piece
+            task
             for sample in self.samples
-            for model in self.contenders
-            for piece in self._pieces(sample, model)
+            for model in self.models
+            for task in self._tasks(sample, model)
         ]
+
+    @property
+    def contenders(self) -> dict[str, Any]:
+        return {}
+
+    @property
+    def pieces(self) -> Any:
+        return self.tasks
+
+    def records(self, outcomes: Mapping[str, Outcome]) -> list[Record]:
+        return [task.record(outcomes[task.key]) for task in self.tasks]
 
     def choices(self, records: list[Record]) -> dict[str, dict[str, dict[str, int]]]:
         """In a grid study, the best and the simplest candidate, by dataset and model."""
@@ -55,25 +69,29 @@ class PlannedStudy:
             return {}
         folds: dict[str, dict[str, list[Record]]] = {}
         for record in records:
-            if "split" in (cell := record["cell"]):
-                folds.setdefault(cell["dataset"], {}).setdefault(cell["model"], []).append(record)
+            if "split" in (columns := record["cell"]):
+                folds.setdefault(columns["dataset"], {}).setdefault(columns["model"], []).append(
+                    record
+                )
         return {
             dataset: {model: choose(each, self.metric) for model, each in by_model.items()}
             for dataset, by_model in folds.items()
         }
 
-    def sequels(self, records: list[Record]) -> list[Piece]:
-        """The pieces that depend on what the others gave: the boundaries of a grid's choices."""
-        choices, seed, pieces = self.choices(records), self.experiment.config.seed, []
+    def dependent_tasks(self, records: list[Record]) -> list[StudyTask]:
+        """The tasks that depend on what the others gave: the boundaries of a grid's choices."""
+        choices, seed, tasks = self.choices(records), self.experiment.config.seed, []
         for sample in self.samples:
             data = inputs.all_rows(sample.data.dataset, sample.data.table)
             for model in dict.fromkeys(getattr(self.study, "boundaries", ())):
-                contender = self.contenders[model]
-                for role, position in choices[sample.cell["dataset"]][model].items():
-                    recipe = replace(contender.at(contender.recipe.candidates[position]), grid={})
-                    cell = {**sample.cell, "model": model, "role": role}
-                    pieces.append(Piece(self.label, cell, "boundary", recipe, data, 0, seed))
-        return pieces
+                studied = self.models[model]
+                for role, position in choices[sample.columns["dataset"]][model].items():
+                    recipe = replace(studied.at(studied.recipe.candidates[position]), grid={})
+                    columns = {**sample.columns, "model": model, "role": role}
+                    tasks.append(
+                        StudyTask.of(self.label, columns, "boundary", recipe, data, 0, seed)
+                    )
+        return tasks
 
     def heading(self, records: list[Record]) -> dict[str, Any]:
         config, outer = self.experiment.config, inputs.outer_of(self.experiment, self.study)
@@ -89,30 +107,38 @@ class PlannedStudy:
                 "seed": config.seed,
             },
             "metric": describe_metric(self.metric),
-            "models": {label: _about_model(each) for label, each in self.contenders.items()},
+            "models": {label: _about_model(each) for label, each in self.models.items()},
             "datasets": [self._about_data(sample) for sample in self.samples],
             "choices": self.choices(records),
         }
 
-    def _pieces(self, sample: Sample, model: str) -> Iterator[Piece]:
-        study, contender, seed = self.study, self.contenders[model], self.experiment.config.seed
-        for varied in contender.variants:
-            cell: Params = {**sample.cell, "model": model, **({"varied": varied} if varied else {})}
-            given = contender.at(varied), sample.data
+    def _tasks(self, sample: Sample, model: str) -> Iterator[StudyTask]:
+        study, studied, seed = self.study, self.models[model], self.experiment.config.seed
+        for varied in studied.variants:
+            columns: Params = {
+                **sample.columns,
+                "model": model,
+                **({"varied": varied} if varied else {}),
+            }
+            given = studied.at(varied), sample.data
             if isinstance(study, BoundaryStudy):
-                yield Piece(self.label, cell, "boundary", *given, 0, seed)
+                yield StudyTask.of(self.label, columns, "boundary", *given, 0, seed)
             elif isinstance(study, RoundStudy):
-                options = {"rounds": sorted(set(study.rounds))}
-                yield Piece(self.label, cell, "boosting_rounds", *given, 0, seed, options)
+                at = sorted(set(study.rounds))
+                yield StudyTask.of(
+                    self.label, columns, "boosting_rounds", *given, 0, seed, rounds=at
+                )
             else:
                 what: Measurement = "grid_fold" if isinstance(study, GridStudy) else "task"
                 for i in range(len(sample.data.splits)):
-                    yield Piece(self.label, {**cell, "split": i}, what, *given, i, seed + i)
+                    yield StudyTask.of(
+                        self.label, {**columns, "split": i}, what, *given, i, seed + i
+                    )
 
     def _about_data(self, sample: Sample) -> dict[str, Any]:
         dataset, table = sample.data.dataset, sample.data.table
         about = {
-            **sample.cell,
+            **sample.columns,
             "checksum": table.checksum,
             "generator": getattr(sample.source, "generator", None),
             "rows": len(table.y),
@@ -144,8 +170,8 @@ def _plan_study(experiment: Experiment, label: str) -> PlannedStudy:
     study, origin, place = experiment.config.studies[label], experiment.origin, ("studies", label)
     if not label.strip() or not label.isprintable():
         raise origin.error(place, f"{label!r} cannot be a label: it must be visible text.")
-    contenders = {model: inputs.contender(experiment, label, model) for model in study.models}
-    recipes = [each.recipe for each in contenders.values()]
+    models = {model: inputs.studied_model(experiment, label, model) for model in study.models}
+    recipes = [each.recipe for each in models.values()]
     if isinstance(study, GridStudy) and study.along is not None:
         known = {name for recipe in recipes for name in recipe.grid}
         if study.along not in known:
@@ -160,16 +186,16 @@ def _plan_study(experiment: Experiment, label: str) -> PlannedStudy:
         )
     tuned = not isinstance(study, GridStudy) and any(r.needs_inner_folds for r in recipes)
     samples = inputs.samples(experiment, label, metric, tuned or metric.needs == "proba")
-    variants = sum(math.prod(map(len, each.vary.values())) for each in contenders.values())
+    variants = sum(math.prod(map(len, each.vary.values())) for each in models.values())
     size = variants * sum(len(sample.data.splits) for sample in samples)
-    most, unit = (MOST_PANELS, "panels") if study.kind == "boundaries" else (MOST_PIECES, "tasks")
+    most, unit = (MOST_PANELS, "panels") if study.kind == "boundaries" else (MOST_TASKS, "tasks")
     if size > most:
         raise origin.error(place, f"{size:,} {unit}, and the limit is {most:,}.")
-    return PlannedStudy(experiment, label, contenders, samples)
+    return PlannedStudy(experiment, label, models, samples)
 
 
-def _about_model(contender: Contender) -> dict[str, Any]:
-    recipe, model = contender.recipe, contender.recipe.model.load()
+def _about_model(studied: StudiedModel) -> dict[str, Any]:
+    recipe, model = studied.recipe, studied.recipe.model.load()
     (color, marker), search = model.look or (None, None), recipe.search
     return {
         "use": recipe.model.use,
@@ -178,7 +204,7 @@ def _about_model(contender: Contender) -> dict[str, Any]:
         "defaults": model.defaults,
         "params": recipe.params,
         "grid": recipe.grid,
-        "vary": contender.vary,
+        "vary": studied.vary,
         "search": search and {"trials": search.trials, "space": search.space},
         "color": color,
         "marker": marker,

@@ -1,0 +1,281 @@
+"""Tasks. A task is one result that is stored under one key.
+
+`Task` is a method on one outer split, and gives a row of scores.csv. `Trial` is one candidate of a
+search, and `StudyTask` one measurement of a study.
+"""
+
+from collections.abc import Callable, Collection, Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from hashlib import sha256
+from typing import Any
+
+import numpy as np
+
+from ensembench.config.scoring import Scoring
+from ensembench.core.outcome import Outcome
+from ensembench.core.types import Params
+from ensembench.evaluation.recipe import CodedTable, Recipe, fingerprint
+from ensembench.evaluation.sharing import SIZE, families
+from ensembench.evaluation.studies.measure import Measurement, measure, revision
+from ensembench.evaluation.task import evaluate_together
+from ensembench.evaluation.trials import run_trial
+from ensembench.execution.progress import Kind
+from ensembench.experiment.provenance import with_provenance
+from ensembench.models.folds import Split
+from ensembench.models.reference import ENSEMBLE
+from ensembench.results.store import Store
+from ensembench.results.studies import Measured, Record, read_measured, write_measured
+from ensembench.tables.dataset import Dataset
+
+# What a worker calls with the table. It gives an outcome for each task of its job.
+Call = Callable[[CodedTable], Sequence[Outcome]]
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    """A dataset, as numbers too, and its outer splits."""
+
+    dataset: Dataset
+    table: CodedTable
+    splits: list[Split]
+
+    @cached_property
+    def split_fingerprints(self) -> list[str]:
+        return [
+            sha256(np.concatenate([train, [-1], test]).astype("<i8").tobytes()).hexdigest()
+            for train, test in self.splits
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class Method:
+    """A model crossed with a strategy, by their labels."""
+
+    model: str
+    strategy: str
+    recipe: Recipe
+    # The names of the datasets that it is not run on.
+    skip: Collection[str] = ()
+
+    @property
+    def is_ensemble(self) -> bool:
+        return self.recipe.model.use == ENSEMBLE
+
+    @cached_property
+    def fits(self) -> int:
+        """Fits per task, counting as one the candidates that are read from the same ensemble."""
+        if self.is_ensemble:
+            return 0
+        return len(self._inner_fits) * self.recipe.inner_folds + (self.recipe.search is None)
+
+    @cached_property
+    def cost(self) -> float:
+        """Rough milliseconds per task on 1,000 rows."""
+        model = self.recipe.model.load()
+        usual = model.defaults.get(SIZE, 100) if model.first_members else 1
+        sizes = [self.recipe.params.get(SIZE, usual), *(c.get(SIZE) for c in self._inner_fits)]
+        final, *inner = (size if isinstance(size, int) else usual for size in sizes)
+        return float(model.cost * (final + sum(inner) * (self.recipe.inner_folds - 1)))
+
+    @cached_property
+    def _inner_fits(self) -> list[dict[str, object]]:
+        candidates = self.recipe.candidates if self.recipe.needs_inner_folds else []
+        if self.recipe.search is not None:
+            return candidates
+        return [candidates[family[0]] for family in families(self.recipe.model.load(), candidates)]
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Task:
+    """A method, tuned and scored on one outer split of a dataset."""
+
+    data: Data
+    method: Method
+    split: int
+    seed: int
+    key: str
+    # The tasks that an ensemble chooses from.
+    members: tuple["Task", ...] = ()
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.method.recipe
+
+    @property
+    def trials(self) -> list["Trial"]:
+        """A search's trials. A grid's candidates are not stored one by one, so it has none."""
+        parts = self.recipe.trial_fingerprints if self.recipe.search else []
+        keys = (task_key(self.data, self.split, self.seed, self.recipe, each) for each in parts)
+        place = self.data, self.method, self.split, self.seed
+        return [Trial(*place, key, number=number) for number, key in enumerate(keys)]
+
+    @property
+    def trial_keys(self) -> list[str]:
+        return [trial.key for trial in self.trials]
+
+    @property
+    def job_key(self) -> Hashable | None:
+        """What the tasks of one job have in common. None if other tasks' outcomes give this one."""
+        if self.members or self.recipe.search:
+            return None
+        return self.data, self.split, self.recipe.fit_fingerprint
+
+    def call(self, together: Sequence["Task"]) -> Call:
+        """The work of the job that computes this task, and the others `together` with it."""
+        recipes = [task.recipe for task in together]
+        return partial(_evaluate, recipes, self.data.splits[self.split], self.seed)
+
+    def read(self, store: Store) -> Outcome | None:
+        return store.read(self.key)
+
+    def write(self, store: Store, outcome: Outcome) -> Outcome:
+        """Store an outcome, and return it as `read` would."""
+        return store.write(self.key, outcome)
+
+    @property
+    def libraries(self) -> set[str]:
+        return self.recipe.libraries.union(*(each.libraries for each in self.members))
+
+    @property
+    def cell(self) -> tuple[str, str, str, int]:
+        """The key columns of its row in scores.csv."""
+        return self.data.dataset.name, self.method.model, self.method.strategy, self.split
+
+    @property
+    def kind(self) -> Kind:
+        """What it shares with the tasks that take as long."""
+        return self.method.model, self.data.dataset.name, self.method.strategy
+
+    @property
+    def cost(self) -> float:
+        """A guess at the time, in no unit: a fixed part, and one that grows with the table."""
+        rows, features = self.data.table.X.shape
+        return float(self.method.cost * (1.5 + rows / 1000 * (features / 20) ** 0.7))
+
+    def __str__(self) -> str:
+        return describe_task(*self.cell)
+
+
+@dataclass(frozen=True, eq=False, slots=True, kw_only=True)
+class Trial(Task):
+    """One candidate of a search, on one outer split."""
+
+    number: int
+
+    @property
+    def trials(self) -> list["Trial"]:
+        return []
+
+    @property
+    def job_key(self) -> Hashable:
+        return self.key
+
+    def call(self, together: Sequence[Task]) -> Call:
+        candidate, split = self.recipe.candidates[self.number], self.data.splits[self.split]
+        return partial(_run_trial, self.recipe, candidate, split, self.seed)
+
+    @property
+    def kind(self) -> Kind:
+        return self.method.model, self.data.dataset.name, self.method.strategy, self.number
+
+
+@dataclass(frozen=True, eq=False, slots=True, kw_only=True)
+class StudyTask(Task):
+    """One measurement of a study's model, which gives one record of the study's file."""
+
+    study: str
+    # The key columns of its record: the dataset, the model, and maybe more.
+    columns: Record
+    measurement: Measurement
+    options: dict[str, Any]
+
+    @classmethod
+    def of(
+        cls,
+        study: str,
+        columns: Record,
+        measurement: Measurement,
+        recipe: Recipe,
+        data: Data,
+        split: int,
+        seed: int,
+        **options: Any,
+    ) -> "StudyTask":
+        parts = [
+            revision(measurement, recipe), measurement, options, recipe.fingerprint, recipe.metric,
+            data.table.checksum, data.split_fingerprints[split], seed,
+        ]  # fmt: skip
+        key = fingerprint([*parts, data.table.wording] if recipe.model.frame else parts)[:32]
+        return cls(
+            data, Method(columns["model"], "none", recipe), split, seed, key,
+            study=study, columns=columns, measurement=measurement, options=options,
+        )  # fmt: skip
+
+    @property
+    def trials(self) -> list[Trial]:
+        return []
+
+    @property
+    def job_key(self) -> Hashable:
+        return self.key
+
+    def call(self, together: Sequence[Task]) -> Call:
+        split = self.data.splits[self.split]
+        return partial(_measure, self.measurement, self.recipe, split, self.seed, self.options)
+
+    def read(self, store: Store) -> Outcome | None:
+        return read_measured(store, self.key)
+
+    def write(self, store: Store, outcome: Outcome) -> Outcome:
+        assert isinstance(outcome, Measured)
+        return write_measured(store, self.key, outcome)
+
+    def record(self, outcome: Outcome) -> Record:
+        """Its line in the study's file. A job that was lost has measured nothing."""
+        lost = {"status": outcome.status, "note": outcome.note}
+        return {"cell": self.columns, **(outcome.values if isinstance(outcome, Measured) else lost)}
+
+    @property
+    def kind(self) -> Kind:
+        return self.method.model, self.study
+
+    def __str__(self) -> str:
+        return describe_study_task(self.study, self.columns)
+
+
+def task_key(data: Data, split: int, seed: int, recipe: Recipe, settings: str) -> str:
+    parts = f"{data.table.checksum} {data.split_fingerprints[split]} {settings} {seed}"
+    if recipe.model.frame:
+        parts += data.table.wording
+    return sha256(parts.encode()).hexdigest()[:32]
+
+
+def describe_task(dataset: str, model: str, strategy: str, split: int) -> str:
+    treated = "" if strategy == "none" else f" + {strategy}"
+    return f"{model}{treated} on {dataset}, split {split}"
+
+
+def describe_study_task(study: str, columns: Record) -> str:
+    rest = {name: value for name, value in columns.items() if name not in ("dataset", "model")}
+    rest = {**rest.pop("varied", {}), **rest}
+    details = "".join(f", {name} {value}" for name, value in rest.items())
+    return f"study {study}: {columns.get('model')} on {columns.get('dataset')}{details}"
+
+
+def _evaluate(recipes: list[Recipe], split: Split, seed: int, table: CodedTable) -> list[Outcome]:
+    return list(map(with_provenance, evaluate_together(recipes, table, split, seed), recipes))
+
+
+def _run_trial(
+    recipe: Recipe, candidate: Params, split: Split, seed: int, table: CodedTable
+) -> list[Outcome]:
+    outcome = run_trial(recipe, candidate, table, split, seed)
+    # A trial serves every metric, so it does not answer for a user's.
+    return [with_provenance(outcome, replace(recipe, scoring=Scoring()))]
+
+
+def _measure(
+    what: Measurement, recipe: Recipe, split: Split, seed: int, options: Record, table: CodedTable
+) -> list[Outcome]:
+    return [with_provenance(measure(what, recipe, table, split, seed, options), recipe)]
