@@ -92,6 +92,9 @@ class JobFailure:
 @contextmanager
 def kept_workers() -> Iterator[None]:
     """In this block, a ``run_jobs`` that runs to its end leaves its workers to the next one."""
+    if _idle.get() is not None:
+        yield
+        return
     idle: list[Slot] = []
     token = _idle.set(idle)
     try:

@@ -11,6 +11,7 @@ import numpy as np
 
 from ensembench.core.formulas import Counts
 from ensembench.core.outcome import COUNTS, Outcome
+from ensembench.experiment.against import changed_rivals
 from ensembench.experiment.exports import cell_tables, datasets_table
 from ensembench.experiment.plan import Plan
 from ensembench.experiment.provenance import edited_files
@@ -81,7 +82,9 @@ def audit_scores(results: StoredResults, plan: Plan) -> tuple[list[Stored], list
     written = {"inner_cv.csv.gz", *results.manifest.get("checksums", ())}
     names = ["scores.csv", *(name for name in _MORE_TABLES if name in written)]
     records = _score_records({name: results.folder / name for name in names})
-    cells = [_cell(row) for row in results.scores[CELL].to_dict("records")]
+    rivals = results.manifest.get("against", {}).get("rivals", [])
+    own = results.scores.loc[~results.scores["model"].isin(rivals), CELL]
+    cells = [_cell(row) for row in own.to_dict("records")]
     planned = {task.cell: task for task in plan.tasks}
     found = _unmatched(
         cells, planned, lambda cell: describe_task(*cell), results.manifest["complete"]
@@ -92,6 +95,7 @@ def audit_scores(results: StoredResults, plan: Plan) -> tuple[list[Stored], list
         for cell, task in planned.items()
         if records.get(cell, {}).get("status") == "ok"
     ]
+    found += changed_rivals(results, plan.experiment)
     return finished, [*found, *_arithmetic(results), *_datasets(results, plan)]
 
 

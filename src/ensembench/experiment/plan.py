@@ -10,7 +10,6 @@ from ensembench.config.grids import MOST_CANDIDATES
 from ensembench.config.load import Experiment
 from ensembench.core.errors import InputError, suggest
 from ensembench.core.outcome import Outcome
-from ensembench.datasets.sources import load_source
 from ensembench.evaluation.recipe import CodedTable, Recipe, Search
 from ensembench.evaluation.splits import check_inner_folds, outer_splits, rare_classes
 from ensembench.experiment.studies.plan import PlannedStudy, plan_studies
@@ -87,12 +86,11 @@ class Plan:
 
 
 def make_plan(experiment: Experiment, loaded: dict[str, Dataset] | None = None) -> Plan:
-    """``loaded`` holds datasets that the caller has read already."""
     config = experiment.config
     methods, not_applicable = plan_methods(experiment)
     tuned = any(method.recipe.may_use_inner_folds for method in methods)
     data = {
-        source.name: plan_data(experiment, position, tuned, (loaded or {}).get(source.name))
+        source.name: plan_data(experiment, position, tuned)
         for position, source in enumerate(config.datasets)
     }
     per_split = sum(len(m.recipe.candidates) if m.recipe.search else 1 for m in methods)
@@ -136,16 +134,11 @@ def plan_methods(experiment: Experiment) -> tuple[list[Method], dict[tuple[str, 
     return sorted(methods, key=lambda method: (method.model, method.strategy)), not_applicable
 
 
-def plan_data(
-    experiment: Experiment, position: int, tuned: bool, dataset: Dataset | None = None
-) -> Data:
+def plan_data(experiment: Experiment, position: int, tuned: bool) -> Data:
     config = experiment.config
     source = config.datasets[position]
     place: tuple[str | int, ...] = ("datasets", position)
-    try:
-        dataset = dataset or load_source(source, experiment.base)
-    except InputError as error:
-        raise experiment.origin.error(place, str(error)) from None
+    dataset = experiment.datasets[source.name]
     table = CodedTable.of(dataset)
     if table.n_classes > 2:
         _check_multiclass(experiment, dataset)

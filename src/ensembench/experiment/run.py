@@ -15,6 +15,7 @@ from ensembench.execution.execute import Execution, OtherVersions
 from ensembench.execution.progress import Progress
 from ensembench.execution.workers import kept_workers
 from ensembench.experiment import exports
+from ensembench.experiment.against import with_rivals
 from ensembench.experiment.compute import compute
 from ensembench.experiment.importance import measure_importance
 from ensembench.experiment.manifest import describe
@@ -111,6 +112,8 @@ def carry_out(work: Work, execution: Execution, progress: Progress) -> Finished:
         whole = all(task.key in outcomes for task in plan.tasks)
         finished = [(t, outcomes[t.key]) for t in plan.tasks if whole or t in tasks]
         manifest, files = describe(plan, finished, work.folder), _files(work, finished)
+        if finished:
+            manifest, files = with_rivals(plan.experiment, manifest, files)
         studies: dict[Path, bytes] = {}
         if work.selection.is_everything:
             studies = study_files(plan.studies, outcomes, work.folder)

@@ -81,7 +81,7 @@ def verify(
         pending = find_pending(results.name, [], tasks, store, "mix")
         outcomes = compute(results.name, pending, store, execution, progress)
     verdict = Verdict(len(tasks), differences=found)
-    for kind, stored in ((results.manifest.get("task", "classification"), rows), ("study", measured)):
+    for kind, stored in ((plan.experiment.task_type.name, rows), ("study", measured)):
         pairs = list(zip(stored, fresh_records(plan, stored, outcomes), strict=True))
         _compare(pairs, TOLERANCES[kind] if tolerant else None, verdict)
     verdict.differences.sort()
