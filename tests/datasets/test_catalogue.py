@@ -11,6 +11,8 @@ from ensembench.core.errors import InputError
 from ensembench.core.resources import bundled
 from ensembench.datasets import catalogue as module
 from ensembench.datasets.catalogue import catalogue, load_dataset
+from ensembench.tables.checks.columns import code_columns
+from ensembench.tables.checks.giveaways import find_giveaways
 
 # Rows, features and positives, as the sources give them.
 BALANCED = {
@@ -42,6 +44,20 @@ MULTICLASS = {
     "segment7": (2310, 19, 7, 330), "soybean": (683, 35, 19, 8), "splice3": (3190, 60, 3, 767),
     "vehicle4": (846, 18, 4, 199), "white_wine": (4898, 11, 7, 5), "yeast10": (1484, 8, 10, 5),
 }  # fmt: skip
+# Rows, features, and the least and greatest target.
+REGRESSION = {
+    "abalone": (4177, 8, 1, 29), "ames": (2930, 73, 12789, 755000),
+    "baseball": (337, 16, 109, 6100), "ccpp": (9568, 4, 420.26, 495.76),
+    "communities": (1994, 122, 0, 1),
+    "compactiv": (8192, 21, 0, 99), "computers": (6259, 9, 949, 5399),
+    "cps1988": (28155, 6, 50.05, 18777.2), "cpu_performance": (209, 7, 6, 1150),
+    "ele_1": (495, 2, 80, 7675), "electrical_grid_stability": (10000, 12, -0.08076, 0.1094),
+    "forestfires": (517, 12, 0, 1090.84), "puma32h": (8192, 32, -0.086661, 0.089805),
+    "qsar_aquatic_toxicity": (546, 8, 0.122, 10.047), "real_estate_valuation": (414, 6, 7.6, 117.5),
+    "saratoga_houses": (1728, 15, 5000, 775000), "servo": (167, 4, 0.13125, 7.1001),
+    "skillcraft1": (3338, 18, 1, 7), "wizmir": (1461, 9, 29.4, 89.9),
+    "yacht_hydrodynamics": (308, 6, 0.01, 62.42),
+}  # fmt: skip
 
 
 def test_the_groups():
@@ -49,6 +65,7 @@ def test_the_groups():
         **dict.fromkeys(BALANCED, "balanced"),
         **dict.fromkeys(IMBALANCED, "imbalanced"),
         **dict.fromkeys(MULTICLASS, "multiclass"),
+        **dict.fromkeys(REGRESSION, "regression"),
     }
 
 
@@ -58,7 +75,7 @@ def test_size_types_and_credit(name, size):
     assert (*dataset.X.shape, dataset.y.sum()) == size
     assert (entry.rows, entry.features, entry.positives) == size
     assert set(dataset.y) == {0, 1}
-    assert set(map(str, dataset.X.dtypes)) <= {"float64", "str"}
+    assert list(dataset.X.select_dtypes(exclude="float64")) == list(entry.categorical)
     assert dataset.X.isna().any(axis=None) == (name in ("hypothyroid", "adult"))
     assert entry.origin in dataset.credit
 
@@ -70,9 +87,30 @@ def test_multiclass_sizes(name, size):
     assert dataset.y.max() == len(dataset.labels) - 1
 
 
+@pytest.mark.parametrize(("name", "facts"), REGRESSION.items())
+def test_a_quantity_that_no_column_restates(name, facts):
+    dataset = load_dataset(name)
+    assert (*dataset.X.shape, dataset.y.min(), dataset.y.max()) == pytest.approx(facts, rel=1e-4)
+    assert (dataset.y.dtype, dataset.labels) == (np.float64, ())
+    assert dataset.X.isna().any(axis=None) == (name == "communities")
+    columns = code_columns(dataset.X, {})
+    assert find_giveaways(dataset, columns, np.arange(len(dataset.y))) == {}
+
+
+def test_the_abalone_tasks_are_one_family():
+    rings, eight = load_dataset("abalone"), load_dataset("abalone8")
+    assert rings.X.equals(eight.X)
+    np.testing.assert_array_equal(rings.y == 8, eight.y)
+    assert catalogue()["abalone"].family == catalogue()["abalone8"].family
+    assert eight.caveats == (
+        "The tasks abalone17, abalone20 and abalone8 share their rows, "
+        "so they are not independent.",
+    )
+
+
 def test_codes_of_categories_stay_text():
     soybean = load_dataset("soybean").X
-    assert set(map(str, soybean.dtypes)) == {"str"}
+    assert {type(cell) for cell in soybean.dropna().to_numpy().ravel()} == {str}
     assert soybean.isna().any(axis="columns").sum() == 121
     assert set(load_dataset("credit_default").X["MARRIAGE"]) == set("0123")
 
@@ -96,7 +134,7 @@ def test_a_family_shares_its_rows(two, many, label):
 
 
 def test_tasks_that_share_no_rows_are_families_of_their_own():
-    assert len({entry.family for entry in catalogue().values()}) == 54
+    assert len({entry.family for entry in catalogue().values()}) == 73
     assert catalogue()["sonar"].family == "sonar"
 
 
@@ -140,8 +178,10 @@ def test_an_unknown_name_gets_a_suggestion():
 
 
 def test_a_changed_table_is_refused(tmp_path, monkeypatch):
-    shutil.copytree(bundled("data"), tmp_path, dirs_exist_ok=True)
+    catalogue()
     path = tmp_path / "tables" / "wine.csv.gz"
+    path.parent.mkdir()
+    shutil.copy(bundled("data") / "tables" / path.name, path)
     path.write_bytes(gzip.compress(gzip.decompress(path.read_bytes()).replace(b"14.23", b"14.24")))
     monkeypatch.setattr(module, "bundled", lambda _: tmp_path)
     with pytest.raises(InputError, match="checksum"):
@@ -154,3 +194,4 @@ def test_the_command_lists_every_dataset():
     }
     assert set(catalogue()) <= set(lines)
     assert lines["glass"].split()[1:6] == ["balanced", "214", "9", "70", "32.71%"]
+    assert lines["abalone"].split()[1:5] == ["regression", "4,177", "8", "rings"]

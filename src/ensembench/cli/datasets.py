@@ -35,6 +35,16 @@ def command() -> None:
                 entry.origin,
             ]
             for entry in entries
+            if entry.labels
+        ],
+    )
+    click.echo()
+    print_listing(
+        ["dataset", "group", "rows", "features", "target", "origin"],
+        [
+            [entry.name, entry.group, entry.rows, entry.features, entry.quantity, entry.origin]
+            for entry in entries
+            if entry.quantity
         ],
     )
     click.echo(f"\nTwo-dimensional, as {{generator: NAME}}: {', '.join(GENERATORS)}, ripley.")

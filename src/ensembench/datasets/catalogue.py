@@ -18,10 +18,11 @@ from ruamel.yaml import YAML
 from ensembench.core.errors import InputError, suggest
 from ensembench.core.files import check_format
 from ensembench.core.resources import bundled
+from ensembench.core.task_type import task_type_of
 from ensembench.tables.dataset import Dataset
-from ensembench.tables.hazards import duplicates_caveat
 
 _BALANCED_FROM = 0.3
+_MANY_DUPLICATES = 0.05
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,10 @@ class Entry:
     features: int
     class_rows: tuple[int, ...]
     categorical: tuple[str, ...]
-    # The words for the classes. Of two, the second is the positive one.
+    # The words for the classes. Of two, the second is the positive one. A quantity has none.
     labels: tuple[str, ...]
+    # What a regression predicts.
+    quantity: str | None
     origin: str
     credit: str
     # None where no licence was confirmed.
@@ -53,11 +56,13 @@ class Entry:
         return self.class_rows[1] if len(self.labels) == 2 else None
 
     @property
-    def minority_share(self) -> float:
-        return min(self.class_rows) / self.rows
+    def minority_share(self) -> float | None:
+        return min(self.class_rows) / self.rows if self.labels else None
 
     @property
-    def group(self) -> Literal["balanced", "imbalanced", "multiclass"]:
+    def group(self) -> Literal["balanced", "imbalanced", "multiclass", "regression"]:
+        if self.minority_share is None:
+            return "regression"
         if len(self.labels) > 2:
             return "multiclass"
         return "balanced" if self.minority_share >= _BALANCED_FROM else "imbalanced"
@@ -86,7 +91,7 @@ def load_dataset(name: str) -> Dataset:
     Returns
     -------
     Dataset
-        `.X` is a DataFrame, and `.y` holds each row's position in `.labels`.
+        `.X` is a DataFrame, and `.y` holds each row's position in `.labels`, or its quantity.
     """
     return load_bundled(find_entry(name).name)
 
@@ -103,8 +108,9 @@ def load_bundled(name: str) -> Dataset:
         raise InputError(f"{path} does not match its checksum. Reinstall ensembench.")
     # Read as text, because not every version of pandas' parser rounds numbers correctly.
     table = pd.read_csv(io.BytesIO(content), dtype=object, keep_default_na=False, na_values=[""])
-    y = table.pop("y").to_numpy().astype(np.int64)
-    X = table.astype({name: "str" if name in entry.categorical else np.float64 for name in table})
+    y = table.pop("y").to_numpy().astype(task_type_of(len(entry.labels)).dtype)
+    numbers = table.columns.difference(entry.categorical)
+    X = table.astype(dict.fromkeys(numbers, np.float64)).infer_objects()
     credit = f"{entry.origin}. {entry.credit}. Licence: {entry.licence or 'see the source'}."
     if entry.acknowledgement:
         credit += f" Acknowledgement: {entry.acknowledgement}"
@@ -126,12 +132,21 @@ def _entry(name: str, everything: dict[str, Any], measured: dict[str, Any]) -> E
     described = everything[name]
     family = described.get("family", name)
     caveats = list(described.get("caveats", []))
-    if kin := sorted(other for other in everything if everything[other].get("family") == family):
+    # Only tasks of one kind can meet in an experiment.
+    kin = sorted(
+        other
+        for other, about in everything.items()
+        if about.get("family") == family and ("labels" in about) == ("labels" in described)
+    )
+    if len(kin) > 1:
         caveats.append(
             f"The tasks {', '.join(kin[:-1])} and {kin[-1]} share their rows, "
             "so they are not independent."
         )
-    caveats += duplicates_caveat(measured["duplicate_rows"], measured["rows"])
+    if (repeats := measured["duplicate_rows"]) >= _MANY_DUPLICATES * measured["rows"]:
+        caveats.append(
+            f"{repeats} rows repeat an earlier row, which flatters models that memorise."
+        )
     caveats += [f"Column {column} is constant." for column in measured["constant"]]
     return Entry(
         name=name,
@@ -140,7 +155,8 @@ def _entry(name: str, everything: dict[str, Any], measured: dict[str, Any]) -> E
         features=measured["features"],
         class_rows=tuple(measured["class_rows"]),
         categorical=tuple(measured["categorical"]),
-        labels=tuple(described["labels"]),
+        labels=tuple(described.get("labels", ())),
+        quantity=described.get("quantity"),
         origin=described["origin"],
         credit=described["credit"],
         licence=described.get("licence"),

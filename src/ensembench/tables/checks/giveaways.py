@@ -13,7 +13,7 @@ from ensembench.tables.dataset import Dataset, Finding
 from ensembench.tables.wording import listed, quoted
 
 _BALANCED_ACCURACY = 0.98
-_RANK_R2 = 0.99
+_RANK_R2 = 0.995
 _FEWEST_ROWS = 20
 _FEWEST_OF_A_CLASS = 3
 _MOST_ROWS = 4000
