@@ -21,6 +21,7 @@ _TAKEN = {
     *METRICS, COST, *COUNTS, "dataset", "model", "strategy", "split", "status", "note", "params",
     "n_train", "n_test", "complexity", "task", "contestant", "threshold", "confusion",
     "inner_score", "method", *REGRESSION.metrics, *REGRESSION.diagnostics, "coverage_by_size",
+    "baseline",
 }  # fmt: skip
 
 

@@ -98,6 +98,7 @@ def _detail_row(task: Task, outcome: Outcome) -> Row:
         "threshold": outcome.threshold,
         "confusion": _json(outcome.confusion),
         "coverage_by_size": _json(outcome.coverage_by_size),
+        "baseline": _json(outcome.baseline),
     }
 
 

@@ -39,6 +39,7 @@ def exported_outcomes(results: StoredResults) -> dict[str, Outcome]:
             tuple(json.loads(timing["trial_seconds"] or "[]")),
             sources.get(timing["task"], {}),
             coverage_by_size=json.loads(detail.get("coverage_by_size", "[]")),
+            baseline=json.loads(detail.get("baseline", "{}")),
         )
     return outcomes
 

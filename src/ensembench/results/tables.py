@@ -54,7 +54,7 @@ _COLUMNS_BY_TASK = {
             "target_min", "target_max", "missing_cells", "duplicate_rows", "bundled", "credit",
             "caveats", "checksum",
         ],
-        "details.csv.gz": [*CELL, "inner_score", "coverage_by_size"],
+        "details.csv.gz": [*CELL, "inner_score", "coverage_by_size", "baseline"],
         "effects.csv": ["column", "value", "prediction"],
     },
 }  # fmt: skip
@@ -64,7 +64,7 @@ MANIFEST = "manifest.json"
 _TEXT = {
     "dataset", "model", "strategy", "status", "note", "params", "task", "fold_scores",
     "positive_label", "negative_label", "credit", "caveats", "checksum", "family", "confusion",
-    "trial_seconds", "coverage_by_size", "column", "value", "label",
+    "trial_seconds", "coverage_by_size", "baseline", "column", "value", "label",
 }  # fmt: skip
 _WHOLE = {
     "split", "n_train", "n_test", *COUNTS, "complexity", "candidate", "rows", "features",
