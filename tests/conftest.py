@@ -50,7 +50,7 @@ def no_workers(monkeypatch):
 
     def run_jobs(jobs, _workers):
         for position, job in enumerate(jobs):
-            computed.append(job.models[0].use)
+            computed.append(job.preload[0].use)
             yield position, job.call(job.shared)
 
     monkeypatch.setattr(execute, "run_jobs", run_jobs)

@@ -12,7 +12,8 @@ from ensembench.core.outcome import COUNTS, Outcome
 from ensembench.core.prediction import HeldOut
 from ensembench.datasets.catalogue import find_entry
 from ensembench.datasets.sources import CatalogueSource
-from ensembench.experiment.plan import Plan, Task
+from ensembench.experiment.plan import Plan
+from ensembench.experiment.tasks import Task
 from ensembench.results import arrays
 from ensembench.results.stored import MORE_FACTS, MORE_TIMINGS, Files
 from ensembench.results.tables import CELL, Row, render_table

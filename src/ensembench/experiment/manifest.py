@@ -13,7 +13,8 @@ from ensembench.evaluation.recipe import fingerprint
 from ensembench.execution.environment import current_environment, merge
 from ensembench.experiment.exports import Finished
 from ensembench.experiment.ownership import config_name
-from ensembench.experiment.plan import Data, Plan
+from ensembench.experiment.plan import Plan
+from ensembench.experiment.tasks import Data
 from ensembench.models.catalogue import CATALOGUES, ENSEMBLES
 from ensembench.models.reference import ENSEMBLE, ModelReference
 from ensembench.models.strategies import STRATEGIES

@@ -18,6 +18,7 @@ from ensembench.core.metrics import Metric, cost_metric
 from ensembench.core.prediction import HeldOut, Prediction
 from ensembench.core.task_type import TASK_TYPES, TaskType
 from ensembench.core.types import Integers, Targets
+from ensembench.datasets.catalogue import find_entry
 from ensembench.migrations import format_1, format_2
 from ensembench.results import arrays
 from ensembench.results.store import Store
@@ -132,9 +133,11 @@ class StoredResults:
         return [Finding(**each | {"columns": tuple(each["columns"])}) for each in stored]
 
     def target(self, dataset: str) -> str | None:
-        """The name of the column that is predicted, if the dataset is a user's table."""
+        """The column that is predicted in a user's table, or a bundled quantity in words."""
         sources = {source["name"]: source for source in self.manifest["config"]["datasets"]}
         target: str | None = sources[dataset].get("target")
+        if name := sources[dataset].get("catalogue"):
+            target = find_entry(name).quantity or None
         return target
 
     def predictions(

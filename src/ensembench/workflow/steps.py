@@ -15,7 +15,7 @@ from ensembench.experiment.against import check_joins, with_protocol_of_rivals
 from ensembench.experiment.ownership import check_ownership, manifest_to_resume
 from ensembench.experiment.plan import Selection, make_plan
 from ensembench.experiment.run import Finished, Work, carry_out, plan_work
-from ensembench.experiment.studies.run import check_study_files
+from ensembench.experiment.studies.files import check_study_files
 from ensembench.migrations.format_2 import config_to_resume
 from ensembench.report.folder import check_writable
 from ensembench.results.store import Store
@@ -72,7 +72,7 @@ def prepare(experiment: Experiment, options: Options, progress: Progress) -> Wor
     for folder in filter(None, [options.results, options.report]):
         if blocking := [each for each in (folder, *folder.parents) if each.is_file()]:
             raise InputError(f"{folder} cannot be a folder, because {blocking[0]} is a file.")
-    plan = make_plan(experiment, experiment.datasets)
+    plan = make_plan(experiment)
     name = experiment.config.name
     check_joins(plan, options.results / name)
     if not options.replace:
@@ -85,8 +85,7 @@ def prepare(experiment: Experiment, options: Options, progress: Progress) -> Wor
     )
     if not experiment.proposed:
         _tell_of_tables(experiment, progress)
-    of_studies = [w for s in work.studies for c in s.contenders.values() for w in c.warnings]
-    for warning in (*experiment.warnings, *plan.warnings, *of_studies):
+    for warning in (*experiment.warnings, *plan.warnings):
         progress.warn(warning)
     for note in experiment.notes:
         progress.say(note)
