@@ -6,6 +6,7 @@ one for each row and class. A predicted quantity is its own label and its own sc
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -16,6 +17,8 @@ from sklearn.dummy import DummyClassifier
 from ensembench.core.metrics import Needs
 from ensembench.core.prediction import Prediction, both_classes
 from ensembench.core.types import Floats, Integers, Targets
+from ensembench.models.features.cells import Cells
+from ensembench.models.features.expansion import Expansion
 from ensembench.models.model import Estimator
 from ensembench.models.preprocessing import AnyPreprocessor, FramePreprocessor
 from ensembench.models.target_scale import TargetScale
@@ -28,20 +31,35 @@ class NoEnsemble(DummyClassifier):  # type: ignore[misc]
 
 
 class Query:
-    """Rows to predict. Remembers answers, so that models which share a part share its work.
+    """Rows to predict. Results are cached, so that models which share a part share its work.
 
-    `frame` is the table behind `X`, where that holds text which the codes do not know.
+    `frame` is the table behind `X`. Rows from outside the training table need it for their texts.
     """
 
     def __init__(self, X: Floats, frame: pd.DataFrame | None = None) -> None:
         self.X, self.frame = X, frame
-        self._answers: WeakKeyDictionary[object, dict[str, Any]] = WeakKeyDictionary()
+        self._cache: WeakKeyDictionary[object, dict[str, Any]] = WeakKeyDictionary()
 
-    def once(self, asked: object, question: str, compute: Callable[[], Any]) -> Any:
-        answers = self._answers.setdefault(asked, {})
-        if question not in answers:
-            answers[question] = compute()
-        return answers[question]
+    def once(self, owner: object, name: str, compute: Callable[[], Any]) -> Any:
+        results = self._cache.setdefault(owner, {})
+        if name not in results:
+            results[name] = compute()
+        return results[name]
+
+    def rows(self, expansion: Expansion | None, preprocessor: AnyPreprocessor) -> Any:
+        """The rows as the estimator behind this preprocessor takes them."""
+        return self.once(preprocessor, "rows", lambda: self._rows(expansion, preprocessor))
+
+    def _rows(self, expansion: Expansion | None, preprocessor: AnyPreprocessor) -> Any:
+        X, frame = self.X, self.frame
+        if isinstance(preprocessor, FramePreprocessor) and frame is not None:
+            return frame
+        if expansion is not None:
+            X = expansion.transform(X, None if frame is None else partial(self._cells, frame))
+        return preprocessor.present(preprocessor.transform(X))
+
+    def _cells(self, frame: pd.DataFrame, name: str) -> Any:
+        return self.once(Cells, name, lambda: Cells.of(frame[name]))
 
 
 @dataclass(frozen=True)
@@ -57,12 +75,12 @@ class SeenClasses:
     def of(cls, y: Integers, total: int) -> "SeenClasses":
         return cls(total, tuple(np.unique(y).tolist()), 1 / (len(y) + total))
 
-    def widen(self, answer: Floats, probabilities: bool) -> Floats:
+    def widen(self, output: Floats, probabilities: bool) -> Floats:
         if (missing := self.total - len(self.seen)) == 0:
-            return answer
-        wide = np.empty((len(answer), self.total))
-        wide[:] = self.unseen if probabilities else answer.min(axis=1, keepdims=True) - 1
-        wide[:, self.seen] = answer * (1 - missing * self.unseen) if probabilities else answer
+            return output
+        wide = np.empty((len(output), self.total))
+        wide[:] = self.unseen if probabilities else output.min(axis=1, keepdims=True) - 1
+        wide[:, self.seen] = output * (1 - missing * self.unseen) if probabilities else output
         return wide
 
 
@@ -75,9 +93,11 @@ class FittedModel:
     classes: SeenClasses = SeenClasses()
     # Where early stopping left it.
     rounds: int | None = None
+    # For a table with dates, lists or texts; it comes before the preprocessor.
+    expansion: Expansion | None = None
 
     def labels(self, query: Query) -> Targets:
-        labels, seen = self._answer(query, "predict"), self.classes.seen
+        labels, seen = self._output(query, "predict"), self.classes.seen
         if not np.isin(labels, range(len(seen))).all():
             known = "0 and 1" if len(seen) == 2 else f"0 to {len(seen) - 1}"
             raise ValueError(f"predict must return the classes {known} that it was fitted on")
@@ -86,14 +106,14 @@ class FittedModel:
     def scores(self, query: Query) -> Floats:
         """Higher means more likely. The order of preference is that of scikit-learn's scorers."""
         if self.n_classes == 2 and self.has_margins:
-            return self._answer(query, "decision_function")
+            return self._output(query, "decision_function")
         return self.confidence(query)
 
     def confidence(self, query: Query) -> Floats:
         """The probability where the model has one, and otherwise its score."""
         if not self.has_scores:
             return indicators(self.labels(query), self.n_classes)
-        return self._answer(
+        return self._output(
             query, "predict_proba" if self.has_probabilities else "decision_function"
         )
 
@@ -117,47 +137,41 @@ class FittedModel:
     def has_scores(self) -> bool:
         return self.has_probabilities or self.has_margins
 
-    def _rows(self, query: Query) -> Any:
-        if isinstance(self.preprocessor, FramePreprocessor) and query.frame is not None:
-            return query.frame
-        return self.preprocessor.present(self.preprocessor.transform(query.X))
-
-    def _answer(self, query: Query, method: str) -> Floats:
-        answer: Floats = query.once(self, method, lambda: self._call(query, method))
-        return answer
+    def _output(self, query: Query, method: str) -> Floats:
+        output: Floats = query.once(self, method, lambda: self._call(query, method))
+        return output
 
     def _call(self, query: Query, method: str) -> Floats:
-        X = query.once(self.preprocessor, "rows", lambda: self._rows(query))
+        X = query.rows(self.expansion, self.preprocessor)
         # A copy, since the rows are shared and an estimator may write to them.
-        answer: Floats = np.asarray(getattr(self.estimator, method)(X.copy()), dtype=np.float64)
+        output: Floats = np.asarray(getattr(self.estimator, method)(X.copy()), dtype=np.float64)
         rows, seen, probabilities = len(X), len(self.classes.seen), method == "predict_proba"
-        single = answer.shape in ((rows,), (rows, 1))
-        by_class = method != "predict" and answer.shape == (rows, seen)
+        single = output.shape in ((rows,), (rows, 1))
+        by_class = method != "predict" and output.shape == (rows, seen)
         if not (by_class or (single and (method == "predict" or seen == 2))):
-            raise ValueError(f"{method} returned the shape {answer.shape} for {rows} rows")
-        if not np.isfinite(answer).all():
+            raise ValueError(f"{method} returned the shape {output.shape} for {rows} rows")
+        if not np.isfinite(output).all():
             raise ValueError(f"{method} returned values that are not finite")
         if single:
-            answer = answer.reshape(-1)
+            output = output.reshape(-1)
             if method == "predict" or self.n_classes == 2:
-                return answer
-            answer = both_classes(answer) if probabilities else np.column_stack([-answer, answer])
+                return output
+            output = both_classes(output) if probabilities else np.column_stack([-output, output])
         if self.n_classes > 2:
-            return self.classes.widen(answer, probabilities)
-        return answer[:, 1] if probabilities else answer[:, 1] - answer[:, 0]
+            return self.classes.widen(output, probabilities)
+        return output[:, 1] if probabilities else output[:, 1] - output[:, 0]
 
 
 @dataclass(frozen=True, eq=False)
 class FittedRegressor(FittedModel):
     """A fitted estimator of a quantity, which predicts in the target's own unit."""
 
-    classes: SeenClasses = SeenClasses(0, ())
     target_scale: TargetScale = field(default_factory=TargetScale)
     has_probabilities = has_margins = False
     has_scores = True
 
     def labels(self, query: Query) -> Targets:
-        return self.target_scale.undo(self._answer(query, "predict"))
+        return self.target_scale.undo(self._output(query, "predict"))
 
     scores = confidence = labels
 

@@ -17,6 +17,8 @@ Axes = dict[str, list[Any]]
 
 @dataclass(frozen=True)
 class Complexity:
+    """A fitted model's size: what is counted, and how."""
+
     unit: str
     count: Callable[[Estimator], int]
 
@@ -29,11 +31,17 @@ class Stopping:
     fit: Callable[..., tuple[Estimator, int]]
     most: int = 1_000
     parameter: str = "n_estimators"
+    # The parameters by which a config sets its own patience.
+    settings: tuple[str, ...] = ()
+    # The parameters that weigh the classes in the fit, but not in the loss that stops it.
+    class_weights: tuple[str, ...] = ()
+    # Given the stopped fit, what a refit must be told, lest the library choose otherwise.
+    pinned: Callable[[Estimator], Params] = lambda _: {}
 
 
 @dataclass(frozen=True)
 class Slider:
-    """``name`` is the parameter as a config writes it."""
+    """A control on the drawing page. ``name`` is the parameter as a config writes it."""
 
     name: str
     title: str
@@ -57,6 +65,8 @@ class Demo:
 
 @dataclass(frozen=True, eq=False)
 class Model:
+    """A kind of estimator: how to build it, tune it, and show it."""
+
     title: str
     family: str
     # Returns an unfitted estimator; called with keyword arguments.
@@ -80,6 +90,8 @@ class Model:
     search_input: Input | None = None
     # Whether a regressor is fitted to the standardised target, as its settings assume a unit.
     scales_target: bool = False
+    # Whether `fit` refuses a column of numbers in which every value is missing.
+    refuses_empty: bool = False
     # More keywords for `fit`, given the rows.
     fit_keywords: Callable[[Any], Params] | None = None
     # Whether `fit` makes folds of its own, and takes `groups` and `time` for them.
@@ -203,6 +215,8 @@ class Model:
 
 @dataclass(frozen=True)
 class Voter:
+    """A member of a vote or a stack, and the prefix of its parameters."""
+
     name: str
     model: Model
 

@@ -1,6 +1,7 @@
 """From a table to what a model takes, learnt from training rows alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -8,51 +9,92 @@ import pandas as pd
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler, normalize
 
 from ensembench.core.types import Floats
+from ensembench.models.features.cells import Corpus
+from ensembench.tables.schema import Schema
 
 Scale = Literal["standard", "minmax", "l2", "none"]
-# Imputed, scaled and one-hot; or with categories and gaps, for a library that reads them itself;
-# or the user's own table.
+# Imputed, scaled and one-hot; or with categories and missing values, for a library that reads them
+# itself; or the user's own table.
 Input = Literal["encoded", "native", "frame"]
 
 # A column's rarer levels share one indicator, so an id-like column cannot exhaust memory.
 MOST_INDICATORS = 50
 # scikit-learn's histogram booster takes no more than 255 levels.
 MOST_NATIVE_LEVELS = 250
+# Raise this when a change to the features of dates, lists or texts changes any result.
+FEATURES_REVISION = 1
+# In milliseconds.
+_DAY = 86_400_000
 _COLUMN_SCALERS = {"standard": StandardScaler, "minmax": MinMaxScaler}
 
 
 @dataclass(frozen=True)
 class Coding:
-    """Numbers each text column's levels in sorted order, so that a table is one float matrix.
+    """A table as one float matrix, with a column for each of its own.
 
-    The codes are only names: which levels a model knows is decided inside each fold.
+    A date is its days since 1970. A category, a text or a list is its position among the column's
+    sorted values. These codes are only names: what a model knows is decided inside each fold.
     """
 
     columns: tuple[str, ...]
     levels: dict[int, tuple[str, ...]]
+    # The positions of the columns that are expanded inside each fold.
+    dates: tuple[int, ...] = ()
+    texts: tuple[int, ...] = ()
+    lists: tuple[int, ...] = ()
 
     @classmethod
-    def of(cls, table: pd.DataFrame) -> "Coding":
-        levels = {
-            position: tuple(sorted(column.dropna().unique()))
-            for position, (_, column) in enumerate(table.items())
-            if not pd.api.types.is_numeric_dtype(column)
-        }
-        return cls(tuple(table.columns), levels)
+    def of(cls, table: pd.DataFrame, schema: Schema | None = None) -> "Coding":
+        """Without a schema, every column of text is a category."""
+        roles, levels, dates = schema.roles if schema else {}, {}, []
+        for position, (_, column) in enumerate(table.items()):
+            if pd.api.types.is_datetime64_any_dtype(column):
+                dates.append(position)
+            elif not pd.api.types.is_numeric_dtype(column):
+                levels[position] = tuple(sorted(column.dropna().unique()))
+        texts, lists = (
+            tuple(position for position in levels if roles.get(table.columns[position]) == role)
+            for role in ("text", "list")
+        )
+        return cls(tuple(table.columns), levels, tuple(dates), texts, lists)
 
     @property
     def categorical(self) -> tuple[int, ...]:
-        return tuple(self.levels)
+        return tuple(each for each in self.levels if each not in self.texts + self.lists)
 
     @property
     def named_levels(self) -> dict[str, tuple[str, ...]]:
-        return {self.columns[position]: levels for position, levels in self.levels.items()}
+        """Each category's levels."""
+        return {self.columns[position]: self.levels[position] for position in self.categorical}
+
+    @property
+    def expands(self) -> bool:
+        return bool(self.dates or self.texts or self.lists)
+
+    @property
+    def contents(self) -> list[object]:
+        """What decides the features besides the matrix, for a checksum. Empty if nothing does."""
+        if not self.expands:
+            return []
+        words = [self.levels[position] for position in self.texts + self.lists]
+        return [FEATURES_REVISION, self.dates, self.texts, self.lists, words]
+
+    @cached_property
+    def corpora(self) -> dict[int, Corpus]:
+        return {position: Corpus(self.levels[position]) for position in self.texts + self.lists}
+
+    def without_texts(self) -> "Coding":
+        """The coding to save with a model, which must not carry its training rows' texts."""
+        return replace(self, levels=self.levels | dict.fromkeys(self.texts + self.lists, ()))
 
     def matrix(self, table: pd.DataFrame) -> Floats:
+        """A missing value is NaN, and a level or a text that the coding does not know is −1."""
         X = np.empty(table.shape)
         for position, (_, column) in enumerate(table.items()):
             if position in self.levels:
                 X[:, position] = pd.Index(self.levels[position]).get_indexer(column)
+            elif position in self.dates:
+                X[:, position] = column.to_numpy(dtype="datetime64[ms]").astype(np.int64) / _DAY
             else:
                 X[:, position] = column.to_numpy(dtype=float)
             X[column.isna().to_numpy(), position] = np.nan
@@ -63,8 +105,12 @@ class Coding:
         columns: dict[str, Any] = dict(zip(self.columns, X.T, strict=True))
         for position, levels in self.levels.items():
             codes = np.nan_to_num(X[:, position], nan=-1).astype(np.int64)
-            text = pd.Categorical.from_codes(codes, pd.Index(levels, dtype="str"))
-            columns[self.columns[position]] = pd.Series(text).astype("str")
+            columns[self.columns[position]] = (
+                pd.Series(levels).reindex(codes).set_axis(range(len(X)))
+            )
+        for position in self.dates:
+            instants = np.rint(X[:, position] * _DAY).astype("datetime64[ms]")
+            columns[self.columns[position]] = instants.astype("datetime64[us]")
         return pd.DataFrame(columns)
 
 
@@ -110,7 +156,7 @@ class Preprocessor:
 
 
 class NativePreprocessor:
-    """Numbers stay as they are. A gap in a category is a level; rare and unseen ones share one."""
+    """Numbers as they are, and categories: missing is a level; rare and unseen ones share one."""
 
     def __init__(self, X: Floats, categorical: tuple[int, ...]) -> None:
         self.indicator_blocks: list[slice] = []
@@ -138,7 +184,7 @@ class NativePreprocessor:
 
 
 class FramePreprocessor:
-    """Leaves everything to the user's model, which gets the table's own names and values."""
+    """The table's own names and values, for a user's model that encodes them itself."""
 
     def __init__(self, coding: Coding) -> None:
         self.indicator_blocks: list[slice] = []
@@ -149,6 +195,9 @@ class FramePreprocessor:
 
     def present(self, X: Floats) -> Any:
         return self._coding.frame(X)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_coding": self._coding.without_texts()}
 
 
 AnyPreprocessor = Preprocessor | NativePreprocessor | FramePreprocessor

@@ -11,6 +11,7 @@ from scipy.spatial import KDTree
 from sklearn.utils.class_weight import compute_sample_weight
 
 from ensembench.core.types import Floats, Integers, Params, Targets
+from ensembench.models.features.expansion import Expansion, text_folds
 from ensembench.models.fitted import (
     Fitted,
     FittedAverage,
@@ -36,7 +37,13 @@ from ensembench.models.preprocessing import (
     Scale,
 )
 from ensembench.models.sampling import SYNTHETIC, TrainingRows
-from ensembench.models.stopping import Labelled
+from ensembench.models.stopping import (
+    Labelled,
+    Validation,
+    own_class_weights,
+    own_settings,
+    refit_params,
+)
 from ensembench.models.strategies import PREFIX, STRATEGIES, split_params
 from ensembench.models.target_scale import TargetScale
 
@@ -60,8 +67,17 @@ class Setup:
     checked: bool = False
 
 
+@dataclass(frozen=True, eq=False)
+class _Prepared:
+    """The training rows for one kind of input, and what prepares other rows alike."""
+
+    X: Floats
+    preprocessor: AnyPreprocessor
+    expansion: Expansion | None = None
+
+
 class Trainer:
-    """Holds training rows and nothing else, so nothing that it fits can see a test row."""
+    """A fitter of models that holds training rows alone, so that none can see a test row."""
 
     def __init__(
         self,
@@ -74,7 +90,7 @@ class Trainer:
         self._X, self._y, self._groups, self._times, self._setup = X, y, groups, times, setup
         self._strategy = STRATEGIES[setup.strategy]
         self._regression = setup.n_classes == 0
-        self._preprocessors: dict[Input, AnyPreprocessor] = {}
+        self._prepared: dict[Input, _Prepared] = {}
         self._resampled: dict[str, TrainingRows] = {}
         self._voters: dict[str, FittedModel] = {}
         self._oof_predictions: dict[str, Floats] = {}
@@ -112,26 +128,26 @@ class Trainer:
         combiner = Trainer(features, self._y[rows], plain).fit_single(model.combiner, own)
         return FittedStack(voters, combiner)
 
+    def refit(self, model: Model, params: Params, stopped: Fitted) -> Fitted:
+        """Fit on all these rows what `stopped` is on fewer: a booster keeps its rounds and rate."""
+        if isinstance(stopped, FittedModel) and stopped.rounds:
+            params = refit_params(model, params, stopped.estimator, stopped.rounds)
+        return self.fit(model, params)
+
     def fit_single(
         self, model: Model, params: Params, voter: str = "", stop_on: Labelled | None = None
     ) -> FittedModel:
         own, treatment = split_params(params)
         treatment = {**self._strategy.defaults, **treatment}
         kind = self._input(model)
-        preprocessor, rows = self._preprocessor(kind), self._rows(kind, treatment)
+        if kind not in self._prepared:
+            self._prepared[kind] = self._prepare(kind)
+        prepared, rows = self._prepared[kind], self._rows(kind, treatment)
         estimator = model.build(own, rows.seed, rows.X.shape[1])
-        train = Labelled(preprocessor.present(rows.X), rows.y)
-        keywords = model.fit_keywords(train.X) if model.fit_keywords else {}
+        X = prepared.preprocessor.present(_filled(rows.X) if model.refuses_empty else rows.X)
+        keywords = model.fit_keywords(X) if model.fit_keywords else {}
         if model.makes_folds:
-            keywords |= self._structure(preprocessor, rows)
-        if self._regression:
-            scale, held = TargetScale.of(model, own, rows.y), None
-            if stop_on is not None and model.stopping is not None:
-                X = preprocessor.present(preprocessor.transform(stop_on.X))
-                held = Labelled(X, scale.apply(stop_on.y))
-            train = replace(train, y=scale.apply(rows.y))
-            fitted, rounds = _fit(model, estimator, train, held, rows.seed, keywords)
-            return FittedRegressor(preprocessor, fitted, rounds=rounds, target_scale=scale)
+            keywords |= self._structure(prepared.X, rows)
         if self._strategy.weighs_classes:
             ratio = treatment["cost_ratio"]
             by_class = ratio if ratio == "balanced" else {0: 1.0, 1: float(ratio)}
@@ -145,45 +161,76 @@ class Trainer:
                     note(f"the voter {voter} takes no weights; the others are weighted")
                 case _:
                     raise ValueError(f"{model.title} takes no class weights")
+        scale = TargetScale.of(model, own, rows.y) if self._regression else None
         held = None
         if stop_on is not None and model.stopping is not None:
-            known = np.isin(stop_on.y, self._classes.seen)
-            X = preprocessor.present(preprocessor.transform(stop_on.X[known]))
-            held = Labelled(X, np.searchsorted(self._classes.seen, stop_on.y[known]))
+            if scale is not None:
+                watched, y, weights = stop_on.X, scale.apply(stop_on.y), None
+            else:
+                known = np.isin(stop_on.y, self._classes.seen)
+                watched, y = stop_on.X[known], np.searchsorted(self._classes.seen, stop_on.y[known])
+                by_row = keywords.get("sample_weight")
+                factors = self._class_factors(rows.y, by_row)
+                factors *= own_class_weights(model, estimator, rows.y)
+                weights = None if (factors == 1).all() else factors[y]
+            watched = Query(watched).rows(prepared.expansion, prepared.preprocessor)
+            held = Validation(watched, y, weights, own_settings(model, own))
+        train = Labelled(X, rows.y if scale is None else scale.apply(rows.y))
         fitted, rounds = _fit(model, estimator, train, held, rows.seed, keywords)
-        return FittedModel(preprocessor, fitted, self._classes, rounds)
+        parts = (prepared.preprocessor, fitted, self._classes, rounds, prepared.expansion)
+        return FittedModel(*parts) if scale is None else FittedRegressor(*parts, scale)
 
     @cached_property
     def _classes(self) -> SeenClasses:
+        if self._regression:
+            return SeenClasses(0, ())
         return SeenClasses.of(self._y, self._setup.n_classes)
+
+    def _class_factors(self, y: Integers, sample_weight: Floats | None) -> Floats:
+        """How many times a row of each class counts, once resampled to `y` and weighted."""
+        factors: Floats = np.bincount(y, sample_weight) / np.unique(self._y, return_counts=True)[1]
+        return factors
 
     def _input(self, model: Model) -> Input:
         if self._strategy.interpolates:
             return "encoded"
         return (self._setup.searching and model.search_input) or model.input
 
-    def _preprocessor(self, kind: Input) -> AnyPreprocessor:
-        if kind not in self._preprocessors:
-            X, setup = self._X, self._setup
-            if kind == "encoded":
-                self._preprocessors[kind] = Preprocessor(X, setup.categorical, setup.scale)
-            elif kind == "frame" and setup.coding is not None:
-                self._preprocessors[kind] = FramePreprocessor(setup.coding)
-            else:
-                self._preprocessors[kind] = NativePreprocessor(X, setup.categorical)
-        return self._preprocessors[kind]
+    @cached_property
+    def _expanded(self) -> tuple[Expansion | None, Floats]:
+        coding = self._setup.coding
+        if coding is None or not coding.expands:
+            return None, self._X
+        expansion = Expansion(coding, self._X)
+        folds = text_folds(self._y, self._groups, self._times, self._setup.seed)
+        return expansion, expansion.fit_transform(self._X, self._y, folds)
+
+    def _prepare(self, kind: Input) -> _Prepared:
+        setup = self._setup
+        if kind == "frame" and setup.coding is not None:
+            return _Prepared(self._X, FramePreprocessor(setup.coding))
+        expansion, X = self._expanded
+        categorical = expansion.categorical if expansion else setup.categorical
+        preprocessor: AnyPreprocessor
+        if kind == "encoded":
+            # Only here is a weekday a category: trees can cut its order anywhere.
+            cyclic = expansion.cyclic if expansion else ()
+            preprocessor = Preprocessor(X, categorical + cyclic, setup.scale)
+        else:
+            preprocessor = NativePreprocessor(X, categorical)
+        return _Prepared(preprocessor.transform(X), preprocessor, expansion)
 
     def _rows(self, kind: Input, treatment: Params) -> TrainingRows:
-        resample, preprocessor = self._strategy.resample, self._preprocessor(kind)
+        resample, prepared = self._strategy.resample, self._prepared[kind]
         key = _key([kind, treatment if resample else {}])
         if key not in self._resampled:
-            X = preprocessor.transform(self._X)
             y = self._y if self._regression else np.searchsorted(self._classes.seen, self._y)
-            rows = TrainingRows(X, y, preprocessor.indicator_blocks, self._setup.seed)
+            blocks = prepared.preprocessor.indicator_blocks
+            rows = TrainingRows(prepared.X, y, blocks, self._setup.seed)
             self._resampled[key] = resample(rows, **treatment) if resample else rows
         return self._resampled[key]
 
-    def _structure(self, preprocessor: AnyPreprocessor, rows: TrainingRows) -> Params:
+    def _structure(self, real: Floats, rows: TrainingRows) -> Params:
         """What a model that makes folds of its own must know: which rows belong together."""
         # Unless the checks have grouped a table's copies, equal rows are taken for copies.
         merge_copies = not (self._setup.checked or self._regression)
@@ -193,8 +240,9 @@ class Trainer:
             sources = np.arange(len(rows.y)) if rows.sources is None else rows.sources.copy()
             unknown = merge_copies | (sources == SYNTHETIC)
             if unknown.any():
-                real = np.nan_to_num(preprocessor.transform(self._X))
-                sources[unknown] = KDTree(real).query(np.nan_to_num(rows.X[unknown]))[1]
+                sources[unknown] = KDTree(np.nan_to_num(real)).query(
+                    np.nan_to_num(rows.X[unknown])
+                )[1]
             if groups is not None:
                 groups = groups[sources]
             elif times is None:
@@ -210,16 +258,16 @@ class Trainer:
         return self._voters[key]
 
     def _oof(self, voter: Voter, params: Params) -> Floats:
-        """The voter's answer for each row, from a fit (and a resampling) that never saw it."""
+        """The voter's prediction for each row, from a fit (and a resampling) that never saw it."""
         own = _voter_params(voter, params)
         key = _key([voter.name, own])
         if key not in self._oof_predictions:
             classes = self._setup.n_classes
-            answers = np.zeros(len(self._y) if classes <= 2 else (len(self._y), classes))
+            predictions = np.zeros(len(self._y) if classes <= 2 else (len(self._y), classes))
             for trainer, held_out, query in self._stack_folds:
                 fitted = trainer.fit_single(voter.model, own, voter.name)
-                answers[held_out] = fitted.confidence(query)
-            self._oof_predictions[key] = answers
+                predictions[held_out] = fitted.confidence(query)
+            self._oof_predictions[key] = predictions
         return self._oof_predictions[key]
 
     @cached_property
@@ -249,7 +297,7 @@ def _fit(
     model: Model,
     estimator: Estimator,
     train: Labelled,
-    held: Labelled | None,
+    held: Validation | None,
     seed: int,
     keywords: Params,
 ) -> tuple[Estimator, int | None]:
@@ -283,6 +331,12 @@ def _fit(
             note("the first weak learner was no better than chance, so the majority is predicted")
             return NoEnsemble().fit(train.X, train.y), None
         raise
+
+
+def _filled(X: Floats) -> Floats:
+    """With zeros in each column that has no value: either way, nothing can be learnt from it."""
+    empty = np.isnan(X).all(axis=0)
+    return np.where(empty, 0.0, X) if empty.any() else X
 
 
 def _voter_params(voter: Voter, params: Params) -> Params:

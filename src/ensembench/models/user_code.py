@@ -161,10 +161,6 @@ def by_value(value: object, *codes: UserCode | None) -> Iterator[object]:
         yield _WithSources(value, carried) if carried else value
 
 
-class _Importer:
-    """Models that were exported in format 1 name this class, as their modules' loader."""
-
-
 @dataclass
 class _WithSources:
     value: object

@@ -12,12 +12,12 @@ _TREES: Axes = {"n_estimators": ROUNDS, "max_depth": [2, 5]}
 # With few trials, a lower rate costs more time than it gains.
 _RATE = log(0.03, 0.1)
 _SLIDERS = (count("n_estimators", "Rounds", 200, 50), count("max_depth", "Depth", 8, 3), rate(0.1))
-_BY_LOG_LOSS = partial(stopping.best_prefix, "log_loss")
+_BY_LOG_LOSS = partial(stopping.best_prefix, stopping.log_loss)
 
 BOOSTED = {
     "gradient_boosting": Model(
         "Gradient boosting", "gradient", lazily("sklearn.ensemble", "GradientBoostingClassifier"),
-        grid=_TREES, stopping=Stopping(_BY_LOG_LOSS, most=300),
+        grid=_TREES, stopping=Stopping(_BY_LOG_LOSS, most=300, settings=("n_iter_no_change",)),
         space={
             "learning_rate": _RATE, "max_depth": linear(2, 6, whole=True),
             "min_samples_leaf": log(1, 32, whole=True), "subsample": linear(0.6, 1.0),
@@ -31,7 +31,11 @@ BOOSTED = {
         "Histogram boosting", "gradient",
         lazily("sklearn.ensemble", "HistGradientBoostingClassifier"),
         grid={"max_iter": [50, 200], "max_depth": [2, 5], "min_samples_leaf": [1, 20]},
-        stopping=Stopping(stopping.histograms, parameter="max_iter"), search_input="native",
+        stopping=Stopping(
+            stopping.histograms, parameter="max_iter", class_weights=("class_weight",),
+            settings=("early_stopping", "n_iter_no_change"), pinned=stopping.histograms_pinned,
+        ),
+        search_input="native", refuses_empty=True,
         space={
             "learning_rate": _RATE, "max_leaf_nodes": log(2, 200, whole=True),
             "min_samples_leaf": log(1, 64, whole=True), "max_features": linear(0.4, 1.0),
@@ -47,7 +51,11 @@ BOOSTED = {
     "xgboost": Model(
         "XGBoost", "gradient", lazily("xgboost", "XGBClassifier"),
         {"n_jobs": 1, "learning_rate": 0.1},
-        grid=_TREES, stopping=Stopping(stopping.xgboost), search_input="native",
+        grid=_TREES, search_input="native",
+        stopping=Stopping(
+            stopping.xgboost, settings=("early_stopping_rounds",),
+            class_weights=("scale_pos_weight",),
+        ),
         search_defaults={"enable_categorical": True},
         space={
             "learning_rate": _RATE, "max_depth": linear(3, 10, whole=True),
@@ -65,7 +73,13 @@ BOOSTED = {
     "lightgbm": Model(
         "LightGBM", "gradient", partial(adapters.lightgbm, "LGBMClassifier"),
         {"n_jobs": 1, "deterministic": True, "force_col_wise": True, "verbose": -1},
-        grid=_TREES, stopping=Stopping(stopping.lightgbm), search_input="native",
+        grid=_TREES, search_input="native",
+        stopping=Stopping(
+            stopping.lightgbm, settings=("early_stopping_round",),
+            class_weights=(
+                "class_weight", "scale_pos_weight", "is_unbalance", *adapters.CLASS_BAGGING,
+            ),
+        ),
         space={
             "learning_rate": _RATE, "num_leaves": log(2, 200, whole=True),
             "min_child_samples": log(1, 64, whole=True), "colsample_bytree": linear(0.4, 1.0),
@@ -84,8 +98,11 @@ BOOSTED = {
     ),
     "catboost": Model(
         "CatBoost", "gradient", partial(adapters.catboost, "CatBoostClassifier"),
-        stopping=Stopping(stopping.catboost), input="native",
-        fit_keywords=adapters.catboost_categories,
+        stopping=Stopping(
+            stopping.catboost, pinned=stopping.catboost_pinned,
+            settings=("early_stopping_rounds", "od_type", "od_wait", "od_pval"),
+        ),
+        input="native", fit_keywords=adapters.catboost_categories,
         space={
             "learning_rate": _RATE, "depth": linear(4, 8, whole=True),
             "grow_policy": ["SymmetricTree", "Depthwise"], "subsample": linear(0.7, 1.0),
@@ -99,7 +116,7 @@ BOOSTED = {
     "rff_boost": Model(
         "RFF boosting", "gradient", lazily("ensembench.estimators.rff_boost", "RFFBoostClassifier"),
         grid={"n_estimators": ROUNDS, "gamma": ["0.5/d", "2/d"]},
-        stopping=Stopping(_BY_LOG_LOSS, most=500),
+        stopping=Stopping(_BY_LOG_LOSS, most=500, class_weights=("class_weight",)),
         space={"gamma": log("0.1/d", "8/d"), "reg_lambda": [0, 1 / 512, 1 / 32, 1 / 4]},
         look=(VERMILION, "o"),
         demo=Demo(

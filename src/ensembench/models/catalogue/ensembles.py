@@ -33,7 +33,7 @@ _STUMP_SPACE: Space = {
     "estimator__max_depth": linear(1, 4, whole=True),
 }
 # AdaBoost's probabilities stay near one half however well it ranks, so log loss cannot stop it.
-_STUMP_STOPPING = Stopping(partial(stopping.best_prefix, "roc_auc"), most=200)
+_STUMP_STOPPING = Stopping(partial(stopping.best_prefix, stopping.ranking_loss), most=200)
 
 _TREES = count("n_estimators", "Trees", 150, 50)
 _FOREST_SLIDERS = (_TREES, count("min_samples_leaf", "Leaf size", 50, 1))

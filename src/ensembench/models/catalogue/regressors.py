@@ -12,7 +12,7 @@ from ensembench.models.model import Axes, Model, Stopping, Voter, lazily
 from ensembench.models.spaces import Space, linear, log
 
 _CLASSIFIERS = SINGLE | COMBINED | BOOSTED
-_BY_RMSE = partial(stopping.best_prefix, "rmse")
+_BY_RMSE = partial(stopping.best_prefix, stopping.squared_loss)
 # The errors that an SVR ignores, in standard deviations of the target.
 _TUBE: Space = {"epsilon": log(0.01, 0.5)}
 _FOREST: Axes = {"n_estimators": [50, 100], "max_features": [0.33, 1.0]}
@@ -101,7 +101,7 @@ _ENSEMBLES = {
     ),
     "gradient_boosting": _like(
         "gradient_boosting", factory=lazily("sklearn.ensemble", "GradientBoostingRegressor"),
-        stopping=Stopping(_BY_RMSE, most=300),
+        stopping=Stopping(_BY_RMSE, most=300, settings=("n_iter_no_change",)),
     ),
     # These keep targets in single precision, and their penalties or tolerances are absolute.
     "hist_gradient_boosting": _like(
@@ -116,6 +116,11 @@ _ENSEMBLES = {
         "catboost", factory=partial(adapters.catboost, "CatBoostRegressor"), scales_target=True,
         # One Newton step solves a leaf exactly under squared loss.
         space=_space("catboost", "leaf_estimation_iterations"),
+    ),
+    "fourier_boost": _like(
+        "fourier_boost",
+        factory=lazily("ensembench.estimators.fourier_boost", "FourierBoostRegressor"),
+        space={**_space("fourier_boost"), "reg_lambda": log(4.0, 80.0)}, cost=300,
     ),
 }  # fmt: skip
 
