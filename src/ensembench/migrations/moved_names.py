@@ -13,6 +13,7 @@ from typing import Any
 # `old_state.CONVERTERS`.
 MOVED = {
     "evaluation.decision.Rule": "evaluation.postprocessing.Postprocessor",
+    "evaluation.search.Choice": "evaluation.grid.Choice",
     "models.user_code._Importer": "migrations.old_state.Unused",
     "records.CandidateScore": "core.outcome.CandidateScore",
     "runner.drift.Profile": "deploy.drift.Profile",

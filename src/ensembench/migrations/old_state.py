@@ -16,11 +16,9 @@ class Unused:
 
 def _exported_model(state: State, current: Lookup) -> object:
     """Formats 1 and 2 put the positive class last, and a deployed model must never flip."""
-    final, coding, reading = state["_tuned"], state["_coding"], state["_reading"]
-    if "threshold" in vars(getattr(final, "choice", final)):
-        _wrap_threshold(final.choice, current)
+    coding, reading = state["_coding"], state["_reading"]
     predictor = current("deploy.predictor.Predictor")(
-        final=final,
+        final=state["_tuned"],
         coding=coding,
         schema=_schema(coding, reading),
         labels=state.get("_labels") or tuple(map(str, state["classes_"])),
@@ -29,13 +27,6 @@ def _exported_model(state: State, current: Lookup) -> object:
         profile=state.get("_profile") or current("runner.drift.Profile")({}),
     )
     return current("runner.predictor.Predictor")(predictor)
-
-
-def _wrap_threshold(choice: object, current: Lookup) -> None:
-    """Format 1 held a bare number."""
-    cut = vars(choice).pop("threshold")
-    threshold = None if cut is None else current("analysis.thresholds.Threshold")(cut)
-    vars(choice)["rule"] = current("evaluation.decision.Rule")(threshold=threshold)
 
 
 def _schema(coding: Any, reading: State) -> Schema:
@@ -53,7 +44,21 @@ def _sklearn_wrapper(state: State, current: Lookup) -> object:
     return current("runner.predictor.SklearnPredictor")(state["predictor"].predictor)
 
 
+def _profile(state: State, current: Lookup) -> object:
+    return current("runner.drift.Profile")(**state)
+
+
+def _choice(state: State, current: Lookup) -> object:
+    """Format 1 held a bare threshold."""
+    if (cut := state.pop("threshold", None)) is not None:
+        threshold = current("analysis.thresholds.Threshold")(cut)
+        state["rule"] = current("evaluation.decision.Rule")(threshold=threshold)
+    return current("evaluation.search.Choice")(**state)
+
+
 CONVERTERS: dict[str, Callable[[State, Lookup], object]] = {
+    "evaluation.search.Choice": _choice,
+    "runner.drift.Profile": _profile,
     "runner.predictor.Predictor": _exported_model,
     "runner.predictor.SklearnPredictor": _sklearn_wrapper,
 }
