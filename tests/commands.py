@@ -11,6 +11,7 @@ COMMAND = [sys.executable, "-m", "ensembench"]
 SMALL = {
     "name": "small",
     "datasets": ["wine", "hayes"],
+    "metric": "accuracy",
     "protocol": {"outer": {"folds": 3}, "inner": {"folds": 2}},
     "models": {
         "logistic": {"grid": {"C": [0.1, 1]}},
