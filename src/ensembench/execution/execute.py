@@ -58,20 +58,17 @@ def execute(
     forecast = Forecast([(job.kind, job.seconds) for job in ordered], execution.workers)
     timed = (replace(job, call=_Timed(job.call), timeout=execution.timeout) for job in ordered)
     failures = 0
-    progress.begin(title, sum(job.size for job in ordered))
-    try:
-        with closing(dispatch(timed, execution)) as results:
-            for position, reply in results:
-                job = ordered[position]
-                result, *timing = (reply,) if isinstance(reply, JobFailure) else reply
-                for failure in jobs[job](result):
-                    if (failures := failures + 1) <= _MOST_FAILURES_SHOWN:
-                        progress.warn(failure)
-                left = forecast.seconds_left_after(position, *timing)
-                for _ in range(job.size):
-                    progress.advance(left)
-    finally:
-        progress.end()
+    total = sum(job.size for job in ordered)
+    with progress.stage(title, total), closing(dispatch(timed, execution)) as results:
+        for position, reply in results:
+            job = ordered[position]
+            result, *timing = (reply,) if isinstance(reply, JobFailure) else reply
+            for failure in jobs[job](result):
+                if (failures := failures + 1) <= _MOST_FAILURES_SHOWN:
+                    progress.warn(failure)
+            left = forecast.seconds_left_after(position, *timing)
+            for _ in range(job.size):
+                progress.advance(left)
 
 
 def dispatch(jobs: Iterable[Job], execution: Execution) -> Generator[tuple[int, Any], None, None]:

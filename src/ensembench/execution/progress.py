@@ -4,7 +4,8 @@ import math
 import statistics
 import time
 from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -29,6 +30,15 @@ class Progress:
 
     def end(self) -> None:
         pass
+
+    @contextmanager
+    def stage(self, title: str, total: int) -> Iterator[None]:
+        """A block in which `advance` is called for each of so many tasks."""
+        self.begin(title, total)
+        try:
+            yield
+        finally:
+            self.end()
 
 
 class Forecast:

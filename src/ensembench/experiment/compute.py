@@ -31,11 +31,13 @@ def compute(
     outcomes = _Outcomes(store, dict(pending.known))
     jobs = {_job(tasks): partial(outcomes.keep_all, tasks) for tasks in pending.jobs}
     execute(title, jobs, execution, progress)
-    with threadpool_limits(1):
-        for task in pending.derived:
-            outcome = outcomes.of_ensemble(task) if task.members else outcomes.of_search(task)
-            for failure in outcomes.keep(task, outcome):
-                progress.warn(failure)
+    if tasks := pending.derived:
+        with threadpool_limits(1), progress.stage(f"{title}, choosing", len(tasks)):
+            for task in tasks:
+                outcome = outcomes.of_ensemble(task) if task.members else outcomes.of_search(task)
+                for failure in outcomes.keep(task, outcome):
+                    progress.warn(failure)
+                progress.advance()
     return outcomes.known
 
 
