@@ -1,5 +1,6 @@
 """The queue, with its real process."""
 
+import os
 import time
 from contextlib import closing
 
@@ -51,6 +52,19 @@ def test_a_fit_that_hangs_is_stopped_and_the_next_one_answers(fitter, monkeypatc
     assert after.result(120) == [{"fine": True}]
 
 
+@pytest.mark.slow
+def test_what_a_fit_prints_stays_out_of_the_terminal(capfd):
+    def noisy():
+        return {"written": [os.write(descriptor, b"noise") for descriptor in (1, 2)]}
+
+    with closing(module.Fitter()) as fitter:
+        assert fitter.ask("left", "stump", [noisy], urgent=True).result(120) == [
+            {"written": [5, 5]}
+        ]
+    assert "noise" not in "".join(capfd.readouterr())
+
+
+@pytest.mark.slow
 def test_a_fit_that_raises_is_put_into_words(fitter):
     (answer,) = fitter.ask("left", "stump", [lambda: 1 / 0], urgent=True).result(120)
     assert answer == {"problem": "The fit failed: ZeroDivisionError: division by zero."}

@@ -212,6 +212,19 @@ def test_a_perfect_stump_and_one_that_votes_one_way(page, tmp_path):
     )
 
 
+def test_a_tree_with_no_split_and_the_rounds_of_fourier_boosting(page, tmp_path):
+    open_points(page, tmp_path, [(x / 8, 0, int(x > 3)) for x in range(-12, 12)])
+    panel = only_panel(page, "lightgbm")
+    panel.get_by_label("Step through the rounds").check()
+    expect(panel.locator(".story")).to_contain_text("This round's tree found no split")
+    panel = only_panel(page, "fourier_boost")
+    panel.get_by_label("Step through the rounds").check()
+    expect(panel.locator(".story")).to_contain_text("mean of five trees")
+    button(page, "Next round").click()
+    expect(panel.locator(".facts")).to_contain_text("Round 2 of")
+    expect(panel.locator(".story")).to_contain_text("sum of waves")
+
+
 def test_each_cosine_is_told_as_it_is_and_captioned_when_alone(page, tmp_path):
     button(page, "Moons").click()
     expect(page.locator("#count")).to_contain_text("300 in all")
@@ -259,6 +272,32 @@ def test_a_reload_keeps_everything_and_leaving_asks_only_about_unsaved_points(pa
     page.reload()
     expect(page.locator("#count")).to_have_text(count)
     assert len(asked) == 2
+
+    # A painting that a preset has replaced is still unsaved, and Undo still brings it back.
+    stroke(page, "Class 0", (0, -2), (1, -2))
+    count = page.locator("#count").inner_text()
+    button(page, "Ripley").click()
+    expect(page.locator("#count")).to_contain_text("250 in all")
+    page.reload()
+    expect(page.locator("#count")).to_contain_text("250 in all")
+    assert len(asked) == 3
+    button(page, "Undo").click()
+    expect(page.locator("#count")).to_have_text(count)
+    saved(page, tmp_path)
+    page.reload()
+    expect(page.locator("#count")).to_have_text(count)
+    assert len(asked) == 3
+
+
+@pytest.mark.parametrize("width", [320, 390])
+def test_a_phone_does_not_scroll_sideways(page, width):
+    panel = only_panel(page, "svm_poly")
+    expect(panel.locator(".score:not(.stale)")).to_contain_text("cross-validated")
+    page.set_viewport_size({"width": width, "height": 700})
+    needed = page.evaluate("document.documentElement.scrollWidth")
+    cards = page.locator(".card").evaluate_all("all => all.map(c => c.scrollWidth - c.clientWidth)")
+    page.set_viewport_size({"width": 1200, "height": 900})
+    assert (needed, max(cards)) == (width, 0)
 
 
 def test_it_listens_on_loopback_and_ctrl_c_leaves_nothing_behind(page, server):

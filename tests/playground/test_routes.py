@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from ensembench.cli import main
 from ensembench.datasets.generators import GENERATORS
+from ensembench.estimators.fourier_boost import FourierBoostClassifier
 from ensembench.models.catalogue import CATALOGUE
 from ensembench.models.fitted import Query
 from ensembench.models.notes import collect_notes
@@ -91,6 +92,39 @@ def test_a_round_is_that_of_a_shorter_adaboost(client):
     assert ask(client, "picture", "adaboost", round=99)["round"]["number"] == 30
 
 
+def test_a_round_is_that_of_a_shorter_fourier_booster(client):
+    first, second = (ask(client, "picture", "fourier_boost", round=number) for number in (1, 2))
+    plain = FourierBoostClassifier(max_rounds=2, random_state=0).fit(X, Y)
+    assert second["output"] == pytest.approx(plain.decision_function(GRID), rel=1e-3)
+    assert [first["round"]["kind"], second["round"]["kind"]] == ["trees", "waves"]
+    step = np.subtract(second["output"], first["output"])
+    assert second["round"]["learner"] == pytest.approx(step, abs=1e-3)
+    errors = np.abs(Y - plain.predict_proba(X)[:, 1])
+    assert second["round"]["weights"] == pytest.approx(errors / errors.sum(), rel=1e-3)
+    last = ask(client, "picture", "fourier_boost", round=999)
+    assert last["output"] == ask(client, "picture", "fourier_boost")["output"]
+
+
+@pytest.mark.parametrize(
+    ("model", "points", "number", "unsplit"),
+    [
+        ("lightgbm", few(9, 6), 1, True),
+        ("lightgbm", few(30, 30), 1, False),
+        ("xgboost", few(12, 9), 50, True),
+        ("xgboost", few(12, 9), 1, False),
+        ("gradient_boosting", few(12, 9), 50, False),
+    ],
+)
+def test_a_tree_with_no_split_is_told_apart(client, model, points, number, unsplit):
+    told = ask(client, "picture", model, points=points, round=number)["round"]
+    assert (told["unsplit"], len(set(told["learner"])) == 1) == (unsplit, unsplit)
+
+
+def test_a_library_s_warning_is_not_shown(client):
+    answer = ask(client, "picture", "easy_ensemble", points=few(6, 2), params={"n_estimators": 1})
+    assert answer["notes"] == []
+
+
 def test_every_model_and_generator_is_on_offer(client):
     assert set(OFFERS) == set(CATALOGUE)
     # scikit-learn's own versions would repeat two of ours.
@@ -124,6 +158,7 @@ def test_the_shading_has_the_sign_of_the_prediction(client, name):
         ("picture", "balanced_bagging", few(40, 2), "missed class 1, which has only 2 of 42"),
         ("scores", "balanced_bagging", few(3, 40), "training points, a tree's bootstrap sample"),
         ("picture", "naive_bayes", [(0, 0, 0), (0, 0, 1)], "lie at one place"),
+        ("picture", "voting", [(0, 0, 0), (0, 0, 1)] * 3, "lie at one place"),
         ("picture", "nu_svm", [(0, 0, 0), (0, 0, 1)] * 6, "overlap too much"),
         ("picture", "nu_svm", few(90, 10), "10 of 100 points. To go on, lower ν to 0.19 or less"),
     ],
@@ -132,6 +167,7 @@ def test_what_cannot_be_fitted_is_explained(client, route, model, points, words)
     assert words in ask(client, route, model, points=points)["problem"]
 
 
+@pytest.mark.slow
 def test_the_advice_on_balanced_bagging_works(client):
     assert "f1" in ask(client, "scores", "balanced_bagging", points=few(60, 10))
 
@@ -189,16 +225,23 @@ def test_a_drawing_opens_however_it_was_saved(client, content):
     assert opened(client, content) == {"points": [[0.5, -1.25, 0], [2, 1, 1]]}
 
 
+@pytest.mark.parametrize("odd", ["see note", "inf", "1e999", '"1,234"', "3 kg"])
+def test_a_column_that_is_not_used_is_not_read(client, odd):
+    rows = "".join(f"0.5,1,{row % 2},{odd if row == 7 else row}\n" for row in range(60))
+    assert len(opened(client, f"x1,x2,label,weight\n{rows}".encode())["points"]) == 60
+
+
 @pytest.mark.parametrize(
     ("content", "words"),
     [
         (b"a,b,label\n0,1,0\n", "needs the columns x1, x2 and label"),
         (b"x1,x2,label\n0,1,0\n0,,1\n", "line 3 is not two numbers"),
+        (b"x1,x2,label\n0,1,0\n0,up,1\n", "line 3"),
         (b"x1,x2,label\n0,1,2\n", "line 2 is not"),
         (b"x1,x2,label\n" + b"0,1,0\n" * 2001, "it has 2001 points"),
         (b"", "the file"),
     ],
-    ids=["columns", "gap", "label", "size", "empty"],
+    ids=["columns", "gap", "word", "label", "size", "empty"],
 )
 def test_what_is_no_drawing(client, content, words):
     problem = opened(client, content)["problem"]

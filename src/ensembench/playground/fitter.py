@@ -1,10 +1,13 @@
 """The queue before the one process that fits. It can be stopped, so no fit hangs the page."""
 
 import itertools
+import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
 
 from ensembench.execution.workers import Job, JobFailure, Slot, wait_for_any
 from ensembench.models.notes import describe_failure
@@ -24,6 +27,14 @@ class _Ticket:
     done: Future[list[Answer] | None] = field(default_factory=Future)
 
 
+def _silently(call: Callable[[], Answer]) -> Answer:
+    """In the fitting process. Libraries print from C too, and would do so at every stroke."""
+    with Path(os.devnull).open("w") as nowhere:
+        for descriptor in (1, 2):
+            os.dup2(nowhere.fileno(), descriptor)
+    return call()
+
+
 class Fitter:
     def __init__(self) -> None:
         self._tickets: dict[str, _Ticket] = {}
@@ -41,7 +52,9 @@ class Fitter:
         None instead, once the panel asks something newer. An urgent question may cut in between
         two calls of another.
         """
-        jobs = [Job(call, FIT_SECONDS, (ModelReference(model),)) for call in calls]
+        jobs = [
+            Job(partial(_silently, call), FIT_SECONDS, (ModelReference(model),)) for call in calls
+        ]
         with self._changed:
             ticket = _Ticket(jobs, (not urgent, next(self._numbers)))
             if older := self._tickets.pop(panel, None):

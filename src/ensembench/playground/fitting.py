@@ -14,10 +14,11 @@ from ensembench.evaluation.task import complexity
 from ensembench.models.catalogue import CATALOGUE
 from ensembench.models.fitted import Fitted, Query
 from ensembench.models.folds import stratified_folds
-from ensembench.models.inspection import Booster, signed_output, vector_rows
+from ensembench.models.inspection import signed_output, vector_rows
 from ensembench.models.notes import InfeasibleError, collect_notes
 from ensembench.models.trainer import STACK_FOLDS, Setup, Trainer
 from ensembench.playground.questions import EXTENT, Question
+from ensembench.playground.rounds import Rounds, constant_step, learner_kind, rounds_of
 
 # The output is taken at SIDE × SIDE places, row by row from the top left.
 SIDE = 97
@@ -25,7 +26,7 @@ _AXIS = np.linspace(-EXTENT, EXTENT, SIDE)
 GRID = np.column_stack([np.tile(_AXIS, SIDE), np.repeat(_AXIS[::-1], SIDE)])
 # These predict by their members' votes, which the sign of their mean margin may contradict.
 _BY_VOTES = ("bagging_svm", "easy_ensemble")
-_NEED_SPREAD = ("naive_bayes", "stacking", "catboost")
+_NEED_SPREAD = ("naive_bayes", "voting", "stacking", "catboost")
 
 Answer = dict[str, Any]
 Points = tuple[tuple[float, float, int], ...]
@@ -47,7 +48,7 @@ def picture(question: Question) -> Answer:
     except InfeasibleError as error:
         return {"problem": _sentence(str(error))}
     answer: Answer = {"notes": [_sentence(note) for note in fit.notes]}
-    if question.round is not None and (booster := Booster(model, fit.fitted, fit.X, fit.y)):
+    if question.round is not None and (booster := rounds_of(model, fit.fitted, fit.X, fit.y)):
         return answer | _round(booster, min(question.round, len(booster)), fit)
     if question.model in _BY_VOTES:
         output = fit.fitted.confidence(Query(GRID)) - 0.5
@@ -76,22 +77,28 @@ def score_fold(question: Question, folds: int, number: int) -> Answer:
     return scores | {"notes": [_sentence(f"in a fold, {note}") for note in fit.notes]}
 
 
-def _round(booster: Booster, number: int, fit: _Fit) -> Answer:
-    state = booster.round(number)
-    learner, votes = booster.learner(number, GRID), booster.learner(number, fit.X) > 0
-    everywhere = np.concatenate([learner > 0, votes])
+def _round(booster: Rounds, number: int, fit: _Fit) -> Answer:
+    state, places = booster.round(number), np.vstack([GRID, fit.X])
+    kind = learner_kind(booster, state)
+    output, everywhere = booster.output(number, places), booster.learner(number, places)
+    step = constant_step(output - everywhere, output) if kind in ("tree", "trees") else None
+    if step is not None:
+        everywhere = np.full(len(places), step)
+    learner, votes = everywhere[: len(GRID)], everywhere[len(GRID) :] > 0
     return {
-        "output": _brief(booster.output(number, GRID)),
+        "output": _brief(output[: len(GRID)]),
         "wrong": state.wrong.tolist(),
         "vectors": [],
         "round": {
             "number": number,
             "of": len(booster),
+            "kind": kind,
+            "unsplit": step is not None,
             "learner": _brief(learner),
             "learnerWrong": np.flatnonzero(votes != fit.y).tolist(),
             "learnerWeights": _brief(state.weights),
             # The class that the learner favours on the whole sheet, if there is one.
-            "onlyClass": int(votes[0]) if (everywhere == votes[0]).all() else None,
+            "onlyClass": int(votes[0]) if ((everywhere > 0) == votes[0]).all() else None,
             "perfect": state.perfect,
             "weights": _brief(state.next_weights),
             "error": state.error,
@@ -118,7 +125,8 @@ def _fit(name: str, settings: dict[str, Any], X: Floats, y: Integers, seed: int)
             if words := _explain(str(error), y):
                 raise InfeasibleError(words) from error
             raise
-    return _Fit(fitted, X, y, notes)
+    # A library's own warning names arguments that the page does not have.
+    return _Fit(fitted, X, y, [note for note in notes if not note.startswith("warning:")])
 
 
 def _explain(message: str, y: Integers) -> str | None:

@@ -5,8 +5,8 @@ from importlib.util import find_spec
 from typing import Any
 
 from ensembench.models.catalogue import CATALOGUE
-from ensembench.models.inspection import BOOSTERS
 from ensembench.models.model import Model
+from ensembench.playground.rounds import STEPPED
 
 # By family, in the menu's order. The single models come last.
 _GROUPS = {
@@ -36,7 +36,7 @@ def describe_offers() -> list[dict[str, Any]]:
             "name": name,
             "title": CATALOGUE[name].title,
             "group": _GROUPS.get(CATALOGUE[name].family, "Single models"),
-            "rounds": name in BOOSTERS,
+            "rounds": name in STEPPED,
         }
         for name in sorted(OFFERS, key=lambda name: families.index(CATALOGUE[name].family))
     ]

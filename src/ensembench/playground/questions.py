@@ -6,8 +6,8 @@ from pydantic import Base64Bytes, BaseModel, ConfigDict, Field, model_validator
 
 from ensembench.core.errors import suggest
 from ensembench.core.types import Params
-from ensembench.models.inspection import BOOSTERS
 from ensembench.playground.offers import OFFERS
+from ensembench.playground.rounds import STEPPED
 
 # The sheet runs from −EXTENT to EXTENT on both axes, which is about what standardised data fill.
 EXTENT = 3
@@ -44,7 +44,7 @@ class Question(_Strict):
             if not slider.low <= value <= slider.high or (slider.whole and value % 1):
                 kind = "whole number" if slider.whole else "number"
                 raise ValueError(f"{name} is a {kind} from {slider.low:g} to {slider.high:g}.")
-        if self.round is not None and self.model not in BOOSTERS:
+        if self.round is not None and self.model not in STEPPED:
             raise ValueError(f"{self.model} has no rounds to step through.")
         return self
 

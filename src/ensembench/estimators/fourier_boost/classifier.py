@@ -73,6 +73,8 @@ class FourierBoostClassifier(ClassifierMixin, BaseFourierBoost):  # type: ignore
         never held out: one of no weight or, with ``time``, an early one.
     feature_importances_ : ndarray of shape (n_features,)
         Each column's share in what the model has gained; all zero if it has no round.
+    intercept_ : ndarray of shape (1,) or (n_classes,)
+        The scores before the first round.
     classes_ : ndarray of shape (n_classes,)
         The labels, sorted.
     n_features_in_ : int
@@ -113,6 +115,10 @@ class FourierBoostClassifier(ClassifierMixin, BaseFourierBoost):  # type: ignore
         self.solver = solver
         self.n_jobs = n_jobs
         self.random_state = random_state
+
+    @property
+    def intercept_(self) -> Array:
+        return self._prior.astype(np.float64)
 
     def decision_function(self, X: Any) -> Array:
         """The log-odds of ``classes_[1]`` or, with more classes, a column of scores for each."""

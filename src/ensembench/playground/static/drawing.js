@@ -1,4 +1,6 @@
 const MOST_UNDOS = 100;
+// So many of the largest drawings still fit in a tab's storage.
+const MOST_REPLACED = 20;
 const HEADER = "x1,x2,label";
 
 /** The points, each `[x1, x2, label]`, and their history. No list is ever changed in place. */
@@ -8,6 +10,8 @@ export class Drawing extends EventTarget {
   future = [];
   // Those that a file or a preset can give back.
   #safe = new WeakSet();
+  // Unsaved paintings that a file or a preset has replaced.
+  #replaced = [];
 
   constructor(extent, mostPoints) {
     super();
@@ -19,6 +23,12 @@ export class Drawing extends EventTarget {
     if (!continued) this.past = [...this.past, this.points].slice(-MOST_UNDOS);
     this.future = [];
     this.show(points);
+  }
+
+  /** Like `change`, for the points of a file or a preset. */
+  replace(points, continued = false) {
+    if (this.#painted) this.#replaced = [...this.#replaced, this.points].slice(-MOST_REPLACED);
+    this.change(this.markSafe(points), continued);
   }
 
   undo() {
@@ -37,6 +47,7 @@ export class Drawing extends EventTarget {
 
   show(points) {
     this.points = points;
+    this.#replaced = this.#replaced.filter((painting) => painting !== points);
     this.dispatchEvent(new Event("change"));
   }
 
@@ -45,8 +56,23 @@ export class Drawing extends EventTarget {
     return points;
   }
 
-  get unsaved() {
+  get #painted() {
     return this.points.length > 0 && !this.#safe.has(this.points);
+  }
+
+  /** Whether leaving the page would lose a painting. */
+  get unsaved() {
+    return this.#painted || this.#replaced.length > 0;
+  }
+
+  /** What `restore` needs to bring back the points, and through Undo the replaced paintings. */
+  get state() {
+    return { points: this.points, painted: this.#painted, replaced: this.#replaced };
+  }
+
+  restore({ points, painted = false, replaced = [] }) {
+    [this.past, this.#replaced] = [[...replaced], replaced];
+    this.show(painted ? points : this.markSafe(points));
   }
 
   toCsv() {

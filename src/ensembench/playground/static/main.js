@@ -75,7 +75,7 @@ function offerPresets() {
     if (asked !== latest) return;
     if (problem) return say(problem);
     // One drag of a slider is one step to undo.
-    drawing.change(drawing.markSafe(points), adjusting && drawing.points === adjusted);
+    drawing.replace(points, adjusting && drawing.points === adjusted);
     adjusted = adjusting ? points : null;
   };
   for (const [name, title] of menu.presets) {
@@ -106,7 +106,7 @@ function save() {
 async function open() {
   const [file] = find("file").files;
   const { points, problem } = await pointsOf(file);
-  if (points) drawing.change(drawing.markSafe(points));
+  if (points) drawing.replace(points);
   else say(`${file.name} cannot be opened: ${problem}`);
   find("file").value = "";
 }
@@ -154,15 +154,13 @@ addEventListener("beforeunload", (event) => {
 });
 
 offerPresets();
-const first = kept.points ?? (await ask("preset", preset)).points ?? [];
-drawing.show(kept.unsaved ? first : drawing.markSafe(first));
+drawing.restore(kept.drawing ?? { points: (await ask("preset", preset)).points ?? [] });
 find("folds").value = kept.folds ?? 5;
 for (const settings of kept.panels ?? FIRST_MODELS.map((model) => ({ model }))) {
   if (page.offers.some((offer) => offer.name === settings.model)) addPanel(settings);
 }
 remember(() => ({
-  points: drawing.points,
-  unsaved: drawing.unsaved,
+  drawing: drawing.state,
   brush: sheet.brush,
   preset,
   folds: page.folds,

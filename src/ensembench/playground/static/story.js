@@ -1,22 +1,33 @@
+const LEARNERS = {
+  stump: "stump",
+  cosine: "cosine",
+  tree: "tree",
+  trees: "mean of five trees",
+  waves: "sum of waves",
+};
+
 /** What a booster's round did, in words. With `alone`, the picture shows just its learner. */
 export function story(round, alone, drawing) {
   if (round.perfect) {
     return `${subject(round, alone)} makes no error. Its α would be infinite, so boosting stops here.`;
   }
+  if (round.unsplit) {
+    const which = round.kind === "tree" ? "This round's tree" : "This round's trees";
+    return `${which} found no split, so the output changes alike all over the sheet, if at all.`;
+  }
   const errs = `${subject(round, alone)} errs on ${percent(round.error)} of the weight`;
   return [errs + step(round), landmark(round, drawing), sizes(round, alone)].filter(Boolean).join(" ");
 }
 
-function subject({ stump, landmark, alpha, perfect, onlyClass }, alone) {
+function subject({ kind, stump, onlyClass }, alone) {
   if (onlyClass !== null) {
-    const kind = landmark ? "cosine" : alpha === null && !perfect ? "tree" : "stump";
     const verb = kind === "stump" ? "votes for" : "leans to";
-    return `The ${kind} ${verb} class\u00a0${onlyClass} all over the sheet. It`;
+    return `The ${LEARNERS[kind]} ${verb} class\u00a0${onlyClass} all over the sheet. It`;
   }
   // Alone, the cut is the boundary.
   const look = alone ? "" : " (dashed)";
   if (stump) return `The cut at x${stump[0] + 1} = ${signed(stump[1].toFixed(2))}${look}`;
-  return landmark ? "The cosine" : "This round's tree";
+  return kind === "cosine" ? "The cosine" : `This round's ${LEARNERS[kind]}`;
 }
 
 function step({ alpha }) {
