@@ -53,4 +53,4 @@ def trials_of(search, data, split, seed=7):
 
 def run_search(search, data, split=None):
     trials = trials_of(search, data, split or holdout(data))
-    return attempt(lambda: select_best_trial(search, trials, data.n_classes))
+    return attempt(lambda: select_best_trial(search, trials, data))

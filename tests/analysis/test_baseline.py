@@ -53,7 +53,7 @@ def stored(rows, metric, task_type=CLASSIFICATION):
         dataset="d", strategy="none", status="ok", n_train=400, n_test=100
     )
     models = {
-        model: {"order": n, "position": n, "baseline": model == "majority"}
+        model: {"order": n, "position": n, "use": model}
         for n, model in enumerate(table["model"].unique())
     }
     config = {"protocol": {"outer": {}}, "datasets": [{"name": "d"}]}

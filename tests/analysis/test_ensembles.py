@@ -6,6 +6,7 @@ from sklearn.metrics import log_loss
 
 from ensembench.analysis.ensembles import greedy_weights, mixture
 from ensembench.core.metrics import METRICS
+from ensembench.core.task_type import CLASSIFICATION, REGRESSION
 
 
 def noisy_members(count, rows=400):
@@ -20,7 +21,9 @@ def test_forty_greedy_steps_come_close_to_the_best_weights():
     y, members = noisy_members(5)
     best = minimize(lambda w: log_loss(y, np.tensordot(softmax(w), members, 1)), np.zeros(5))
     weights = greedy_weights(y, members, METRICS["log_loss"])
-    assert log_loss(y, mixture(members, weights).proba) == pytest.approx(best.fun, abs=1e-3)
+    assert log_loss(y, mixture(members, weights, CLASSIFICATION).proba) == pytest.approx(
+        best.fun, abs=1e-3
+    )
     assert best.fun < min(log_loss(y, each) for each in members) - 0.02
 
 
@@ -28,3 +31,12 @@ def test_forty_greedy_steps_come_close_to_the_best_weights():
 def test_a_perfect_member_stands_alone(metric):
     y, members = noisy_members(2)
     assert greedy_weights(y, [*members, np.eye(3)[y]], METRICS[metric]) == {2: 1.0}
+
+
+@pytest.mark.parametrize("unit", [1e-14, 1.0, 1e9])
+def test_quantities_are_weighted_by_their_precision_in_any_unit(unit):
+    generator = np.random.default_rng(0)
+    y = 10 + generator.normal(size=4000)
+    members = [unit * (y + spread * generator.normal(size=4000)) for spread in (1, 2)]
+    weights = greedy_weights(unit * y, members, REGRESSION.metrics["rmse"])
+    assert weights == pytest.approx({0: 0.8, 1: 0.2}, abs=0.03)

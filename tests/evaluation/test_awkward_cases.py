@@ -7,10 +7,10 @@ from tasks import recipe, run_task, table
 from ensembench.evaluation.recipe import CodedTable
 from ensembench.evaluation.task import evaluate
 from ensembench.models.catalogue import CATALOGUE
-from ensembench.models.folds import stratified_folds
+from ensembench.models.folds import Splitter
 from ensembench.models.notes import collect_notes
 from ensembench.models.preprocessing import MOST_INDICATORS, Preprocessor
-from ensembench.models.sampling import Rows
+from ensembench.models.sampling import TrainingRows
 from ensembench.models.strategies import STRATEGIES
 
 SMOTES = ["smote", "borderline_smote", "adasyn", "smote_enn"]
@@ -26,7 +26,7 @@ def blobs(negatives, positives, distance):
 def test_eight_positives_under_five_by_three_folds(model, strategy):
     data = blobs(92, 8, 1)
     task = recipe(model, grid={"C": [0.1, 1]}, strategy=strategy, metric="f1")
-    outcome = evaluate(task, data, stratified_folds(data.y, None, 5, 0)[0], 0)
+    outcome = evaluate(task, data, Splitter(data.y).shuffled(5, 0)[0], 0)
     assert outcome.status == "ok", outcome.note
     assert "k_neighbors lowered from 5 to 3: a training fold has 4 minority rows" in outcome.note
     assert all(candidate.fold_scores for candidate in outcome.inner)
@@ -49,7 +49,7 @@ def test_with_nothing_to_generate_the_rows_are_left_alone(strategy, data, words)
 
 def test_a_bootstrap_that_misses_the_rare_class_is_explained():
     data = blobs(96, 4, 1)
-    outcome = evaluate(recipe("balanced_bagging"), data, stratified_folds(data.y, None, 2, 0)[0], 0)
+    outcome = evaluate(recipe("balanced_bagging"), data, Splitter(data.y).shuffled(2, 0)[0], 0)
     assert outcome.status == "failed"
     assert "missed the rarest class, which has only 2 of the 50 training rows" in outcome.note
 
@@ -132,7 +132,7 @@ def test_synthetic_rows_have_whole_categories(strategy, with_numbers):
     columns = [generator.integers(0, levels, 200).astype(float) for levels in (3, 70, 5)]
     X = np.column_stack([*columns, *([generator.normal(size=200) + y] * with_numbers)])
     preprocessor = Preprocessor(X, (0, 1, 2), "standard")
-    rows = Rows(preprocessor.transform(X), y, preprocessor.indicator_blocks, seed=0)
+    rows = TrainingRows(preprocessor.transform(X), y, preprocessor.indicator_blocks, seed=0)
     with collect_notes() as notes:
         grown = STRATEGIES[strategy].resample(rows, **STRATEGIES[strategy].defaults)
     assert grown.y.sum() > y.sum()

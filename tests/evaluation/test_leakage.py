@@ -9,7 +9,7 @@ from ensembench.core.formulas import count
 from ensembench.evaluation.recipe import CodedTable
 from ensembench.evaluation.task import evaluate
 from ensembench.models import trainer
-from ensembench.models.folds import stratified_folds
+from ensembench.models.folds import Splitter
 from ensembench.models.strategies import STRATEGIES
 
 MODELS = {
@@ -79,20 +79,20 @@ def test_groups_stay_whole_in_the_inner_loop_and_in_a_stack(monkeypatch):
     # Each group is five near-copies of one random row, so a split group is an easy answer.
     X = generator.normal(size=(60, 4))[groups] + generator.normal(scale=1e-3, size=(300, 4))
     data = CodedTable(X, (np.arange(60) % 2)[groups], groups=groups)
-    split = stratified_folds(data.y, groups, 4, 0)[0]
+    split = data.splitter.shuffled(4, 0)[0]
     nearest = recipe("knn", grid={"n_neighbors": [1, 3]})
     assert max(np.mean(c.fold_scores) for c in evaluate(nearest, data, split, 0).inner) < 0.75
     ungrouped = evaluate(nearest, CodedTable(data.X, data.y), split, 0)
     assert np.mean(ungrouped.inner[0].fold_scores) > 0.9
 
-    seen = []
+    seen, shuffled = [], Splitter.shuffled
 
-    def spy(y, groups, folds, seed):
-        made = stratified_folds(y, groups, folds, seed)
+    def spy(splitter, folds, seed):
+        made, groups = shuffled(splitter, folds, seed), splitter.groups
         seen.extend(set(groups[train]) & set(groups[test]) for train, test in made)
         return made
 
-    monkeypatch.setattr("ensembench.models.folds.stratified_folds", spy)
+    monkeypatch.setattr(Splitter, "shuffled", spy)
     assert evaluate(recipe("stacking"), data, split, 0).status == "ok"
     assert seen == [set()] * 5
 

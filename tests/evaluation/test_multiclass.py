@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from tasks import holdout, recipe, run_search, run_task, searching, table
 
 from ensembench.evaluation.task import evaluate
-from ensembench.models.sampling import Rows
+from ensembench.models.sampling import TrainingRows
 from ensembench.models.strategies import STRATEGIES
 
 
@@ -82,7 +82,7 @@ def test_treatments_are_the_libraries(strategy, sampler):
 )
 def test_a_ratio_is_that_of_the_smallest_class_to_the_largest(strategy, sizes):
     y, each = np.repeat([0, 1, 2], [60, 40, 10]), STRATEGIES[strategy]
-    rows = Rows(np.random.default_rng(0).normal(size=(110, 2)), y, [], 0)
+    rows = TrainingRows(np.random.default_rng(0).normal(size=(110, 2)), y, [], 0)
     assert each.resample(rows, **each.defaults | {"ratio": 0.5}).sizes.tolist() == sizes
 
 

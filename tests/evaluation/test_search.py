@@ -171,10 +171,10 @@ def test_on_pure_noise_everything_stays_at_chance(classes):
     outcomes = []
     for strategy, metric in [("none", "roc_auc"), ("threshold", "mcc"), ("calibrated", "log_loss")]:
         how = {"strategy": strategy, "metric": metric}
-        outcomes.append(combine(replace(ENSEMBLE, **how), members, classes))
+        outcomes.append(combine(replace(ENSEMBLE, **how), members, data))
         for name, each in searches.items():
             trials = [members[f"{name}#{number}"] for number in range(4)]
-            outcomes.append(select_best_trial(replace(each, **how), trials, classes))
+            outcomes.append(select_best_trial(replace(each, **how), trials, data))
     # Three standard errors, on 1,200 test rows.
     assert [each.metrics["roc_auc"] for each in outcomes] == [pytest.approx(0.5, abs=0.05)] * 12
     assert max(each.metrics["accuracy"] for each in outcomes) < 1 / classes + 0.043
@@ -189,7 +189,7 @@ def test_the_ensemble_never_sees_the_outer_rows_and_can_be_fitted_again(classes)
     train, test = holdout(data)
     searches, grid, members = members_on(data)
     ours = replace(ENSEMBLE, strategy="threshold")
-    outcome = combine(ours, members, classes)
+    outcome = combine(ours, members, data)
     weights = {name: weight for name, weight in outcome.params.items() if name in members}
     assert (sum(weights.values()), len(weights) > 1) == (pytest.approx(1), True)
 
@@ -200,7 +200,7 @@ def test_the_ensemble_never_sees_the_outer_rows_and_can_be_fitted_again(classes)
         else replace(each, test=replace(each.test, y=each.test.y[::-1]))
         for name, each in members.items()
     }
-    assert combine(ours, spoilt, classes).params == outcome.params
+    assert combine(ours, spoilt, data).params == outcome.params
 
     picks = [
         Pick(searches[model], searches[model].candidates[int(number)], weight)

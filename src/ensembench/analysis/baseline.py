@@ -2,6 +2,9 @@
 
 import json
 import math
+import warnings
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,7 +41,7 @@ def against_baseline(
     The corrected resampled t-test is applied to its lead on each split. The best of several
     methods is ahead by luck more often than one is, so Bonferroni's correction counts them all.
     """
-    metric, about = metric or results.metric, results.manifest["models"]
+    metric = metric or results.metric
     rows = _complete_rows(results, dataset, metric)
     method = method or best_method(rows, metric, results.manifest)
     if method is None or method not in rows.index:
@@ -50,9 +53,9 @@ def against_baseline(
     scores = own[metric.name].to_numpy(float)
     test_to_train = own["n_test"].sum() / own["n_train"].sum()
     test = paired.corrected_t_test(metric.sign * scores, metric.sign * baseline, test_to_train)
-    rivals = sum(not about[model]["baseline"] for model, _ in rows.index.unique())
+    rivals = sum(not _uses_no_feature(results, model) for model, _ in rows.index.unique())
     ahead = metric.sign * paired.differences(scores, baseline).mean() > 0
-    if about[method[0]]["baseline"] or not ahead:
+    if _uses_no_feature(results, method[0]) or not ahead:
         return Verdict(float(baseline.mean()), 1.0, False)
     if math.isnan(test.p):
         return Verdict(float(baseline.mean()), math.nan, None)
@@ -94,6 +97,25 @@ def guess_score(metric: Metric, counts: Integers, tested: Integers | None = None
     return metric(y, Prediction.from_proba(np.tile(shares, (len(y), 1))))
 
 
+def constant_scores(metrics: Iterable[Metric], train: Floats, test: Floats) -> dict[str, float]:
+    """By metric, the test score of the training rows' mean or median, whichever suits them."""
+
+    def score(metric: Metric, y: Floats, constant: float) -> float:
+        return metric(y, Prediction.from_values(np.full(len(y), constant)))
+
+    scores, constants = {}, [float(train.mean()), float(np.median(train))]
+    for metric in metrics:
+        # A user's own metric, such as a correlation, may be undefined for a constant.
+        with suppress(ValueError, ArithmeticError), warnings.catch_warnings(action="ignore"):
+            merits = [metric.sign * score(metric, train, each) for each in constants]
+            scores[metric.name] = score(metric, test, constants[int(np.argmax(merits))])
+    return scores
+
+
+def _uses_no_feature(results: StoredResults, model: str) -> bool:
+    return bool(results.manifest["models"][model]["use"] == results.task_type.baseline)
+
+
 def _complete_rows(results: StoredResults, dataset: str, metric: Metric) -> pd.DataFrame:
     """The scores and details of the methods that finished every split, indexed by method."""
     rows = results.scores[results.scores["dataset"] == dataset]
@@ -113,8 +135,7 @@ def _baseline(
         guesses = [_stored_baselines(own, metric)]
     if np.isnan(guesses).all():
         # No formula knows a user's own metric, but a model that uses no feature was scored by it.
-        about = results.manifest["models"]
-        blind = [method for method in rows.index.unique() if about[method[0]]["baseline"]]
+        blind = [method for method in rows.index.unique() if _uses_no_feature(results, method[0])]
         guesses = [rows.loc[[each], metric.name].to_numpy(float) for each in blind] or guesses
     return max(guesses, key=lambda scores: metric.sign * scores.mean())
 

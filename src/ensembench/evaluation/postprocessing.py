@@ -1,4 +1,4 @@
-"""What is learnt after the fit, from out-of-fold answers alone: a calibration and a threshold."""
+"""What out-of-fold predictions alone teach after the fit: calibration, threshold, intervals."""
 
 from dataclasses import dataclass, replace
 
@@ -6,11 +6,13 @@ import numpy as np
 from scipy.special import expit, logit
 
 from ensembench.analysis.calibration import Calibrator, fit_calibrator
+from ensembench.analysis.intervals import Intervals, fit_intervals
 from ensembench.analysis.thresholds import Threshold, best_threshold
 from ensembench.core.metrics import COST, METRICS, Metric, Needs
 from ensembench.core.prediction import HeldOut, Prediction
-from ensembench.core.types import Integers, Params
-from ensembench.evaluation.recipe import Recipe
+from ensembench.core.task_type import TaskType
+from ensembench.core.types import Floats, Integers, Params
+from ensembench.evaluation.recipe import CodedTable, Recipe
 from ensembench.models.notes import note
 from ensembench.models.strategies import STRATEGIES
 
@@ -19,7 +21,7 @@ CALIBRATED = "the model gives no probabilities, so they are calibrated on its in
 
 @dataclass(frozen=True)
 class Postprocessor:
-    """Turns a model's answers into the final ones."""
+    """Turns a model's predictions into the final ones."""
 
     calibrator: Calibrator | None = None
     # A model that is calibrated only for want of probabilities keeps its own classes.
@@ -27,6 +29,7 @@ class Postprocessor:
     threshold: Threshold | None = None
     # The threshold as a probability, with two classes.
     probability: float | None = None
+    intervals: Intervals | None = None
 
     def __call__(self, prediction: Prediction) -> Prediction:
         if self.calibrator is not None:
@@ -35,6 +38,11 @@ class Postprocessor:
                 calibrated if self.relabels else replace(calibrated, labels=prediction.labels)
             )
         return self.threshold(prediction) if self.threshold else prediction
+
+    def interval(self, X: Floats, values: Floats, coverage: float) -> Floats:
+        """Rows × 2, around the predicted values of these coded rows."""
+        assert self.intervals is not None, "only a quantity has intervals"
+        return self.intervals(X, values, coverage)
 
     def added_to(self, params: Params) -> Params:
         if self.threshold is None:
@@ -45,7 +53,7 @@ class Postprocessor:
 
 @dataclass(frozen=True, eq=False)
 class PostprocessorSpec:
-    """How candidates are judged, and what their answers are put through."""
+    """How candidates are judged, and what their predictions are put through."""
 
     metric: Metric
     # What the threshold is tuned for, if it is.
@@ -60,12 +68,19 @@ class PostprocessorSpec:
             fallback = recipe.scoring.metrics()[COST] if recipe.scoring.costs else METRICS["f1"]
             cut_metric = metric if metric.needs == "labels" else fallback
         weighs_priors = strategy.moves_threshold and n_classes > 2
-        needs_proba = metric.needs == "proba" or recipe.search is not None or weighs_priors
+        # Trials are mixed with one another, for the score of "tuned and ensembled".
+        mixes = bool(n_classes and recipe.trial_fingerprints)
+        needs_proba = metric.needs == "proba" or mixes or weighs_priors
         return cls(metric, cut_metric, strategy.calibrates, needs_proba)
+
+    @classmethod
+    def for_mixing(cls, task_type: TaskType) -> "PostprocessorSpec":
+        """Calibrates a classifier that gives no probabilities, and does nothing else."""
+        return cls(task_type.ensemble_loss, needs_proba=task_type.has_classes)
 
     @property
     def needs(self) -> set[Needs]:
-        """What each candidate has to answer."""
+        """What each candidate has to predict."""
         needs = {self.metric.needs}
         if self.cut_metric is not None:
             needs.add("scores")
@@ -94,26 +109,31 @@ class PostprocessorSpec:
             scores.append(self.metric(oof.y[fold], prediction))
         return tuple(scores)
 
-    def rule(self, oof: HeldOut) -> Postprocessor:
-        rule = Postprocessor()
+    def fit(self, oof: HeldOut, table: CodedTable | None = None) -> Postprocessor:
+        """A quantity gets intervals if the table is given, to which `oof.rows` then refer."""
+        if not oof.prediction.n_classes and table is not None:
+            return Postprocessor(
+                intervals=fit_intervals(oof, table.X, table.unordered, table.texts)
+            )
+        fitted = Postprocessor()
         if self._must_calibrate(oof):
-            rule = self._calibration(oof.y, oof.prediction)
+            fitted = self._calibration(oof.y, oof.prediction)
             if not self.calibrates:
                 note(CALIBRATED)
         if (metric := self.cut_metric) is None:
-            return rule
+            return fitted
         if metric is not self.metric:
             verb = "minimises" if metric.lower_is_better else "maximises"
             note(f"{self.metric.name} has no threshold, so the threshold {verb} {metric.title}")
-        prediction = rule(oof.prediction)
+        prediction = fitted(oof.prediction)
         threshold = best_threshold(oof.y, prediction, metric) if _varies(oof) else None
         if threshold is None:
             note(
                 "the scores are constant, so no threshold could be chosen; the model's own is kept"
             )
-            return rule
+            return fitted
         probability = None if threshold.priors else _as_probability(threshold, oof.y, prediction)
-        return replace(rule, threshold=threshold, probability=probability)
+        return replace(fitted, threshold=threshold, probability=probability)
 
     def _must_calibrate(self, oof: HeldOut) -> bool:
         return self.calibrates or (self.needs_proba and oof.prediction.proba is None)

@@ -10,10 +10,13 @@ from typing import Any
 import numpy as np
 
 from ensembench.config.scoring import Scoring
-from ensembench.core.metrics import COST, METRICS, Metric
-from ensembench.core.types import Floats, Integers, Params
+from ensembench.core.metrics import COST, Metric
+from ensembench.core.task_type import TaskType, task_type_of
+from ensembench.core.types import Floats, Integers, Params, Targets
+from ensembench.models.corrections import trial_corrections
+from ensembench.models.folds import Splitter
 from ensembench.models.preprocessing import Coding, Scale
-from ensembench.models.reference import ModelReference
+from ensembench.models.reference import ENSEMBLE, ModelReference
 from ensembench.models.spaces import Space, draw_points
 from ensembench.models.strategies import PREFIX, STRATEGIES
 from ensembench.models.trainer import Setup, Trainer
@@ -25,21 +28,42 @@ REVISION = 1
 
 @dataclass(frozen=True, eq=False)
 class CodedTable:
+    """A dataset as numbers, with one column of `X` for each of its own."""
+
     X: Floats
-    y: Integers
+    y: Targets
     categorical: tuple[int, ...] = ()
     groups: Integers | None = None
     times: Integers | None = None
-    # Of the whole dataset, which some of its rows may not show.
+    # Of the whole dataset, which some of its rows may not show. A quantity has none.
     n_classes: int = 2
     coding: Coding | None = None
+    checked: bool = False
 
     @classmethod
     def of(cls, dataset: Dataset) -> "CodedTable":
-        coding = Coding.of(dataset.X)
-        X, y = coding.matrix(dataset.X), np.asarray(dataset.y, dtype=np.int64)
-        classes = len(dataset.labels)
-        return cls(X, y, coding.categorical, dataset.groups, dataset.times, classes, coding)
+        coding = Coding.of(dataset.X, dataset.schema)
+        X, y = coding.matrix(dataset.X), np.asarray(dataset.y, dtype=dataset.task_type.dtype)
+        groups, times, n_classes = dataset.groups, dataset.times, len(dataset.labels)
+        return cls(X, y, coding.categorical, groups, times, n_classes, coding, dataset.checked)
+
+    @property
+    def task_type(self) -> TaskType:
+        return task_type_of(self.n_classes)
+
+    @property
+    def texts(self) -> tuple[int, ...]:
+        """The columns of free text, whose codes mean nothing."""
+        return self.coding.texts if self.coding else ()
+
+    @property
+    def unordered(self) -> tuple[int, ...]:
+        """The columns of categories and of lists."""
+        return self.categorical + (self.coding.lists if self.coding else ())
+
+    @cached_property
+    def splitter(self) -> Splitter:
+        return Splitter(self.y, self.groups, self.times, self.checked)
 
     def take(self, rows: Integers) -> "CodedTable":
         groups, times = (None if each is None else each[rows] for each in (self.groups, self.times))
@@ -48,8 +72,10 @@ class CodedTable:
     @cached_property
     def checksum(self) -> str:
         """Of the parsed values, so the way that a file was saved makes no difference."""
-        timed = [] if self.times is None else ["times"]
-        digest = sha256(json.dumps([self.X.shape, self.categorical, *timed]).encode())
+        flags = {"times": self.times is not None, "quantity": not self.n_classes}
+        kinds = [name for name, holds in flags.items() if holds]
+        contents = self.coding.contents if self.coding else []
+        digest = sha256(json.dumps([self.X.shape, self.categorical, *kinds, *contents]).encode())
         for values in (self.X, self.y, self.groups, self.times):
             if values is not None:
                 digest.update(np.ascontiguousarray(values, dtype="<f8").data)
@@ -78,7 +104,10 @@ class Search:
 
 @dataclass(frozen=True, eq=False)
 class Recipe:
-    """``params`` and ``grid`` hold the strategy's parameters too, prefixed with ``strategy__``."""
+    """How one model is tuned, fitted and scored.
+
+    ``params`` and ``grid`` hold the strategy's parameters too, prefixed with ``strategy__``.
+    """
 
     model: ModelReference
     params: Params = field(default_factory=dict)
@@ -91,7 +120,7 @@ class Recipe:
     search: Search | None = None
     # The costs and a user's own metric.
     scoring: Scoring = field(default_factory=Scoring)
-    # Whether an ensemble wants its out-of-fold answers, even with nothing to choose.
+    # Whether an ensemble wants its out-of-fold predictions, even with nothing to choose.
     keeps_oof: bool = False
 
     @cached_property
@@ -105,13 +134,21 @@ class Recipe:
 
     @property
     def headline(self) -> Metric:
-        return METRICS.get(self.metric) or self.scoring.metrics()[self.metric]
+        return (
+            self.scoring.task_type.metrics.get(self.metric) or self.scoring.metrics()[self.metric]
+        )
+
+    @property
+    def is_ensemble(self) -> bool:
+        return self.model.use == ENSEMBLE
 
     @property
     def needs_inner_folds(self) -> bool:
         strategy = STRATEGIES[self.strategy]
         learns_more = strategy.moves_threshold or strategy.calibrates or self.keeps_oof
-        return len(self.candidates) > 1 or self.search is not None or learns_more
+        has_intervals = not self.scoring.task_type.has_classes
+        tunes = len(self.candidates) > 1 or bool(self.trial_fingerprints)
+        return tunes or learns_more or has_intervals
 
     @property
     def may_use_inner_folds(self) -> bool:
@@ -132,7 +169,8 @@ class Recipe:
             table.categorical,
             table.n_classes,
             table.coding,
-            searching=self.search is not None,
+            searching=bool(self.trial_fingerprints),
+            checked=table.checked,
         )
         return Trainer(table.X, table.y, setup, table.groups, table.times)
 
@@ -153,7 +191,7 @@ class Recipe:
         parts = [REVISION, self.model.identity(), self.params, self.grid, treatment, inner]
         decides = self.metric == COST or STRATEGIES[self.strategy].moves_threshold
         more = {
-            "trials": self.search and self.trial_fingerprints,
+            "trials": self.trial_fingerprints,
             "costs": decides and self.scoring.costs,
             "metric": self.scoring.own and self.scoring.own.identity(),
             "corrected": self._corrected,
@@ -167,8 +205,24 @@ class Recipe:
 
     @cached_property
     def trial_fingerprints(self) -> list[str]:
-        """Free of the metric and of the number of trials, so that changing those refits nothing."""
-        return [self._fits(["trial", self.trial_params(each)]) for each in self.candidates]
+        """One for each trial of a search, which is a task of its own. A grid has none.
+
+        They are free of the metric and of the number of trials, so changing those refits nothing.
+        """
+        trials = [] if self.search is None else map(self.trial_params, self.candidates)
+        return [
+            self._fits(["trial", params, *trial_corrections(self.model, params, self.strategy)])
+            for params in trials
+        ]
+
+    def table_fingerprint(self, table: CodedTable) -> str:
+        """What decides this recipe's numbers on a table, beyond the table's checksum."""
+        parts = [table.wording] if self.model.frame else []
+        if table.checked and (self.model.load().makes_folds or table.splitter.deals_groups):
+            parts.append("checked")
+        if self.trial_fingerprints and table.times is not None:
+            parts += trial_corrections(self.model, {}, "none", refit_rows=len(table.y))
+        return " ".join(parts)
 
     def _fits(self, settings: object) -> str:
         strategy = STRATEGIES[self.strategy]

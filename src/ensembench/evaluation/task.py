@@ -8,23 +8,26 @@ from time import process_time
 
 import numpy as np
 
-from ensembench.core import formulas
-from ensembench.core.outcome import COUNTS, Outcome
+from ensembench.analysis.baseline import constant_scores
+from ensembench.analysis.intervals import COVERAGE
+from ensembench.core.outcome import Outcome
 from ensembench.core.prediction import HeldOut, Prediction
-from ensembench.core.types import Integers, Params
+from ensembench.core.types import Floats, Params, Targets
+from ensembench.evaluation.grid import Choice, GridSearch, SearchError, search_grid
 from ensembench.evaluation.postprocessing import Postprocessor
 from ensembench.evaluation.recipe import CodedTable, Recipe
-from ensembench.evaluation.search import Choice, GridSearch, SearchError, search_grid
 from ensembench.models.adapters import FirstRounds
 from ensembench.models.fitted import Fitted, FittedModel, Query, predict
 from ensembench.models.folds import Split
 from ensembench.models.model import Model
-from ensembench.models.notes import collect_notes, describe_failure
+from ensembench.models.notes import collect_notes, describe_failure, note
 from ensembench.models.one_vs_rest import OneVsRest
 
 
 @dataclass(frozen=True, eq=False)
 class Tuned:
+    """A grid's final model: its chosen candidate, refitted, with its postprocessor."""
+
     fitted: Fitted
     choice: Choice
     # The fixed and the chosen parameters together, and any threshold.
@@ -35,11 +38,13 @@ class Tuned:
     def predict(self, query: Query) -> Prediction:
         return self.rule(predict(self.fitted, query))
 
-    def labels(self, query: Query) -> Integers:
-        rule = self.rule
-        if rule.threshold is None and not rule.relabels:
+    def labels(self, query: Query) -> Targets:
+        if self.rule.threshold is None and not self.rule.relabels:
             return self.fitted.labels(query)
-        return rule(predict(self.fitted, query, ("scores", "proba"))).labels
+        return self.rule(predict(self.fitted, query, ("scores", "proba"))).labels
+
+    def interval(self, query: Query, coverage: float = COVERAGE) -> Floats:
+        return self.rule.interval(query.X, self.labels(query), coverage)
 
     @property
     def has_probabilities(self) -> bool:
@@ -50,7 +55,7 @@ class Tuned:
         return self.choice.rule
 
 
-class _Tuner:
+class _SharedFits:
     """Tunes recipes that differ only after the fit. Each is charged what it would cost alone."""
 
     def __init__(self, recipes: Sequence[Recipe], table: CodedTable, seed: int) -> None:
@@ -99,7 +104,12 @@ class _Tuner:
 
 
 def tune(recipe: Recipe, table: CodedTable, seed: int) -> Tuned:
-    return _Tuner([recipe], table, seed).tune(recipe)
+    return _SharedFits([recipe], table, seed).tune(recipe)
+
+
+def without_oof(tuned: Tuned) -> Tuned:
+    """A model that is saved need not carry its training rows' targets."""
+    return replace(tuned, choice=replace(tuned.choice, oof=None))
 
 
 def evaluate(recipe: Recipe, table: CodedTable, split: Split, seed: int) -> Outcome:
@@ -109,9 +119,9 @@ def evaluate(recipe: Recipe, table: CodedTable, split: Split, seed: int) -> Outc
 def evaluate_together(
     recipes: Sequence[Recipe], table: CodedTable, split: Split, seed: int
 ) -> list[Outcome]:
-    """For recipes with one ``fit_fingerprint``."""
-    tuner = _Tuner(recipes, table.take(split[0]), seed)
-    return [attempt(partial(_evaluate, tuner, recipe, table, split)) for recipe in recipes]
+    """The cells of recipes that have one ``fit_fingerprint``."""
+    fits = _SharedFits(recipes, table.take(split[0]), seed)
+    return [attempt(partial(_evaluate, fits, recipe, table, split)) for recipe in recipes]
 
 
 def attempt(work: Callable[[], Outcome]) -> Outcome:
@@ -124,17 +134,28 @@ def attempt(work: Callable[[], Outcome]) -> Outcome:
         return Outcome("failed", describe_failure(error))
 
 
-def scored(recipe: Recipe, test: HeldOut) -> Outcome:
-    """The part of an outcome that its answers for the test rows decide."""
-    y, prediction = test.y, test.prediction
-    matrix = formulas.confusion(y, prediction.labels, prediction.n_classes)
-    values = {name: metric(y, prediction) for name, metric in recipe.scoring.metrics().items()}
+def scored(
+    recipe: Recipe,
+    table: CodedTable,
+    postprocessor: Postprocessor,
+    test: HeldOut,
+    oof: HeldOut | None,
+) -> Outcome:
+    """The part of an outcome that its postprocessed predictions for the test rows decide."""
+    metrics, prediction, baseline = recipe.scoring.metrics(), test.prediction, {}
+    values = {name: metric(test.y, prediction) for name, metric in metrics.items()}
     if np.isnan(values[recipe.metric]):
         raise ValueError(f"{recipe.metric} needs probabilities, and predict_proba gave none")
-    counts = formulas.count(y, prediction.labels) if prediction.n_classes == 2 else ()
-    metrics = dict(zip(COUNTS, counts, strict=False))
-    metrics |= {name: value for name, value in values.items() if not np.isnan(value)}
-    return Outcome("ok", metrics=metrics, confusion=matrix.tolist(), test=test)
+    if (intervals := postprocessor.intervals) is not None and oof is not None:
+        if (coverage := min(COVERAGE, intervals.most_coverage)) < COVERAGE:
+            note(f"with so few training rows, the intervals aim at a coverage of {coverage:.0%}")
+        interval = intervals(table.X[test.rows], prediction.scores, coverage)
+        test = test.with_prediction(replace(prediction, interval=interval))
+        baseline = constant_scores(metrics.values(), oof.y, test.y)
+    outcome = recipe.scoring.task_type.diagnose(test)
+    known = outcome.metrics | {name: value for name, value in values.items() if not np.isnan(value)}
+    threshold = postprocessor.probability
+    return replace(outcome, metrics=known, baseline=baseline, threshold=threshold, test=test)
 
 
 def complexity(model: Model, fitted: Fitted) -> int | None:
@@ -154,24 +175,25 @@ def complexity(model: Model, fitted: Fitted) -> int | None:
     return sum(map(model.complexity.count, parts))
 
 
-def _evaluate(tuner: _Tuner, recipe: Recipe, table: CodedTable, split: Split) -> Outcome:
-    (train, test), tuned = split, tuner.tune(recipe)
+def _evaluate(fits: _SharedFits, recipe: Recipe, table: CodedTable, split: Split) -> Outcome:
+    (train, test), tuned = split, fits.tune(recipe)
     query, choice = Query(table.X[test]), tuned.choice
     with collect_notes() as notes:
         started = process_time()
         tuned.labels(query)
         seconds = tuned.seconds | {"predict": process_time() - started}
-        prediction = tuned.predict(query)
+        held_out = HeldOut(test, table.y[test], tuned.predict(query))
+    with collect_notes() as more:
+        outcome = scored(recipe, table, tuned.rule, held_out, choice.oof)
     if not tuned.fitted.has_scores:
         notes.append("the model gives no scores, so ROC AUC and average precision use its classes")
     return replace(
-        scored(recipe, HeldOut(test, table.y[test], prediction)),
-        note="; ".join(dict.fromkeys([*tuned.notes, *notes])),
+        outcome,
+        note="; ".join(dict.fromkeys([*tuned.notes, *notes, *more])),
         params=tuned.params,
         complexity=complexity(recipe.model.load(), tuned.fitted),
         inner=choice.inner,
         seconds=seconds,
         inner_score=choice.score,
-        threshold=choice.rule.probability,
         oof=choice.oof and replace(choice.oof, rows=train[choice.oof.rows]),
     )

@@ -13,6 +13,9 @@ from typing import Any
 # `old_state.CONVERTERS`.
 MOVED = {
     "evaluation.decision.Rule": "evaluation.postprocessing.Postprocessor",
+    "evaluation.final.Averaged": "evaluation.averaged.Averaged",
+    "evaluation.final.FoldMean": "evaluation.averaged.FoldMean",
+    "evaluation.final.Mixture": "evaluation.averaged.Mixture",
     "evaluation.search.Choice": "evaluation.grid.Choice",
     "models.user_code._Importer": "migrations.old_state.Unused",
     "records.CandidateScore": "core.outcome.CandidateScore",
