@@ -1,13 +1,12 @@
-"""Types of columns, at training and at predict time."""
-
-import io
+"""The role and the values of each column of a training table."""
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from ensembench.core.errors import InputError
-from ensembench.tables.conform import conform
+from ensembench.tables.columns import SchemaInferrer
+from ensembench.tables.raw import RawTable
 from ensembench.tables.typed import read_table
 
 nan = np.nan
@@ -35,6 +34,7 @@ def assert_values(column, expected):
         (["Inf", "Sup", "Sup", "Lat"], ["Inf", "Sup", "Sup", "Lat"]),
         (["TRUE", "False", "true"], ["true", "false", "true"]),
         (["male", "Male", "Male", "female"], ["Male", "Male", "Male", "female"]),
+        (["Aa", "AA", "aa"] * 3, ["Aa", "AA", "aa"] * 3),
         (["2", "3.0", "5more", "5more"], ["2", "3", "5more", "5more"]),
     ],
 )
@@ -92,16 +92,83 @@ def test_options_decide_a_type(read_column):
     )
 
 
+def test_missing_codes_of_stata_and_sas(read_column):
+    assert_values(
+        read_column([".a", "3", ".Z", "4", "._", ".a"]).X["x"], [nan, 3, nan, 4, nan, nan]
+    )
+    assert_values(read_column([".c", ".py", ".h", ".c"]).X["x"], [".c", ".py", ".h", ".c"])
+
+
+SENTENCES = [
+    f"the {a} was rather {b}" for a in ("room", "bed", "tea", "bill") for b in ("hot", "old", "big")
+]
+
+
 @pytest.mark.parametrize(
-    "date",
-    ["2024-01-31", "31/01/2024", "1/31/24", "31.01.2024", "31 Jan 2024", "2024-01-31T08:00Z"],
+    ("name", "cells", "role"),
+    [
+        ("x", ["00100", "20100", "00100"], "category"),
+        ("hour", ["08", "13", "09"], "number"),
+        ("zipCode", ["98178", "98125", "98028"], "category"),
+        ("store_id", ["3", "8", "12"] * 2, "category"),
+        ("version", ["1.9", "1.10", "2.1"], "category"),
+        ("x", ["1.1", "1.9", "1.10"], "category"),
+        ("x", ["1.5", "1.50", "2.25"], "number"),
+        ("x", ["1", "1,3", "2,3", "2,4", "3"], "list"),
+        ("x", ["3,1,2", "1,2", "2", "3"], "list"),
+        ("x", ["Mon, Tue", "Tue", "Tue, Wed", "Wed"], "list"),
+        ("x", ["a|b", "b|c", "c", "a"], "list"),
+        ("x", ["1,5", "2,5", "3,5", "4,5", "5"], "number"),
+        ("x", ["1,3", "3,1", "2,3", "1,2", "2"], "number"),
+        ("x", ["1,3", "1,7", "2,3", "2,7", "1", "2"], "number"),
+        ("x", ["1,200,300", "1,300,200", "200", "300", "1"], "number"),
+        ("x", ["Lyon, FR", "Nice, FR", "Bonn, DE", "Lyon, FR"], "category"),
+        ("x", SENTENCES, "text"),
+        ("x", SENTENCES * 9, "category"),
+        ("x", [f"房间很干净服务也很好{chr(0x4E00 + n)}" for n in range(12)], "text"),
+        ("x", ["2013.1", "2013.5", "2014.3"], "number"),
+        ("x", ["1.2.3", "1.2.4", "2.0.1"], "category"),
+        ("x", ["May", "June", "May 5"], "category"),
+        ("created_at", ["1700000000", "1700000500"], "date"),
+        ("volume", ["1700000000", "1700000500"], "number"),
+    ],
+    ids=lambda each: each[0][:12] if isinstance(each, list) else each,
 )
-def test_a_date_is_left_out_and_reported(read, date):
-    text = f"x,seen,label\n1,{date},0\n2,{date},1\n"
-    dataset = read(text, positive=1).dataset
-    assert list(dataset.X) == ["x"]
-    assert "'seen' for holding dates" in dataset.caveats[0]
-    assert list(read(text, categorical="seen").dataset.X) == ["x", "seen"]
+def test_roles(name, cells, role):
+    table = RawTable("table", {name: np.array(cells, dtype=object)}, np.arange(len(cells)))
+    assert SchemaInferrer(table).columns([name])[name].schema.role == role
+
+
+def test_a_list_is_its_sorted_options(read_column):
+    dataset = read_column(["Tue; Mon", "mon", "", "Mon;Wed, late", "Wed, late", "Tue"])
+    assert_values(dataset.X["x"], ["Mon,Tue", "Mon", nan, "Mon,Wed; late", "Wed; late", "Tue"])
+    assert dataset.schema.columns[0].levels == ("Mon", "Tue", "Wed; late")
+
+
+def test_text_as_asked(read_column):
+    assert read_column(["good", "bad"], text="x").schema.roles["x"] == "text"
+    assert read_column(SENTENCES, categorical="x").schema.roles["x"] == "category"
+    with pytest.raises(InputError, match="both in `text`"):
+        read_column(["good", "bad"], text="x", categorical="x")
+
+
+def test_as_is_has_numbers_and_categories_alone(read):
+    columns = {
+        "day": ["2024-01-31"] * 12,
+        "month": ["2024m1"] * 12,
+        "zip": ["00100", "20100", "30100"] * 4,
+        "days": ["1,3", "2,3", "2,4"] * 4,
+        "likert": [".a", "1", "2"] * 4,
+        "comment": SENTENCES,
+        "label": ["a", "A", "b"] * 4,
+    }
+    dataset = read(pd.DataFrame(columns).to_csv(index=False), as_is=True).dataset
+    assert dataset.X.iloc[0].tolist() == ["2024m1", 100, 1.3, ".a", SENTENCES[0]]
+    assert {column.role for column in dataset.schema.features} == {"number", "category"}
+    assert dataset.labels == ("a", "b")
+    assert any(
+        "'day', for holding dates" in each and "--time day" in each for each in dataset.caveats
+    )
 
 
 def test_a_table_of_scores(tmp_path):
@@ -122,28 +189,3 @@ def test_a_table_of_scores(tmp_path):
     path.write_text("set,a,b\nx,1,2\ny,oops,3\nz,4,5\n")
     with pytest.raises(InputError, match="column 'a', row 3: 'oops'"):
         read_table(path)
-
-
-def test_rows_read_by_pandas_conform_to_training(read):
-    text = (
-        "size ,code,region,member,pay,label\n"
-        '1.5,01, EU,TRUE,"1,200.50",0\n?,2,NA,FALSE,30,1\n3,,eu ,TRUE,-999,0\n4,2,?,FALSE,7,1\n'
-    )
-    X = read(text, categorical="code", missing=-999).dataset.X
-    levels = {name: sorted(X[name].dropna()) for name in ("code", "region", "member")}
-    raw = pd.read_csv(io.StringIO(text))
-    for rows in ([0, 1, 2, 3], [1], [2], [3], []):
-        conformed = conform(raw.iloc[rows, ::-1], list(X), levels, missing=["-999"])
-        pd.testing.assert_frame_equal(conformed, X.iloc[rows], check_exact=True)
-    pd.testing.assert_frame_equal(conform(X, list(X), levels), X)
-
-
-def test_faults_at_predict_time():
-    with pytest.raises(InputError, match="column named 'b'"):
-        conform(pd.DataFrame({"a": [1]}), ["a", "b"], {})
-    with pytest.raises(InputError, match="row 2: 'inf' is infinite"):
-        conform(pd.DataFrame({"a": [1, np.inf]}), ["a"], {})
-    with pytest.warns(UserWarning, match="'soon' is no number"):
-        conformed = conform(pd.DataFrame({"a": ["soon"], "b": ["new"]}), ["a", "b"], {"b": ["old"]})
-    assert_values(conformed["a"], [nan])
-    assert_values(conformed["b"], ["new"])

@@ -63,8 +63,12 @@ ARFF = """@relation r
 
 def test_arff(read):
     dataset = read(ARFF).dataset
-    assert dataset.X.to_dict("list") == {"postcode": ["00100", "20100"], "weight": [1.2, 950]}
-    assert "1 row with no label in column 'label': row 9" in dataset.caveats[1]
+    assert dataset.X.to_dict("list") == {
+        "postcode": ["00100", "20100"],
+        "weight": [1.2, 950],
+        "seen": [pd.Timestamp("2024-02-01"), pd.Timestamp("2024-01-02")],
+    }
+    assert "1 row with no label in column 'label': row 9" in dataset.caveats[0]
     assert read(ARFF, time="seen").dataset.times.tolist() == [1, 0]
     with pytest.raises(InputError, match=r"row 8: 'Jan of 2024' does not fit"):
         read(ARFF.replace("Jan 2", "Jan"), time="seen")

@@ -6,6 +6,7 @@ import pytest
 
 from ensembench.core.errors import InputError
 from ensembench.datasets.catalogue import load_dataset
+from ensembench.tables.schema import ColumnSchema
 
 
 def labelled(labels):
@@ -23,14 +24,34 @@ def labelled(labels):
         ("2 2 1", [0, 0, 1], "rarer"),
         (">50K. <=50K <=50K.", [1, 0, 0], "rarer"),
         ("None None fraud", [0, 0, 1], "rarer"),
+        ("ja ja nein", [1, 1, 0], "convention"),
+        ("a a a b b", [0, 0, 0, 1, 1], "rarer"),
         ("b a", [1, 0], "sorts last"),
     ],
 )
-def test_the_positive_class_is_never_chosen_in_silence(read, labels, y, why):
+def test_the_positive_class_is_said_and_a_caveat_only_if_in_doubt(read, labels, y, why):
+    reading = read(labelled(labels))
+    assert reading.dataset.y.tolist() == y
+    assert why in reading.account[-1]
+    in_doubt = labels in ("b a", "a a a b b")
+    assert any("--positive" in caveat for caveat in reading.dataset.caveats) == in_doubt
+
+
+@pytest.mark.parametrize(
+    ("labels", "names", "caveat"),
+    [
+        ("1.1 1.10 1.2 1.1", ("1.1", "1.10", "1.2"), "different classes: '1.1' and '1.10'"),
+        ("01 1 2 1", ("01", "1", "2"), "different classes: '1' and '01'"),
+        ("A a B " * 3 + "B", ("A", "B", "a"), "different classes: 'A' and 'a'"),
+        ("A B C " * 9 + "a", ("A", "B", "C"), "'a' is read as 'A'"),
+        ("Y y N n " * 3 + "Y N", ("N", "Y"), "'y' is read as 'Y'"),
+        ("wren Crow crow tit crow", ("crow", "tit", "wren"), "'Crow' is read as 'crow'"),
+    ],
+)
+def test_labels_are_never_joined_in_silence(read, labels, names, caveat):
     dataset = read(labelled(labels)).dataset
-    assert dataset.y.tolist() == y
-    assert why in dataset.caveats[0]
-    assert "--positive" in dataset.caveats[0]
+    assert dataset.labels == names
+    assert caveat in dataset.caveats[0]
 
 
 @pytest.mark.parametrize(
@@ -75,7 +96,7 @@ def test_refusals(read, labels, options, message):
 @pytest.mark.parametrize(
     ("labels", "names", "y"),
     [
-        ("wren Crow crow tit crow", ("crow", "tit", "wren"), [2, 0, 0, 1, 0]),
+        ("wren crow crow tit crow", ("crow", "tit", "wren"), [2, 0, 0, 1, 0]),
         ("10 9 3.0 3", ("3", "9", "10"), [2, 1, 0, 0]),
         ("1 0 -1", ("-1", "0", "1"), [2, 1, 0]),
         ("None mild severe", ("None", "mild", "severe"), [0, 1, 2]),
@@ -98,14 +119,6 @@ def test_a_class_that_may_be_a_typing_mistake(read):
     [caveat] = read(labelled("yes no " * 10 + "yse")).dataset.caveats
     assert "'yse' (only row 22) for 'yes'" in caveat
     assert read(labelled("type1 type2 " * 10 + "type3")).dataset.caveats == ()
-
-
-def test_a_leak_among_three_classes(read):
-    y, noise = np.arange(90) % 3, np.random.default_rng(0).normal(size=90)
-    leaks = {"amount": np.array([20, 0, 10])[y] + noise, "code": np.array([*"cab"])[y]}
-    frame = pd.DataFrame({"x": noise, "partial": 10 * (y == 0) + noise, **leaks, "label": y})
-    [caveat] = read(frame.to_csv(index=False)).dataset.caveats
-    assert "columns 'amount', 'code' looks like a leak" in caveat
 
 
 def test_rows_with_no_label_are_counted(read):
@@ -148,31 +161,22 @@ def test_bad_groups_and_folds(read, text, options, message):
         read(text, **options)
 
 
-RNG = np.random.default_rng(0)
-Y = RNG.permutation(200) < 40
-NOISE = RNG.normal(size=200)
+def test_the_checks_run_unless_the_table_is_used_as_it_is(read):
+    noise = np.random.default_rng(0).normal(size=40)
+    ids = [f"C{number}" for number in range(40)]
+    text = pd.DataFrame({"x": noise, "key": ids, "label": np.arange(40) % 2}).to_csv(index=False)
+    reading = read(text)
+    assert (list(reading.dataset.X), reading.dataset.checked) == (["x"], True)
+    assert reading.dataset.schema.columns[1] == ColumnSchema("key", "id")
+    assert "  key  id, left out" in reading.account
+    assert list(read(text, trust="KEY").dataset.X) == ["x", "key"]
+    as_is = read(text, as_is=True).dataset
+    assert (list(as_is.X), as_is.checked) == (["x", "key"], False)
+    assert "'key'" in as_is.caveats[0]
 
 
-@pytest.mark.parametrize(
-    ("name", "values", "warning"),
-    [
-        ("n", np.arange(200) * 7, "like an id"),
-        ("n", RNG.permutation(200), "like an id"),
-        ("n", [f"C{number}" for number in range(200)], "like an id"),
-        ("patientId", np.arange(200) // 4, "--groups patientId"),
-        ("day", 20240101 + np.arange(200) % 28, "like a date"),
-        ("start_date", 45000 + np.arange(200) % 28, "like a date"),
-        ("refund", -10 * Y + NOISE, "gives the target away"),
-        ("status", np.where(Y, "closed", "open"), "gives the target away"),
-        ("code", np.where(Y, 2, np.where(NOISE > 0, 1, 3)), "gives the target away"),
-        ("paid_out", np.where(Y, NOISE, np.nan), "gives the target away"),
-    ],
-)
-def test_hazards_are_pointed_out(read, name, values, warning):
-    frame = pd.DataFrame({"x": NOISE, name: values, "label": Y})
-    [caveat] = read(frame.to_csv(index=False), positive=True).dataset.caveats
-    assert repr(name) in caveat
-    assert warning in caveat
+def test_a_fault_in_a_dropped_column_is_no_refusal(read):
+    assert list(read("x,bad,label\n1,inf,0\n2,3,1\n", drop="bad").dataset.X) == ["x"]
 
 
 @pytest.mark.parametrize("name", ["autompg", "glass", "saheart", "tic-tac-toe", "wdbc", "wine"])

@@ -9,18 +9,25 @@ import pandas as pd
 import pytest
 
 from ensembench.core.errors import InputError
-from ensembench.tables import limits, rows
-from ensembench.tables.rows import read_rows
+from ensembench.tables import limits
+from ensembench.tables.new_rows import read_rows
+from ensembench.tables.schema import ColumnSchema, Schema
 
-LEVELS = {"city": ["Lyon", "NA", "007"]}
+CITY = ColumnSchema("city", "category", levels=("007", "Lyon", "NA"))
+
+
+def schema(columns=("x", "city"), **notation):
+    return Schema(
+        tuple(CITY if n == "city" else ColumnSchema(n, "number", **notation) for n in columns)
+    )
 
 
 @pytest.fixture
 def load(tmp_path):
-    def load(content, columns=("x", "city"), **options):
+    def load(content, columns=("x", "city"), notation=None, **options):
         path = tmp_path / "new.csv"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return list(read_rows(path, columns, LEVELS, **options))
+        return list(read_rows(path, schema(columns, **notation or {}), **options))
 
     return load
 
@@ -86,23 +93,22 @@ def test_libsvm_rows_may_leave_out_the_last_feature(load):
 
 @pytest.mark.parametrize("cells", [3, 21, 10_000])
 def test_the_cuts_change_nothing(load, monkeypatch, cells):
-    """Only the last row settles the mark, and some chunks hold no unit, or no level NA."""
+    """With no saved notation: the first rows tell it, and words among numbers are missing."""
     monkeypatch.setattr(limits, "PIECE_CELLS", cells)
-    monkeypatch.setattr(rows, "_FIRST_ROWS", 5)
-    lines = ["1.234\t0\t"] * 15 + ["soon\t5 kg\tNA", "2\t7 kg\t7", "3\t2 lb\tNice"] * 5
-    text = "\n".join(["x\tmass\tcity", *lines, "0,5\t1 kg\tlyon", "Total\t99\t"])
-    chunks = load(text, ["x", "mass", "city"])
+    lines = ["1.234\t9 kg\t"] * 15 + ["soon\t5 kg\tNA", "2\t7 kg\t7", "3\t2 lb\tNice"] * 5
+    text = "\n".join(["x\tmass\tcity", "0,5\t1 kg\tlyon", *lines, "Total\t99\t"])
+    chunks = load(text, ["x", "mass", "city"], {"unit": None})
     X = pd.concat([chunk.X for chunk in chunks]).fillna({"x": -1, "mass": -1, "city": ""})
     assert X.to_numpy().tolist() == [
-        *[[1234, 0, ""]] * 15,
-        *[[-1, 5, "NA"], [2, 7, "007"], [3, -1, "Nice"]] * 5,
         [0.5, 1, "Lyon"],
+        *[[1234, 9, ""]] * 15,
+        *[[-1, 5, "NA"], [2, 7, "007"], [3, -1, "Nice"]] * 5,
     ]
     assert X.index.tolist() == list(range(2, 33))
     skipped, soon, pounds = chunks[-1].notes
     assert "row 33 as a summary" in skipped
-    assert "row 17: 'soon' is no number, so it is missing. The column has 4 more" in soon
-    assert "row 19: '2 lb'" in pounds
+    assert "row 18: 'soon' is no number, so it is missing. The column has 4 more" in soon
+    assert "row 20: '2 lb'" in pounds
     assert (len(chunks) > 1) == (cells < 100)
 
 
@@ -129,7 +135,7 @@ def test_memory_does_not_grow_with_the_file(tmp_path, monkeypatch):
         path.write_text("x,city\n" + "".join(f"{n}.5,{'c' * 200}{n}\n" for n in range(n_rows)))
         tracemalloc.start()
         try:
-            assert sum(len(chunk.X) for chunk in read_rows(path, ["x", "city"], LEVELS)) == n_rows
+            assert sum(len(chunk.X) for chunk in read_rows(path, schema())) == n_rows
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import sys
 import unicodedata
 import zipfile
@@ -16,14 +17,16 @@ from hypothesis import strategies as st
 from ensembench.core.errors import InputError
 from ensembench.core.text import decode
 from ensembench.tables import limits
+from ensembench.tables.frames import frame_bytes
+from ensembench.tables.new_rows import read_rows
 from ensembench.tables.numerals import parse_all
-from ensembench.tables.rows import read_rows
+from ensembench.tables.schema import Schema
 
 X = pd.DataFrame(
     {
         "age": [31.0, 47.0, np.nan, 25.0, 60.0, 38.0],
         "income": [1234.5, 1200300.25, 950.0, -4100.75, 0.1 + 0.2, 77000.0],
-        "city": ["Zürich", "São Paulo", "Zürich", None, "Lyon", "São Paulo"],
+        "city": ["Zürich", "São Paulo", "Zürich", np.nan, "Lyon", "São Paulo"],
     }
 )
 Y = [0, 1, 0, 0, 1, 0]
@@ -124,6 +127,14 @@ SAVED = {
     "pandas index": csv(index=True),
     "pandas index twice": csv(pd.read_csv(io.StringIO(csv(index=True)), dtype=str), index=True),
     "R row names": csv(index=True, quoting=1, sep=" ").removeprefix('"" '),
+    "Qualtrics": HEADER
+    + "How old?,Pay?,Town?,Left?\n"
+    + ",".join(['"{""ImportId"":""QID1""}"'] * 4)
+    + "\n"
+    + BODY,
+    "questions under the names": HEADER + "Age,Income,Your town?,Did you leave?\n" + BODY,
+    "a frame": frame_bytes(FRAME)[1],
+    "pandas' JSON table": FRAME.assign(income=X.income.map(repr)).to_json(orient="table"),
     "xlsx": workbook(data=ROWS),
     "xlsx with a margin": workbook(data=[["Report"], [], *([None, *row] for row in ROWS)]),
     "xlsx among other sheets": workbook(
@@ -139,18 +150,16 @@ SAVED = {
 
 
 @pytest.mark.parametrize("content", SAVED.values(), ids=SAVED)
-def test_same_values_as_the_clean_file(read, content):
+def test_same_values_as_the_clean_file_in_training_and_as_new_rows(
+    read, content, tmp_path, monkeypatch
+):
     dataset = read(content).dataset
     pd.testing.assert_frame_equal(dataset.X, X, check_exact=True)
     assert (dataset.y.tolist(), dataset.labels) == (Y, ("no", "yes"))
-
-
-@pytest.mark.parametrize("content", SAVED.values(), ids=SAVED)
-def test_rows_to_predict_have_the_same_values(tmp_path, monkeypatch, content):
     monkeypatch.setattr(limits, "PIECE_CELLS", 8)
-    path = tmp_path / "rows"
-    path.write_bytes(content.encode() if isinstance(content, str) else content)
-    chunks = read_rows(path, list(X), {"city": ["Lyon", "São Paulo", "Zürich"]})
+    schema = Schema.from_json(json.loads(json.dumps(dataset.schema.to_json())))
+    assert schema == dataset.schema
+    chunks = read_rows(tmp_path / "table.csv", schema)
     rows = pd.concat([chunk.X for chunk in chunks], ignore_index=True)
     pd.testing.assert_frame_equal(rows, X, check_exact=True)
 
@@ -197,6 +206,25 @@ def test_an_accent_far_into_the_file(cut):
     for encoding in ("utf-8", "cp1252"):
         text = "a,b\n" * 200_000 + "größe,prénom\n"
         assert decode(text.replace("\n", cut).encode(encoding), "file") == (text, encoding)
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        (
+            "Who,Own?,,Age,label\n,Bike,Car,Response,Response\na,Bike,,old,0\na,,Car,young,1\n",
+            ["Who", "Own? - Bike", "Own? - Car", "Age"],
+        ),
+        ("Height,,label\nmean,sd,\n1.5,2,0\n2.5,3,1\n", ["Height - mean", "Height - sd"]),
+        ("Height,Height,label\nmean,sd,\n1.5,2,0\n2.5,3,1\n", ["Height - mean", "Height - sd"]),
+    ],
+    ids=["SurveyMonkey", "merged cells", "repeated names"],
+)
+def test_a_header_of_two_rows(read, tmp_path, text, names):
+    dataset = read(text).dataset
+    assert (list(dataset.X), dataset.y.tolist()) == (names, [0, 1])
+    [chunk] = read_rows(tmp_path / "table.csv", dataset.schema)
+    pd.testing.assert_frame_equal(chunk.X.reset_index(drop=True), dataset.X)
 
 
 CENSUS = "21, clerk, 1000, north, low\n22, cook, 1037, south, high\n23, clerk, 1074, north, low\n"

@@ -35,6 +35,11 @@ def test_dates_as_people_write_them(read, pattern):
         ["10", "-1", "9", "10.0"],
         ["10,5", "2", "9,25", "10,50"],
         [2**62 + 2, 2**62, 2**62 + 1, 2**62 + 2],
+        ["2021.11", "2021.2", "2021.10", "2021.11"],
+        ["2021.11", "2021.02", "2021.1", "2021.11"],
+        ["2024/11/03 1:10 AM EST", "2024/11/03 1:20 AM EDT", "2024/11/03 7:00 AM GMT+1",
+         "2024-11-03T06:10Z"],
+        ["1/13/05", "1/13/62", "1/13/70", "1/13/05"],
         ["Q1 2024", "2023Q3", "2023-Q4", "2024 q1"],
         ["2024-01-01T12:00+02:00", "2024-01-01 13:00+05", "2024-01-01 9:00Z", "2024-01-01T10:00Z"],
         ["1/13/2024 1:00 PM", "1/13/2024 12:10 AM", "1/13/2024 12:10 PM", "2024-01-13 13:00"],
@@ -64,6 +69,7 @@ def test_typed_dates(read, values):
         (["2024-W01", "9999-W53"], "row 3: '9999-W53' is not a date"),
         (["March", "April"], "row 2: 'March' is not a date"),
         (["08:30", "09:10"], "row 2: '08:30' is not a date"),
+        (["2021.1", "2021.9", "2021.11"], "row 2: '2021.1' may be January or October"),
         (["1", "2", "later"], "row 4: 'later' is not a number"),
         (["2024-01-01 08:00", "2024-01-01 09:00Z"], "row 3.*time zones"),
         (["2024-01-01", "1 Jan 2024"], "at least two instants"),
@@ -74,14 +80,16 @@ def test_refusals(read, cells, message):
         read(table(cells), time="when")
 
 
-@pytest.mark.parametrize("key", ["folds"])
-def test_time_excludes_other_ways_to_split(read, key):
-    with pytest.raises(ValueError, match=f"cannot be combined with `{key}`"):
-        read(table(INSTANTS), time="when", **{key: "x"})
+def test_time_goes_with_groups_but_not_with_folds(read):
+    text = "x,who,when,label\n1,a,2,0\n2,b,1,1\n3,a,3,0\n"
+    dataset = read(text, time="when", groups="who").dataset
+    assert (dataset.times.tolist(), dataset.groups.tolist()) == ([1, 0, 2], [0, 1, 0])
+    with pytest.raises(ValueError, match="cannot be combined with `folds`"):
+        read(text, time="when", folds="who")
 
 
-@pytest.mark.parametrize("pattern", ["%Y-%m-%d", "%Y%m%d", "%Y-%m"])
-def test_a_date_column_gets_a_hint(read, pattern):
-    dataset = read(table(INSTANTS.strftime(pattern)), positive=1).dataset
-    assert dataset.times is None
-    assert "`time: when` (--time when)" in dataset.caveats[0]
+def test_beside_another_date_the_time_is_a_feature_too(read):
+    text = "booked,visit,label\n2024-01-02,2024-01-09,0\n2024-01-01,2024-01-05,1\n"
+    dataset = read(text, time="booked").dataset
+    assert (list(dataset.X), dataset.times.tolist()) == (["booked", "visit"], [1, 0])
+    assert list(read(text, time="booked", drop="booked").dataset.X) == ["visit"]

@@ -199,7 +199,7 @@ def read_source(source: Source, base: Path) -> Reading:
         table, target, credit, ignored = fetch(source.openml, source.target)
         return read_task(table, target=target, credit=credit, ignored=ignored, as_is=True, **roles)
     layout = source.model_dump(include={"target", "sheet", "header", "separator", "encoding"})
-    table = open_table(base / Path(source.path).expanduser(), **layout)
+    table = open_table(base / Path(source.path).expanduser(), as_is=bool(source.as_is), **layout)
     options = source.model_dump(include={"target", "decimal", "trust", "as_is"}, exclude_none=True)
     return read_task(table, **options, **roles)
 

@@ -89,10 +89,8 @@ def _open(path: Path, stack: ExitStack, whole: bool) -> IO[bytes]:
         # A pipe is read once, and has no size to check beforehand.
         file = _spool(file, stack, limits.MOST_BYTES + 1 if whole else None)
     if whole and (size := file.seek(0, 2)) > limits.MOST_BYTES:
-        raise InputError(
-            f"{path} holds {size:,} bytes{' or more' * (not path.is_file())}, "
-            f"and the limit is {limits.MOST_BYTES:,}."
-        )
+        held = f"{size:,} bytes" if path.is_file() else f"{size:,} bytes or more"
+        raise InputError(f"{path} holds {held}, and the limit is {limits.MOST_BYTES:,}.")
     return file
 
 

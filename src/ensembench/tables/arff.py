@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ensembench.core.errors import InputError
 from ensembench.tables import limits
-from ensembench.tables.body import Body, Row
+from ensembench.tables.body import Body, FileRow
 from ensembench.tables.raw import Declared, RawTable
 from ensembench.tables.wording import quoted
 from ensembench.tables.words import Cell
@@ -67,7 +67,7 @@ def read_arff(where: str, text: Iterable[str]) -> Iterator[RawTable]:
         date_formats={name: each.date_format for name, each in named.items() if each.date_format},
     )
     zeros = [attribute.zero for attribute in attributes]
-    rows = (Row(number, _cells(where, number, line, zeros)) for number, line in lines)
+    rows = (FileRow(number, _cells(where, number, line, zeros)) for number, line in lines)
     size = limits.piece_rows(len(attributes))
     while len(batch := list(islice(rows, size))) == size:
         yield body.piece(batch)

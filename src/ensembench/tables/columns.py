@@ -1,52 +1,58 @@
-"""Decides whether each column holds numbers or categories, and converts it."""
+"""Infers each column's role and notation from the training table."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from decimal import Decimal
-from typing import Literal
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
-from ensembench.core.errors import InputError
-from ensembench.core.types import Floats, Integers
-from ensembench.tables import limits
+from ensembench.core.types import Integers
+from ensembench.tables import dates
 from ensembench.tables.numerals import OTHER_MARK, Evidence, Mark, find_mark, parse, parse_all
-from ensembench.tables.raw import RawTable, distinct
-from ensembench.tables.wording import counted, listed, option, quoted, rows_named
-from ensembench.tables.words import (
-    Cell,
-    fold,
-    is_date,
-    is_no_number,
-    is_no_value,
-    meaning,
-    spell,
-)
+from ensembench.tables.raw import RawTable
+from ensembench.tables.roles import are_codes, is_free_text, list_separator, usual_spellings
+from ensembench.tables.schema import ColumnSchema
+from ensembench.tables.values import ColumnReader, as_typed, split_list
+from ensembench.tables.wording import listed, option, quoted, rows_named
+from ensembench.tables.words import is_missing_code, is_no_number, is_plain_date, spell
 
 # Up to this many different numbers, beside a word that recurs, are levels: 2, 3, 4, "5 or more".
 _FEW_NUMBERS = 10
 _FEW_WORDS = 3
 _STRAY_SHARE = 0.05
+_DATE_SHARE = 0.9
+_FIRST_CELLS = 20
 _ZERO_PADDED = re.compile(r"0\d+")
+# Such a cell is no date, code or list, so a column that begins with it is spared those tests.
+_AMOUNT = re.compile(r"-\d+\.?\d*|(?!(?:19|20)\d\d\.)\d+\.(?!(?:19|20)\d\d$)\d{3,}")
 
 
 @dataclass(frozen=True)
 class Column:
-    kind: Literal["number", "category", "date", "empty"]
-    # float64, or text.
+    """A column of the training table: its schema, and its values under that schema."""
+
+    schema: ColumnSchema
     values: pd.Series
-    unit: str = ""
     evidence: Evidence = field(default_factory=Evidence)
-    # The positions of the words that were found among numbers, and made missing.
+    # The positions of the words that were found among numbers or dates, and made missing.
     strays: tuple[int, ...] = ()
     caveats: tuple[str, ...] = ()
+    # The orders of day and month that fit a date, if there are several.
+    orders: tuple[str, ...] = ()
+
+    @property
+    def is_empty(self) -> bool:
+        return bool(self.values.isna().all())
 
 
-class SchemaInferrer:
-    """Types the columns of one table, which share their decimal mark and their missing values."""
+class SchemaInferrer(ColumnReader):
+    """Infers the schemas of one table's columns, which share their conventions.
+
+    With `as_is` a column holds numbers or categories, or else plain dates, which stay text.
+    """
 
     def __init__(
         self,
@@ -55,207 +61,282 @@ class SchemaInferrer:
         missing: Collection[str] = (),
         as_is: bool = False,
     ) -> None:
-        self.table, self.decimal, self.as_is = table, decimal, as_is
-        self.missing = {meaning(spell(word)) for word in missing}
+        super().__init__(table, missing)
+        self.decimal, self.as_is = decimal, as_is
 
     def columns(
-        self, names: Iterable[str], categorical: Collection[str] = (), numeric: bool = False
+        self,
+        names: Iterable[str],
+        categorical: Collection[str] = (),
+        text: Collection[str] = (),
+        numeric: bool = False,
     ) -> dict[str, Column]:
         """With `numeric`, the columns are known to hold numbers, however many words they have."""
-        typed = {
-            name: self.as_written(name) if name in categorical else self._as_declared(name, numeric)
-            for name in names
-        }
+        typed = {}
+        for name in names:
+            if name in text:
+                typed[name] = self.as_text(name)
+            elif name in categorical:
+                typed[name] = self.as_written(name)
+            else:
+                typed[name] = self._infer(name, numeric)
         marks = {c.evidence.mark for n, c in typed.items() if n not in self.table.declared} - {None}
+        mark = marks.pop() if len(marks) == 1 else None
+        orders = {c.schema.date_format for c in typed.values() if not c.orders}
         for name, column in typed.items():
             if column.evidence.doubt is not None:
-                mark = next(iter(marks)) if len(marks) == 1 else None
-                mark = mark or self._usual_mark(name, column.evidence.doubt)
-                typed[name] = self._infer(name, mark, numeric)
+                settled = mark or self._usual_mark(name, column.evidence.doubt)
+                typed[name] = self._numbers_or_words(name, settled, numeric)
+            elif column.schema.role == "number" and column.schema.decimal is None:
+                usual = self.decimal or mark or ("." if self.table.point_is_usual else None)
+                typed[name] = replace(column, schema=replace(column.schema, decimal=usual))
+            elif len(shared := orders.intersection(column.orders)) == 1:
+                typed[name] = self._as_dates(name, shared.pop()) or column
         return typed
 
     def quantity(self, name: str) -> Column:
         """A column that is known to hold numbers. The others may settle its decimal mark."""
-        column = self._as_declared(name, numeric=True)
+        column = self._infer(name, numeric=True)
         if column.evidence.doubt is None:
             return column
         others = (other for other in self.table.columns if other not in self.table.declared)
-        marks = {find_mark(distinct(self.table.columns[other])[1]).mark for other in others}
-        marks -= {None}
+        marks = {find_mark(self.cells(other)[1]).mark for other in others} - {None}
         mark = marks.pop() if len(marks) == 1 else None
-        return self._infer(name, mark or self._usual_mark(name, column.evidence.doubt), True)
-
-    def words(self, name: str) -> tuple[Integers, list[str | None]]:
-        """Each row's index into the column's different cells, spelled out. None is missing."""
-        codes, cells = distinct(self.table.columns[name])
-        return codes, [None if self._is_missing(word) else word for word in map(spell, cells)]
+        mark = mark or self._usual_mark(name, column.evidence.doubt)
+        return self._numbers_or_words(name, mark, numeric=True)
 
     def as_written(self, name: str) -> Column:
+        """Categories, with every spelling a level."""
+        return self._column(ColumnSchema(name, "category", levels=tuple(sorted(self.sizes(name)))))
+
+    def as_text(self, name: str) -> Column:
+        return self._column(ColumnSchema(name, "text"))
+
+    def sizes(self, name: str) -> Counter[str]:
+        """The number of rows that have each word, in order of appearance."""
         codes, words = self.words(name)
-        return Column("category" if any(words) else "empty", text_series(codes, words))
+        sizes: Counter[str] = Counter()
+        for word, count in zip(words, np.bincount(codes).tolist(), strict=True):
+            if word is not None:
+                sizes[word] += count
+        return sizes
 
-    def _is_missing(self, word: str) -> bool:
-        return is_no_value(word) or (bool(self.missing) and meaning(word) in self.missing)
+    def values(self, name: str) -> Counter[str]:
+        """As `sizes`, less the words like NA."""
+        return Counter({w: n for w, n in self.sizes(name).items() if not self.is_no_number(w)})
 
-    def in_notation(self, name: str, mark: Mark, unit: str) -> Column:
-        """Numbers whose mark and unit are known, so that no cell depends on the others."""
-        raw = self.table.columns[name]
-        if raw.dtype == np.float64:
-            return self._numbers(name, raw)
-        codes, cells = distinct(raw)
-        numbers = parse_all(cells, mark, unit)[0]
-        strays = np.flatnonzero(np.isin(codes, list(self._unread(cells, numbers))))
-        return replace(self._numbers(name, numbers[codes]), strays=tuple(strays.tolist()))
+    def is_no_number(self, word: str) -> bool:
+        return is_no_number(word) and not (self.as_is and is_missing_code(word))
 
-    def _unread(self, cells: list[Cell], numbers: Floats) -> dict[int, str]:
-        """The cells that are neither a number nor missing."""
-        words = {i: spell(cells[i]) for i in np.flatnonzero(np.isnan(numbers)).tolist()}
-        return {i: w for i, w in words.items() if not (is_no_number(w) or self._is_missing(w))}
+    def _column(self, schema: ColumnSchema) -> Column:
+        return Column(schema, self.read(schema))
 
-    def _as_declared(self, name: str, numeric: bool) -> Column:
+    def _infer(self, name: str, numeric: bool) -> Column:
         """Only what the file does not declare is inferred."""
         declared = self.table.declared.get(name)
         if declared == "number":
-            return self._infer(name, ".", numeric=True)
-        if not numeric and declared == "date":
-            return replace(self.as_written(name), kind="date")
-        if not numeric and (declared == "text" or self._holds_codes(name)):
-            is_empty = all(is_no_number(word or "") for word in self.words(name)[1])
-            return self._infer(name, None, True) if is_empty else self._categories(name)
-        return self._infer(name, self.decimal, numeric)
+            return self._numbers_or_words(name, ".", numeric=True)
+        if numeric:
+            return self._numbers_or_words(name, self.decimal, numeric=True)
+        if self.as_is:
+            if declared == "date":
+                return self._plain_dates(name)
+        elif column := self._date_list_or_code(name, is_text=declared == "text"):
+            return column
+        if declared in ("text", "date") or self._holds_padded_text(name):
+            has_values = bool(self.values(name))
+            return self._words(name) if has_values else self._numbers_or_words(name, None, True)
+        return self._numbers_or_words(name, self.decimal, numeric=False)
 
-    def _holds_codes(self, name: str) -> bool:
+    def _holds_padded_text(self, name: str) -> bool:
         cells = self.table.columns[name]
         if not self.table.stores_numbers or cells.dtype == np.float64:
             return False
         return any(isinstance(cell, str) and _ZERO_PADDED.fullmatch(cell) for cell in cells)
 
-    def _infer(self, name: str, decimal: Mark | None, numeric: bool) -> Column:
-        raw = self.table.columns[name]
-        if raw.dtype == np.float64:
-            return self._numbers(name, raw)
-        codes, cells = distinct(raw)
+    def _date_list_or_code(self, name: str, is_text: bool) -> Column | None:
+        first = map(spell, self.table.columns[name][:_FIRST_CELLS].tolist())
+        if any(map(_AMOUNT.fullmatch, first)) or not (sizes := self.values(name)):
+            return None
+        date_format = self.table.date_formats.get(name)
+        if date_format := date_format or dates.format_of_numbers(name, list(sizes)):
+            return self._as_dates(name, date_format)
+        first_words = list(islice(sizes, _FIRST_CELLS))
+        shaped = sum(dates.may_be_date(w) or dates.is_placeholder(w) for w in first_words)
+        if 2 * shaped >= len(first_words) and (column := self._as_dates(name, None)):
+            return column
+        commas_are_decimal = self.decimal == "," or not self.table.point_is_usual
+        if separator := list_separator(sizes, commas_are_decimal):
+            return self._as_lists(name, sizes, separator)
+        if not is_text and are_codes(name, sizes):
+            return self._column(ColumnSchema(name, "category", levels=tuple(sorted(sizes))))
+        return None
+
+    def _as_lists(self, name: str, sizes: Counter[str], separator: str) -> Column:
+        options: Counter[str] = Counter()
+        for word, count in self.sizes(name).items():
+            if word in sizes or word.lower() == "none":
+                options.update(dict.fromkeys(split_list(word, separator), count))
+        levels = tuple(sorted(set(usual_spellings(options, keep_codes=True).values())))
+        return self._column(ColumnSchema(name, "list", levels=levels, separator=separator))
+
+    def _as_dates(self, name: str, date_format: str | None) -> Column | None:
+        """None if too few of the words are dates."""
+        sizes = self.values(name)
+        words = [word for word in sizes if not dates.is_placeholder(word)]
+        orders = [] if date_format else dates.possible_orders(words)
+        if len(orders) > 1:
+            # Months are often written as their first days.
+            monthly = [o for o in orders if dates.parse_dates(words, o).instants.day.max() == 1]
+            orders = monthly or orders
+        date_format = orders[0] if orders else date_format
+        first_year = dates.first_year_of(words, date_format)
+        instants, zones = dates.parse_dates(words, date_format, first_year)
+        strays = [words[index] for index in np.flatnonzero(instants.isna())]
+        if sum(map(sizes.__getitem__, strays)) > (1 - _DATE_SHARE) * sizes.total():
+            return None
+        if orders and (swapped := dates.parse_dates(strays, None).instants.notna()).any():
+            index = self.words(name)[1].index(strays[swapped.argmax()])
+            fault = f"is no date with the {date_format}, as the other rows have it."
+            self.refuse(name, index, f"{fault} {dates.HOW_TO_WRITE}")
+        zoned = {bool(zones[index]) for index in np.flatnonzero(instants.notna())}
+        schema = ColumnSchema(
+            name,
+            "date",
+            date_format=date_format,
+            first_year=first_year,
+            zoned=zoned.pop() if len(zoned) == 1 else None,
+            strays=tuple(strays),
+        )
+        caveats = []
+        if strays:
+            examples = self._examples(name, set(strays))[0]
+            caveats.append(f"Column {quoted(name)} holds dates, apart from {examples}: missing.")
+        if len(orders) > 1:
+            caveats.append(
+                f"No date in column {quoted(name)} shows the order of day and month, and they are "
+                f"read with the {date_format}. If that is wrong, write them like 2024-01-31."
+            )
+        unsettled = tuple(orders) if len(orders) > 1 else ()
+        return replace(self._column(schema), caveats=tuple(caveats), orders=unsettled)
+
+    def _plain_dates(self, name: str) -> Column:
+        column = self.as_written(name)
+        return replace(column, schema=ColumnSchema(name, "date"))
+
+    def _examples(self, name: str, words: Collection[str]) -> tuple[str, Integers]:
+        """Some of these words with their rows, and the positions of all."""
+        codes, spelled = self.words(name)
+        found = {index: word for index, word in enumerate(spelled) if word in words}
+        return self._placed(codes, found)
+
+    def _placed(self, codes: Integers, words: dict[int, str]) -> tuple[str, Integers]:
+        positions = np.flatnonzero(np.isin(codes, list(words)))
+        rows = rows_named(self.table.rows[positions].tolist())
+        return f"{listed(map(quoted, words.values()), 3)} in {rows}", positions
+
+    def _numbers_or_words(self, name: str, decimal: Mark | None, numeric: bool) -> Column:
+        if self.table.columns[name].dtype == np.float64:
+            return self._column(ColumnSchema(name, "number", decimal))
+        codes, cells = self.cells(name)
         counts = np.bincount(codes)
         evidence = Evidence(decimal) if decimal else find_mark(cells)
         mark = evidence.mark or "."
         numbers, unit = parse_all(cells, mark)
-        words = self._unread(cells, numbers)
-        if not words:
-            return replace(self._numbers(name, numbers[codes]), unit=unit, evidence=evidence)
-
+        words = {i: spell(cells[i]) for i in np.flatnonzero(np.isnan(numbers)).tolist()}
+        words = {i: w for i, w in words.items() if not (self.is_no_number(w) or self.is_missing(w))}
         in_words = int(counts[list(words)].sum())
         in_numbers = int(counts[~np.isnan(numbers)].sum())
+        strays = tuple(dict.fromkeys(as_typed(cells[index]) for index in words))
+        schema = ColumnSchema(name, "number", mark, unit, strays=strays)
         if evidence.doubt is not None and in_numbers > in_words:
-            # Which cells are words depends on the mark, so this column is read again.
-            return Column("number", pd.Series(numbers[codes]), evidence=evidence)
-        if in_numbers or decimal:
-            self._refuse_mixed_marks(name, codes, cells, words, in_numbers, mark)
-        positions = np.flatnonzero(np.isin(codes, list(words)))
-        examples = listed(map(quoted, words.values()), 3)
-        examples += f" in {rows_named(self.table.rows[positions].tolist())}"
+            # The values depend on the mark, so this column is read again.
+            return Column(schema, pd.Series(numbers[codes]), evidence)
+        if words and (in_numbers or decimal):
+            self._refuse_mixed_marks(name, words, in_numbers, mark)
+
         different = int(np.count_nonzero(~np.isnan(numbers)))
-        if numeric or _are_strays(in_words, len(words), in_numbers, different):
+        if not words or numeric or _are_strays(in_words, len(words), in_numbers, different):
+            values = self.read(schema)
+            schema = replace(schema, decimal=evidence.mark)
+            if mark == "," and not words and _are_whole_with_points(cells, values):
+                schema = replace(schema, whole_range=(float(values.min()), float(values.max())))
+            if not words:
+                return Column(schema, values, evidence)
+            examples, positions = self._placed(codes, words)
             caveat = (
                 f"Column {quoted(name)} holds numbers, apart from {examples}: read as missing. "
                 f"If they are all categories, give {option('categorical', name)}."
             )
-            column = self._numbers(name, numbers[codes])
-            strays = tuple(positions.tolist())
-            return replace(column, unit=unit, evidence=evidence, strays=strays, caveats=(caveat,))
-        column = self._categories(name)
+            return Column(schema, values, evidence, tuple(positions.tolist()), (caveat,))
+        column = self._words(name)
         if in_numbers >= in_words:
             caveat = (
-                f"Column {quoted(name)} mixes numbers with words ({examples}), and is read as "
-                f"categories. If a word means no value, give {option('missing', 'WORD')}."
+                f"Column {quoted(name)} mixes numbers with words ({self._placed(codes, words)[0]}),"
+                " and is read as categories. If a word means no value, give "
+                f"{option('missing', 'WORD')}."
             )
             return replace(column, caveats=(caveat, *column.caveats))
         return column
 
-    def _numbers(self, name: str, numbers: Floats) -> Column:
-        codes = [float(code) for code in self.missing if isinstance(code, Decimal)]
-        numbers = np.where(np.isin(numbers, codes), np.nan, numbers)
-        check_range(self.table, name, numbers)
-        return Column("empty" if np.isnan(numbers).all() else "number", pd.Series(numbers))
-
-    def _categories(self, name: str) -> Column:
-        codes, words = self.words(name)
-        counts = np.bincount(codes).tolist()
-        said = [(w, n) for w, n in zip(words, counts, strict=True) if w and not is_no_number(w)]
-        if sum(n for word, n in said if is_date(word)) >= 0.9 * sum(n for _, n in said):
-            return Column("date", text_series(codes, words))
-        usual = usual_spellings(words, counts, fold)
-        pairs = dict(zip(words, usual, strict=True))
-        changed = [f"{quoted(a)} is read as {quoted(b)}" for a, b in pairs.items() if a != b]
-        caveat = (
-            f"In column {quoted(name)}, {listed(changed, 3)}. "
-            f"To keep spellings apart, give {option('categorical', name)}."
-        )
-        return Column("category", text_series(codes, usual), caveats=(caveat,) if changed else ())
+    def _words(self, name: str) -> Column:
+        """Categories or free text."""
+        values = self.values(name)
+        if self.as_is:
+            in_dates = sum(count for word, count in values.items() if is_plain_date(word))
+            if in_dates >= _DATE_SHARE * values.total():
+                return self._plain_dates(name)
+        elif is_free_text(values):
+            return self.as_text(name)
+        sizes = self.sizes(name)
+        usual = usual_spellings(sizes, keep_codes=not self.as_is)
+        levels = tuple(sorted(set(usual.values())))
+        column = self._column(ColumnSchema(name, "category", levels=levels))
+        if changed := [
+            f"{quoted(w)} is read as {quoted(usual[w])}" for w in sizes if usual[w] != w
+        ]:
+            caveat = (
+                f"In column {quoted(name)}, {listed(changed, 3)}. "
+                f"To keep spellings apart, give {option('categorical', name)}."
+            )
+            return replace(column, caveats=(caveat,))
+        return column
 
     def _refuse_mixed_marks(
-        self,
-        name: str,
-        codes: Integers,
-        cells: list[Cell],
-        words: dict[int, str],
-        in_numbers: int,
-        mark: Mark,
+        self, name: str, words: Collection[int], in_numbers: int, mark: Mark
     ) -> None:
-        other = OTHER_MARK[mark]
-        odd = [i for i in words if parse(cells[i], other) and not parse(cells[i], mark)]
+        codes, cells = self.cells(name)
+        odd = [i for i in words if parse(cells[i], OTHER_MARK[mark]) and not parse(cells[i], mark)]
         counts = np.bincount(codes)
         if odd and in_numbers + counts[odd].sum() >= 0.9 * (in_numbers + counts[list(words)].sum()):
-            raise InputError(
-                f"{self.table.place(name, int(np.argmax(codes == odd[0])))}: "
-                f"{quoted(cells[odd[0]])} does not fit the decimal mark {mark!r} "
-                f"{'given as `decimal` (--decimal)' if self.decimal else 'of the other numbers'}. "
-                f"Write them all alike, or if they are codes, give {option('categorical', name)}."
+            whose = "given as `decimal` (--decimal)" if self.decimal else "of the other numbers"
+            self.refuse(
+                name,
+                odd[0],
+                f"does not fit the decimal mark {mark!r} {whose}. Write them all alike, or if "
+                f"they are codes, give {option('categorical', name)}.",
             )
 
     def _usual_mark(self, name: str, doubt: str) -> Mark:
         """The point, unless something hints that 1.234 may be over a thousand."""
-        codes, cells = distinct(self.table.columns[name])
+        cells = self.cells(name)[1]
         texts = [cell.strip() for cell in cells if isinstance(cell, str)]
         # No program writes both 950 and 1.200 for decimals.
         padded = any("." in text and text.endswith("0") for text in texts)
         grouped = padded and any(text.isdecimal() for text in texts)
-        if self.table.point_is_usual and not grouped and not any("," in text for text in texts):
-            return "."
-        if re.search(r"[$£¥₹] ?-?\d+,", doubt):
-            # Where these signs come before the amount, a comma sets thousands apart.
-            return "."
-        readings = [parse(doubt, mark) for mark in OTHER_MARK]
-        point, comma = (f"{numeral.value:g}" if numeral else "no number" for numeral in readings)
-        raise InputError(
-            f"{self.table.place(name, int(np.argmax(codes == cells.index(doubt))))}: "
-            f"{quoted(doubt)} is ambiguous, and no other column settles the decimal mark. "
-            f"Give {option('decimal', '.')} to read it as {point}, "
-            f"or {option('decimal', ',')} to read it as {comma}."
-        )
-
-
-def check_range(table: RawTable, name: str, numbers: Floats) -> None:
-    if len(outside := np.flatnonzero(np.abs(numbers) > limits.LARGEST_NUMBER)):
-        cell = spell(table.columns[name][outside[0]])
-        fault = "infinite" if np.isinf(numbers[outside[0]]) else "too large"
-        others = f" So are {counted(len(outside) - 1, 'more value')}." if len(outside) > 1 else ""
-        raise InputError(
-            f"{table.place(name, outside[0])}: {quoted(cell)} is {fault}: numbers must lie within "
-            f"±{limits.LARGEST_NUMBER:.1e}.{others} Correct it, or leave the cell empty."
-        )
-
-
-def usual_spellings(
-    words: Sequence[str | None], counts: Sequence[int], key: Callable[[str], Hashable]
-) -> list[str | None]:
-    """Each word replaced by the most frequent of those that have its key."""
-    totals: Counter[str] = Counter()
-    for word, count in zip(words, counts, strict=True):
-        if word is not None:
-            totals[word] += count
-    by_key: dict[Hashable, str] = {}
-    usual = {word: by_key.setdefault(key(word), word) for word, _ in totals.most_common()}
-    return [None if word is None else usual[word] for word in words]
+        is_usual = self.table.point_is_usual and not grouped and not any("," in t for t in texts)
+        # Where these signs come before the amount, a comma sets thousands apart.
+        if not is_usual and not re.search(r"[$£¥₹] ?-?\d+,", doubt):
+            readings = [parse(doubt, mark) for mark in OTHER_MARK]
+            point, comma = (f"{each.value:g}" if each else "no number" for each in readings)
+            self.refuse(
+                name,
+                cells.index(doubt),
+                "is ambiguous, and no other column settles the decimal mark. "
+                f"Give {option('decimal', '.')} to read it as {point}, "
+                f"or {option('decimal', ',')} to read it as {comma}.",
+            )
+        return "."
 
 
 def _are_strays(words: int, different_words: int, numbers: int, different_numbers: int) -> bool:
@@ -266,5 +347,6 @@ def _are_strays(words: int, different_words: int, numbers: int, different_number
     return rare or different_words <= _FEW_WORDS
 
 
-def text_series(codes: Integers, words: Sequence[str | None]) -> pd.Series:
-    return pd.Series(np.array(words, dtype=object)[codes], dtype="str")
+def _are_whole_with_points(cells: Sequence[object], values: pd.Series) -> bool:
+    has_points = any(isinstance(cell, str) and "." in cell for cell in cells)
+    return has_points and values.notna().any() and not (values % 1).any()

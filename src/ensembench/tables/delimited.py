@@ -10,8 +10,8 @@ from itertools import chain, islice
 from typing import cast
 
 from ensembench.core.errors import InputError
-from ensembench.tables.body import HEAD_ROWS, Row
-from ensembench.tables.layout import extract_table
+from ensembench.tables.body import HEAD_ROWS, FileRow
+from ensembench.tables.layout import Layout, extract_table
 from ensembench.tables.raw import RawTable
 from ensembench.tables.wording import option, quoted
 from ensembench.tables.words import Cell
@@ -31,9 +31,8 @@ def separator_named(given: str) -> str:
     return separator
 
 
-def read_delimited(
-    where: str, lines: Iterator[str], separator: str | None, header: int | None, target: str | None
-) -> Iterator[RawTable]:
+def read_delimited(where: str, lines: Iterator[str], layout: Layout) -> Iterator[RawTable]:
+    separator, header, target = layout.separator, layout.header, layout.target
     top = _top(lines, header)
     if top and (hint := _EXCEL_HINT.match(top[0])):
         separator, top[0] = separator or hint[1], "\n"
@@ -51,7 +50,7 @@ def read_delimited(
     lines = chain(top, _mended(lines, separator, single_quotes))
     rows = _rows(where, lines, separator, strict=True)
     name = next((name for name, mark in SEPARATORS.items() if mark == separator), repr(separator))
-    for piece in extract_table(where, rows, header, target, delimited=True):
+    for piece in extract_table(where, rows, layout, delimited=True):
         if len(piece.columns) == 1:
             piece = replace(
                 piece,
@@ -107,12 +106,12 @@ def _mended(lines: Iterable[str], separator: str, single_quotes: bool) -> Iterat
         yield line
 
 
-def _rows(where: str, lines: Iterable[str], separator: str, strict: bool) -> Iterator[Row]:
+def _rows(where: str, lines: Iterable[str], separator: str, strict: bool) -> Iterator[FileRow]:
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     number = 1
     try:
         for cells in reader:
-            yield Row(number, cast(list[Cell], cells))
+            yield FileRow(number, cast(list[Cell], cells))
             number = reader.line_num + 1
     except csv.Error as error:
         raise InputError(
@@ -121,9 +120,9 @@ def _rows(where: str, lines: Iterable[str], separator: str, strict: bool) -> Ite
         ) from None
 
 
-def _head(top: list[str], separator: str, header: int | None = None) -> list[Row]:
+def _head(top: list[str], separator: str, header: int | None = None) -> list[FileRow]:
     rows = _rows("", top, separator, strict=False)
-    head: list[Row] = []
+    head: list[FileRow] = []
     # Split at the wrong character, a sound file may not parse.
     with suppress(InputError):
         for row in islice((r for r in rows if r.cells and r.number >= (header or 0)), HEAD_ROWS):
@@ -143,7 +142,8 @@ def _detect(top: list[str], header: int | None, target: str | None) -> str:
             named = any(row.names(target) for row in split if len(row.cells) >= width - 1)
             scores[separator] = (named, agreeing / len(head))
     alone = (
-        Row(0, [line.strip('"\n')]).names(target) for line in top[max(0, (header or 0) - 1) :][:1]
+        FileRow(0, [line.strip('"\n')]).names(target)
+        for line in top[max(0, (header or 0) - 1) :][:1]
     )
     if not any(named for named, _ in scores.values()) and any(alone):
         # The table is this one column, whose commas and spaces are part of its values.

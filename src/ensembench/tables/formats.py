@@ -1,8 +1,8 @@
 """Reads a table's file, whose format is told by its content and not by its name."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO
@@ -13,6 +13,8 @@ from ensembench.tables import limits
 from ensembench.tables.archives import Unpacked, unpack
 from ensembench.tables.arff import is_arff, read_arff
 from ensembench.tables.delimited import read_delimited
+from ensembench.tables.frames import SIGNATURE, read_frame
+from ensembench.tables.layout import Layout
 from ensembench.tables.libsvm import is_libsvm, read_libsvm
 from ensembench.tables.parquet import read_parquet
 from ensembench.tables.raw import RawTable, join
@@ -30,18 +32,6 @@ _UNSUPPORTED = {
 _BLOCK = 2**16
 
 
-@dataclass(frozen=True)
-class Layout:
-    """What the user says of a file. `names` are columns that it should have, which help to find
-    its header, sheet and separator."""
-
-    names: Sequence[str] = ()
-    sheet: str | None = None
-    header: int | None = None
-    separator: str | None = None
-    encoding: str | None = None
-
-
 def open_table(
     path: Path,
     *,
@@ -50,9 +40,11 @@ def open_table(
     header: int | None = None,
     separator: str | None = None,
     encoding: str | None = None,
+    as_is: bool = False,
 ) -> RawTable:
     """The whole table, within the limits. `target` is a name that the header is known to hold."""
-    layout = Layout(() if target is None else (target,), sheet, header, separator, encoding)
+    names = () if target is None else (target,)
+    layout = Layout(names, sheet, header, separator, encoding, as_is=as_is)
     with unpack(path, whole=True) as unpacked:
         return join(read_pieces(unpacked, layout, whole=True))
 
@@ -62,18 +54,18 @@ def read_pieces(unpacked: Unpacked, layout: Layout, *, whole: bool) -> Iterator[
     file, where = unpacked.file, unpacked.where
     file.seek(0)
     start = file.read(_BLOCK)
+    is_frame = SIGNATURE.match(start) is not None
     for signature, what in _UNSUPPORTED.items():
-        if re.match(signature, start):
+        if re.match(signature, start) and not is_frame:
             raise InputError(f"{where} is {what}. Save the table as CSV, xlsx, parquet or ARFF.")
     is_workbook = start.startswith(b"PK\x03\x04")
     if layout.sheet is not None and not is_workbook:
         raise InputError(f"{where} is not a workbook, so `sheet` (--sheet) does not apply.")
 
     if is_workbook:
-        content, name = unpacked.content(), next(iter(layout.names), None)
-        pieces = _guarded(
-            where, "xlsx", read_workbook(where, content, layout.sheet, layout.header, name)
-        )
+        pieces = _guarded(where, "xlsx", read_workbook(where, unpacked.content(), layout))
+    elif is_frame:
+        pieces = _guarded(where, "JSON table", read_frame(where, unpacked.content()))
     elif start.startswith(b"PAR1") and b"\0" in start:
         source = unpacked.for_seeking()
         pieces = _guarded(where, "parquet", read_parquet(where, source, layout.names, whole))
@@ -111,8 +103,7 @@ def _read_text(where: str, file: IO[bytes], layout: Layout, whole: bool) -> Iter
     elif layout.separator is None and is_libsvm(top):
         kind, pieces = "LIBSVM", read_libsvm(where, lines, layout.names, whole)
     else:
-        name = next(iter(layout.names), None)
-        kind, pieces = "text", read_delimited(where, lines, layout.separator, layout.header, name)
+        kind, pieces = "text", read_delimited(where, lines, layout)
     for piece in pieces:
         # Known from the first piece, so that a table past the limits is refused at once.
         limits.check_shape(where, n_lines - 1, len(piece.columns))

@@ -11,16 +11,20 @@ import numpy as np
 from ensembench.core.errors import InputError, suggest
 from ensembench.core.types import Integers, Targets
 from ensembench.tables import limits
-from ensembench.tables.columns import SchemaInferrer, check_range, usual_spellings
+from ensembench.tables.columns import SchemaInferrer
 from ensembench.tables.numerals import is_number, parse_all
+from ensembench.tables.roles import usual_spellings
 from ensembench.tables.schema import ColumnSchema
+from ensembench.tables.values import alike_spellings, check_range
 from ensembench.tables.wording import counted, listed, option, quoted, rows_named
-from ensembench.tables.words import fold, is_no_number, meaning, natural_order, spell
+from ensembench.tables.words import NO, YES, fold, meaning, natural_order, spell
 
-_YES = {meaning(word) for word in ("1", "yes", "y", "true", "t", "on", "positive", "pos", "+")}
-_NO = {
-    meaning(word) for word in ("0", "-1", "no", "n", "false", "f", "off", "negative", "neg", "-")
-}
+_OTHER_YES_AND_NO = [
+    ("ja", "nein"), ("ja", "nee"), ("ja", "nej"), ("oui", "non"), ("sí", "no"), ("si", "no"),
+    ("sì", "no"), ("sim", "não"), ("wahr", "falsch"), ("vrai", "faux"),
+]  # fmt: skip
+# A class with a larger share than this is not plainly the one to look for.
+_RARE = 1 / 3
 _MOST_LISTED = 20
 _MOST_IN_A_NAME = 4
 _SIGNS = {meaning(word) for word in ("-1", "0", "1", "-", "+")}
@@ -54,13 +58,16 @@ def read_classes(
     counts = np.bincount(codes).tolist()
     caveats = []
     if not as_written:
-        words = usual_spellings(words, counts, meaning)
-        gaps = _gaps({word for word in words if word}, positive or ())
-        words = [None if word in gaps else word for word in words]
-        if gaps:
+        spellings = inferrer.sizes(target)
+        usual = usual_spellings(spellings, meaning, keep_codes=not inferrer.as_is)
+        caveats += _about_spellings(target, usual)
+        words = [word and usual[word] for word in words]
+        no_labels = _no_labels(set(usual.values()), positive or (), inferrer.is_no_number)
+        words = [None if word in no_labels else word for word in words]
+        if no_labels:
             caveats.append(
-                f"In column {quoted(target)}, {listed(map(quoted, sorted(gaps)))} is read as no "
-                f"label. If it is a class, give {option('categorical', target)}."
+                f"In column {quoted(target)}, {listed(map(quoted, sorted(no_labels)))} is read as "
+                f"no label. If it is a class, give {option('categorical', target)}."
             )
         if all(is_number(word) for word in words if word):
             check_range(table, target, parse_all([word or "" for word in words], ".")[0][codes])
@@ -104,12 +111,13 @@ def read_classes(
             wanted = {label for given in positive for label in _find(where, given, labels)}
             why = "as asked"
         else:
-            choice, why = _choose(labels, sizes)
+            choice, why, in_doubt = _choose(labels, sizes, inferrer.as_is)
             wanted = {choice}
-            caveats.append(
-                f"The positive class was not given: {quoted(choice)} is taken, {why}. "
-                f"To choose it, give {option('positive', 'LABEL')}."
-            )
+            if in_doubt:
+                caveats.append(
+                    f"The positive class was not given: {quoted(choice)} is taken, {why}. "
+                    f"To choose it, give {option('positive', 'LABEL')}."
+                )
         positives = [label for label in labels if label in wanted]
         negatives = [label for label in labels if label not in wanted]
         if not negatives:
@@ -131,7 +139,9 @@ def read_classes(
             f"{quoted(target)}: {rows_named(unlabelled)}."
         )
     y = np.array([class_of.get(word or "", -1) for word in words], dtype=np.int64)[codes][has_label]
-    column = ColumnSchema(target, "target", levels=tuple(labels))
+    column = ColumnSchema(
+        target, "target", levels=tuple(labels), stored_as_text=target in table.stored_as_text
+    )
     return Target(np.flatnonzero(has_label), y, names, account, tuple(caveats), column)
 
 
@@ -154,7 +164,7 @@ def _refuse_unless_classes(
                 f"{has} It looks like an id or free text and not like classes, since few rows "
                 f"share a label. Check `target` (--target).{insist}"
             )
-        if meanings <= _YES | _NO and not meanings <= _SIGNS:
+        if meanings <= YES | NO and not meanings <= _SIGNS:
             raise InputError(
                 f"{has} They look like yes and no, spelled in several ways. {two}{insist}"
             )
@@ -190,7 +200,9 @@ def _letters(label: str) -> str:
     return re.sub(r"[\d.,]", "", fold(label))
 
 
-def _gaps(labels: set[str], positive: Sequence[str]) -> set[str]:
+def _no_labels(
+    labels: set[str], positive: Sequence[str], is_no_number: Callable[[str], bool]
+) -> set[str]:
     """The words like NA that stand for no label here, though elsewhere they might be a class."""
     asked = {meaning(spell(part)) for given in positive for part in given.split(",")}
     doubtful = {label for label in labels if is_no_number(label) and meaning(label) not in asked}
@@ -199,9 +211,9 @@ def _gaps(labels: set[str], positive: Sequence[str]) -> set[str]:
         doubtful.discard("-")
         others = labels - doubtful
     if len(others) < 2:
-        # Beside 1 or "yes", NA is more likely a gap than the other class.
-        return doubtful if all(meaning(label) in _YES | _NO for label in others) else set()
-    if all(is_number(label) or meaning(label) in _YES | _NO for label in others):
+        # Beside 1 or "yes", NA is more likely missing than the other class.
+        return doubtful if all(meaning(label) in YES | NO for label in others) else set()
+    if all(is_number(label) or meaning(label) in YES | NO for label in others):
         return doubtful
     # None, mild, severe.
     return {label for label in doubtful if fold(label) not in ("none", "nil")}
@@ -216,7 +228,7 @@ def _find(where: str, given: str, labels: list[str]) -> list[str]:
     found = found or [label for label in labels if meaning(spell(label.strip("'"))) == bare]
     if not found and word in ("true", "false"):
         # What YAML makes of an unquoted yes or no.
-        synonyms = _YES if word == "true" else _NO
+        synonyms = YES if word == "true" else NO
         found = [label for label in labels if meaning(label) in synonyms]
     if len(found) == 1:
         return found
@@ -228,13 +240,33 @@ def _find(where: str, given: str, labels: list[str]) -> list[str]:
     )
 
 
-def _choose(labels: list[str], sizes: Counter[str]) -> tuple[str, str]:
+def _choose(labels: list[str], sizes: Counter[str], as_is: bool) -> tuple[str, str, bool]:
+    """The positive one of two labels, the reason, and whether the choice is in doubt."""
     for yes, no in (labels, labels[::-1]):
-        if meaning(yes) in _YES and meaning(no) in _NO:
-            return yes, f"by convention against {quoted(no)}"
+        in_other_language = not as_is and (fold(yes), fold(no)) in _OTHER_YES_AND_NO
+        if in_other_language or (meaning(yes) in YES and meaning(no) in NO):
+            return yes, f"by convention against {quoted(no)}", False
     if sizes[labels[0]] == sizes[labels[1]]:
-        return labels[1], "because it sorts last and the classes are equal in size"
-    return min(labels, key=sizes.__getitem__), "because it is the rarer"
+        return labels[1], "because it sorts last and the classes are equal in size", True
+    rarer = min(labels, key=sizes.__getitem__)
+    return rarer, "because it is the rarer", sizes[rarer] > _RARE * sizes.total()
+
+
+def _about_spellings(target: str, usual: dict[str, str]) -> list[str]:
+    """Which labels that look alike were joined, and which were kept apart."""
+    caveats = []
+    if joined := [f"{quoted(a)} is read as {quoted(b)}" for a, b in usual.items() if a != b]:
+        caveats.append(
+            f"In column {quoted(target)}, {listed(joined)}. If they are different classes, give "
+            f"{option('categorical', target)}."
+        )
+    alike = alike_spellings(dict.fromkeys(usual.values()), meaning).values()
+    if apart := [" and ".join(map(quoted, each)) for each in alike if len(each) > 1]:
+        caveats.append(
+            f"In column {quoted(target)}, these are different classes: {listed(apart)}. "
+            "If they mean the same, spell them alike."
+        )
+    return caveats
 
 
 def _class_name(labels: list[str]) -> str:

@@ -1,28 +1,49 @@
 """Finds the table among a file's rows: its header, its body, and what is neither."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain, takewhile
 
 from ensembench.core.errors import InputError
 from ensembench.tables import limits
-from ensembench.tables.body import HEAD_ROWS, Body, Row, is_blank
+from ensembench.tables.body import HEAD_ROWS, Body, FileRow, is_blank
+from ensembench.tables.headers import descriptions, holds_units, joined_names
 from ensembench.tables.numerals import is_number, parse
 from ensembench.tables.raw import RawTable
 from ensembench.tables.wording import option, rows_named
-from ensembench.tables.words import fold, is_no_number, spell
+from ensembench.tables.words import is_no_number, spell
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What is known of a file beforehand."""
+
+    # Columns that it should have. The first helps to find its header, sheet and separator.
+    names: Sequence[str] = ()
+    sheet: str | None = None
+    header: int | None = None
+    separator: str | None = None
+    encoding: str | None = None
+    # Values of the training table, folded. A row that has one is data.
+    known_words: frozenset[str] = frozenset()
+    # The header is then one row.
+    as_is: bool = False
+
+    @property
+    def target(self) -> str | None:
+        return next(iter(self.names), None)
 
 
 def extract_table(
-    where: str, rows: Iterable[Row], header: int | None, target: str | None, *, delimited: bool
+    where: str, rows: Iterable[FileRow], layout: Layout, *, delimited: bool
 ) -> Iterator[RawTable]:
     """In delimited text a short row is a fault; in a sheet, its last cells are just empty."""
+    header, target = layout.header, layout.target
     remaining = iter(rows)
-    blanks: list[Row] = []
+    blanks: list[FileRow] = []
     above: list[int] = []
-    units = None
-    head: list[Row] = []
+    head: list[FileRow] = []
     for row in remaining:
         limits.check_shape(where, 1, len(row.cells))
         if all(map(is_blank, row.cells)):
@@ -40,7 +61,10 @@ def extract_table(
         raise InputError(f"{where} is empty.")
 
     start = 0 if header is not None else _find_header(head, target)
-    if header is None and _is_data(head[start], head[start + 1 :], target):
+    joined = None
+    if header != 0 and not layout.as_is:
+        start, joined = _two_row_header(head, start)
+    if header is None and not joined and _is_data(head[start], head[start + 1 :], target):
         if not re.fullmatch(r"V\d+", target or "") or head[start].names(target):
             raise InputError(
                 f"{where}: row {head[start].number} looks like data, not like column names. If "
@@ -52,21 +76,25 @@ def extract_table(
     above += [row.number for row in head[:start]]
     head = head[start:]
     first_row = head[0].number
+    skipped: list[tuple[FileRow, str]] = []
     if header == 0:
         width = len(head[0].cells) if delimited else max(len(row.cells) for row in head)
         names = [f"V{number + 1}" for number in range(width)]
         note = "no header: the columns are named V1, V2 and so on"
     else:
-        names = [cell if isinstance(cell, str) else spell(cell) for cell in head[0].cells]
-        note = f"column names in row {head.pop(0).number}"
-        if _holds_units(head):
-            units = head.pop(0)
+        names = joined or [c if isinstance(c, str) else spell(c) for c in head[0].cells]
+        numbers = [head.pop(0).number for _ in range(2 if joined else 1)]
+        note = f"column names in {rows_named(numbers)}"
+        described = 0 if layout.as_is else descriptions(names, head, layout.known_words)
+        skipped += [(head.pop(0), "as describing the columns") for _ in range(described)]
+        if holds_units(head, layout.known_words):
+            skipped.append((head.pop(0), "as units"))
         if not delimited:
             names += [""] * (max((len(row.cells) for row in head), default=0) - len(names))
 
-    body = Body(where, names, delimited)
-    if units:
-        body.skip(units, "as units")
+    body = Body(where, names, delimited, layout.known_words, layout.as_is)
+    for row, why in skipped:
+        body.skip(row, why)
     body.table = replace(
         body.table,
         account=(note, f"skipped {rows_named(above)} above them") if above else (note,),
@@ -76,7 +104,15 @@ def extract_table(
     return body.pieces(chain(sorted([*head, *blanks], key=lambda row: row.number), remaining))
 
 
-def _find_header(head: list[Row], target: str | None) -> int:
+def _two_row_header(head: list[FileRow], start: int) -> tuple[int, list[str] | None]:
+    """Where the header begins, and its names, if the row at `start` is one of its two."""
+    for top in range(max(0, start - 1), min(start + 1, len(head) - 1)):
+        if names := joined_names(head[top], head[top + 1], head[top + 2 :]):
+            return top, names
+    return start, None
+
+
+def _find_header(head: list[FileRow], target: str | None) -> int:
     """The first well-filled row that names the target, or else the fullest row of words."""
     sizes = [len(row.filled) for row in head]
     usual = sorted(sizes)[len(sizes) * 3 // 4]
@@ -94,21 +130,21 @@ def _find_header(head: list[Row], target: str | None) -> int:
     wordy = list(takewhile(lambda index: not head[index].has_number, widest))
     if 0 < len(wordy) < len(widest):
         # The first cell does not count: above row names it is often empty.
-        return max(wordy, key=lambda index: len(Row(0, head[index].cells[1:]).filled))
+        return max(wordy, key=lambda index: len(FileRow(0, head[index].cells[1:]).filled))
     # A header with too few names is still the header, and its rows are ragged.
     short = [index for index in full if index < widest[0] and not head[index].is_comment]
     return short[-1] if short and head[widest[0]].has_number else widest[0]
 
 
-def _is_better_header(row: Row, than: Row, target: str | None) -> bool:
+def _is_better_header(row: FileRow, than: FileRow, target: str | None) -> bool:
     return row.names(target) and not row.has_number and len(row.filled) > len(than.filled)
 
 
-def _is_data(row: Row, below: list[Row], target: str | None) -> bool:
+def _is_data(row: FileRow, below: list[FileRow], target: str | None) -> bool:
     return _is_numbers(row, row.names(target)) or _is_like(row, below, target)
 
 
-def _is_like(row: Row, below: list[Row], target: str | None) -> bool:
+def _is_like(row: FileRow, below: list[FileRow], target: str | None) -> bool:
     """Whether the row has numbers above numbers, and words that recur in their own columns."""
     below = [other for other in below if other.cells != row.cells]
     recurring, alike = 0, 0
@@ -118,7 +154,7 @@ def _is_like(row: Row, below: list[Row], target: str | None) -> bool:
             continue
         under = [other.cells[position] for other in below if position < len(other.cells)]
         recurs = word in map(spell, under)
-        if not recurs and Row(0, [cell]).names(target):
+        if not recurs and FileRow(0, [cell]).names(target):
             return False
         if is_number(cell):
             alike += 1
@@ -129,27 +165,10 @@ def _is_like(row: Row, below: list[Row], target: str | None) -> bool:
     return recurring > 0 and recurring + alike > 1
 
 
-def _is_numbers(row: Row, named: bool) -> bool:
+def _is_numbers(row: FileRow, named: bool) -> bool:
     """Names may be numbers, such as years or wavelengths, but then they are in order."""
     numerals = [parse(cell, ".") or parse(cell, ",") for cell in row.filled]
     values = [numeral.value for numeral in numerals if numeral and not numeral.unit]
     counting = all(value.is_integer() for value in values) and values == sorted(set(values))
     in_order = sorted(set(values)) in (values, values[::-1])
     return len(values) > len(numerals) / 2 and not (counting or (named and in_order))
-
-
-def _holds_units(body: list[Row]) -> bool:
-    """Whether the first row has words above numbers, and nothing that the others repeat."""
-    if len(body) < 3 or body[0].has_number:
-        return False
-    above_numbers = []
-    for position, cell in enumerate(body[0].cells):
-        below = [row.cells[position] for row in body[1:] if position < len(row.cells)]
-        if not is_blank(cell):
-            if fold(spell(cell)) in {fold(spell(other)) for other in below}:
-                return False
-            if sum(map(is_number, below)) > len(below) / 2:
-                above_numbers.append(spell(cell))
-    if is_blank(body[0].cells[0]):
-        return bool(above_numbers)
-    return not all(map(is_no_number, above_numbers))

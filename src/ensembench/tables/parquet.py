@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ensembench.tables import limits
-from ensembench.tables.raw import Declared, RawTable, name_columns, to_cells
+from ensembench.tables.raw import Declared, RawTable, holds_text, name_columns, to_cells
 from ensembench.tables.wording import quoted
 from ensembench.tables.words import matching_names
 
@@ -60,6 +60,12 @@ def read_parquet(
                 if own in declared
             },
             stores_numbers=True,
+            stored_as_text=frozenset(
+                name
+                for name, (_, column) in zip(table.columns, frame.items(), strict=True)
+                if whole and holds_text(column)
+            ),
+            has_nulls=True,
         )
         done += len(frame)
 

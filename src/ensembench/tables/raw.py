@@ -19,7 +19,7 @@ from ensembench.tables.wording import quoted
 from ensembench.tables.words import Cell, matching_names, tidy
 
 Cells = NDArray[Any]
-# "text" is never read as numbers; unlike a category, it is tidied and may turn out to be dates.
+# "text" is never read as numbers; unlike a category, it may turn out to be dates or free text.
 Declared = Literal["number", "category", "text", "date"]
 
 
@@ -38,6 +38,10 @@ class RawTable:
     date_formats: dict[str, str] = field(default_factory=dict)
     # The format has a type for numbers, so 00100 was stored as text on purpose.
     stores_numbers: bool = False
+    # The columns that such a format declares as text, or as categories of text.
+    stored_as_text: frozenset[str] = field(default_factory=frozenset)
+    # The format has a mark for a missing value, which pandas does not confuse with a word.
+    has_nulls: bool = False
     unnamed: frozenset[str] = field(default_factory=frozenset)
     # How many rows with no value were skipped between the others. The last piece has the count.
     empty_rows: int = 0
@@ -79,7 +83,8 @@ def name_columns(where: str, header: Sequence[str]) -> RawTable:
         # The second is what pandas makes of the first.
         if re.fullmatch(r"|Unnamed: [\d.]+", name):
             name = f"column {number}"
-            name += " (unnamed)" * (name in names)
+            if name in names:
+                name += " (unnamed)"
             unnamed.add(name)
         if name in numbers:
             raise InputError(
@@ -114,6 +119,13 @@ def join(pieces: Iterable[RawTable]) -> RawTable:
     )
 
 
+def holds_text(column: pd.Series) -> bool:
+    """Whether its values, or its categories, are strings."""
+    is_categorical = isinstance(column.dtype, pd.CategoricalDtype)
+    values = column.cat.categories if is_categorical else column
+    return pd.api.types.infer_dtype(values) == "string"
+
+
 def to_cells(column: pd.Series) -> Cells:
     if pd.api.types.is_float_dtype(column.dtype):
         return np.array(column.to_numpy(dtype=np.float64, na_value=np.nan))
@@ -130,7 +142,7 @@ def to_cells(column: pd.Series) -> Cells:
 def to_cell(value: object) -> Cell:
     """Whole numbers become text, so that long identifiers keep all their digits.
 
-    A duration becomes seconds.
+    A duration becomes seconds, and a collection a list of options.
     """
     if isinstance(value, str | float):
         return value
@@ -142,6 +154,10 @@ def to_cell(value: object) -> Cell:
         return value / datetime.timedelta(seconds=1)
     if isinstance(value, datetime.date):
         return value.isoformat()
+    if isinstance(value, np.floating):
+        return float(value)
+    if isinstance(value, list | tuple | set | frozenset | np.ndarray):
+        return ",".join(sorted(map(str, value)))
     return "" if value is None else str(value)
 
 

@@ -18,14 +18,26 @@ class ColumnSchema:
 
     name: str
     role: Role
+    # None where the training table gave no sign of it.
     decimal: Literal[".", ","] | None = None
     # Such as "kg", "$" or "%". None in a model that was exported with no notation.
     unit: str | None = ""
     # A category's levels, or a list's options.
     levels: tuple[str, ...] = ()
+    # Between a list's options.
+    separator: str = ","
+    # As dates.py defines it.
     date_format: str | None = None
+    # The earliest year that two digits stand for.
+    first_year: int = 1969
+    # Whether dates name a time zone. None if only some do.
+    zoned: bool | None = None
     # Words that stood among the numbers or dates of the training table, and were read as missing.
     strays: tuple[str, ...] = ()
+    # Of whole numbers written like 8.450, which pandas takes for decimals.
+    whole_range: tuple[float, float] | None = None
+    # Of a target: the format has a type for numbers, and these labels were stored as text.
+    stored_as_text: bool = False
 
 
 @dataclass(frozen=True)
@@ -35,6 +47,8 @@ class Schema:
     columns: tuple[ColumnSchema, ...]
     # The user's own words for a missing value.
     missing: tuple[str, ...] = ()
+    # Whether the table told a missing value from the word NA, as a frame does and a CSV does not.
+    has_nulls: bool = False
 
     @classmethod
     def of(cls, X: pd.DataFrame) -> "Schema":
@@ -48,7 +62,7 @@ class Schema:
             else:
                 levels = tuple(sorted(values.dropna().unique()))
                 columns.append(ColumnSchema(str(name), "category", levels=levels))
-        return cls(tuple(columns))
+        return cls(tuple(columns), has_nulls=True)
 
     @property
     def features(self) -> tuple[ColumnSchema, ...]:
@@ -67,4 +81,5 @@ class Schema:
             {key: tuple(value) if isinstance(value, list) else value for key, value in each.items()}
             for each in stored["columns"]
         )
-        return cls(tuple(ColumnSchema(**each) for each in columns), tuple(stored["missing"]))
+        schemas = tuple(ColumnSchema(**each) for each in columns)
+        return cls(schemas, tuple(stored["missing"]), stored["has_nulls"])

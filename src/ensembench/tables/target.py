@@ -10,12 +10,12 @@ import numpy as np
 from ensembench.core.errors import InputError
 from ensembench.core.task_type import TaskName
 from ensembench.tables import limits
+from ensembench.tables.account import describe_unit
 from ensembench.tables.columns import SchemaInferrer
 from ensembench.tables.labels import Target, read_classes
 from ensembench.tables.numerals import is_number
-from ensembench.tables.schema import ColumnSchema
 from ensembench.tables.wording import counted, option, quoted, rows_named
-from ensembench.tables.words import is_no_number, name_words
+from ensembench.tables.words import name_words
 
 # More different numbers than these are a quantity, not grades.
 _MOST_GRADES = 10
@@ -35,8 +35,9 @@ def read_target(
     """`as_written`: the file or the user declares that the column holds categories."""
     if task == "regression":
         return _read_quantity(inferrer, name, "as asked")
-    sizes = _sizes(inferrer, name)
-    inferred = task is None and not positive and not as_written
+    sizes = inferrer.values(name)
+    is_text = inferrer.table.declared.get(name) == "text" and not inferrer.as_is
+    inferred = task is None and not (positive or as_written or is_text)
     if inferred and _is_quantity(name, sizes, inferrer.as_is):
         why = f"as it has {len(sizes):,} different numbers"
         if len(sizes) <= limits.MOST_CLASSES:
@@ -47,15 +48,6 @@ def read_target(
         advice = f"If they are a quantity, give {option('task', 'regression')}."
         return replace(target, account=f"{target.account} {advice}")
     return target
-
-
-def _sizes(inferrer: SchemaInferrer, name: str) -> Counter[str]:
-    codes, words = inferrer.words(name)
-    sizes: Counter[str] = Counter()
-    for word, count in zip(words, np.bincount(codes).tolist(), strict=True):
-        if word is not None and not is_no_number(word):
-            sizes[word] += count
-    return sizes
 
 
 def _is_quantity(name: str, sizes: Counter[str], as_is: bool) -> bool:
@@ -95,14 +87,14 @@ def _read_quantity(inferrer: SchemaInferrer, name: str, why: str) -> Target:
     table = inferrer.table
     where = f"{table.where}, column {quoted(name)}"
     column = inferrer.quantity(name)
-    values = column.values.to_numpy()
+    values, unit = column.values.to_numpy(), column.schema.unit
     labelled = np.flatnonzero(~np.isnan(values))
     if len(column.strays) > _MOST_STRAYS * len(labelled):
         # Leaving out so many rows, such as all those with ">100", would bias every score.
         first = column.strays[0]
         raise InputError(
             f"{table.place(name, first)}: {quoted(table.columns[name][first])} is no number"
-            f"{f' in {column.unit}' if column.unit else ''}, and regression needs one "
+            f"{f' in {unit}' if unit else ''}, and regression needs one "
             f"({counted(len(column.strays), 'such row')}). If it means no value, give "
             f"{option('missing', 'WORD')}; for classes, give {option('task', 'classification')}."
         )
@@ -119,10 +111,9 @@ def _read_quantity(inferrer: SchemaInferrer, name: str, why: str) -> Target:
             f"Left out {counted(len(skipped), 'row')} with no number in column {quoted(name)}: "
             f"{rows_named(skipped)}."
         )
-    units = {"": "", "%": " (percentages, read as fractions)"}
     account = (
         f"Target {quoted(name)} is a quantity from {y.min():,.10g} to {y.max():,.10g}"
-        f"{units.get(column.unit, f' (in {column.unit})')}: this is regression, {why}."
+        f"{describe_unit(unit)}: this is regression, {why}."
     )
-    schema = ColumnSchema(name, "target", column.evidence.mark, column.unit)
+    schema = replace(column.schema, role="target", strays=())
     return Target(labelled, y, (), account, tuple(caveats), schema)

@@ -12,30 +12,27 @@ import pandas as pd
 from ensembench.core.errors import InputError
 from ensembench.core.types import Integers
 from ensembench.tables.columns import SchemaInferrer
+from ensembench.tables.dates import (
+    FIRST_YEAR,
+    HOW_TO_WRITE,
+    first_year_of,
+    format_of_numbers,
+    parse_dates,
+    possible_orders,
+)
 from ensembench.tables.numerals import is_number
 from ensembench.tables.wording import counted, quoted
 from ensembench.tables.words import is_no_number
 
-_MONTHS = (
-    "january", "february", "march", "april", "may", "june", "july", "august", "september",
-    "october", "november", "december",
-)  # fmt: skip
-_WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
-_CLOCK = re.compile(
-    r"""(?:,?\ (?:at\ )?|t|_) (?P<hour>\d\d?) : (?P<minute>\d\d)
-    (?: :(?P<second>\d\d) (?:[.,](?P<fraction>\d+))? )? (?:\ ?(?P<half>[ap])\.?m\.?)?
-    \ ? (?P<zone>[a-z]{1,5})? (?P<offset>[+-]\d\d(?::?\d\d)?)? $""",
-    re.VERBOSE,
-)
-_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?")
-_YEAR = r"(?:19|20)\d\d"
 # These look like numbers, but their order as numbers is not their order in time.
-_YEAR_LAST = re.compile(rf"(?:([0-3]?\d)([0-3]\d)|(0?[1-9]|1[0-2])\.|(0[1-9]|1[0-2]))({_YEAR})")
-_YEAR_FIRST = re.compile(rf"{_YEAR}(?:0[1-9]|1[0-2])[0-3]\d")
-_FIX = "Write dates like 2024-01-31 or 2024-01-31 08:30."
+_YEAR_LAST = re.compile(
+    r"(?:([0-3]?\d)([0-3]\d)|(0?[1-9]|1[0-2])\.|(0[1-9]|1[0-2]))((?:19|20)\d\d)"
+)
 
 
 class Times(NamedTuple):
+    """The rank of each row's instant, from 0, and a line that says how they were read."""
+
     ranks: Integers
     account: str
 
@@ -58,24 +55,25 @@ class _Cells:
 
 
 def read_times(inferrer: SchemaInferrer, column: str) -> Times:
-    """The rank of each row's instant, from 0. Equal instants have one rank."""
+    """The rows' order in time. Equal instants have one rank."""
     table = inferrer.table
     codes, spelled = inferrer.words(column)
-    gaps = np.array([word is None or is_no_number(word) for word in spelled])[codes]
-    if gaps.any():
+    missing = np.array([word is None or is_no_number(word) for word in spelled])[codes]
+    if missing.any():
         raise InputError(
-            f"{table.place(column, int(gaps.argmax()))} has no value, and `time` (--time) needs "
+            f"{table.place(column, int(missing.argmax()))} has no value, and `time` (--time) needs "
             f"one in every row that has a label. Fill it in or remove the row"
-            + (f" ({counted(int(gaps.sum()), 'row')} in all)." if gaps.sum() > 1 else ".")
+            + (f" ({counted(int(missing.sum()), 'row')} in all)." if missing.sum() > 1 else ".")
         )
     cells = _Cells(inferrer, column, codes, [word or "" for word in spelled])
     words = cells.words
-    if date_format := table.date_formats.get(column):
-        instants = pd.to_datetime(words, format=date_format, errors="coerce", utc=True)
+    date_format = table.date_formats.get(column) or format_of_numbers(column, words)
+    if date_format and not (inferrer.as_is and date_format == "year.month"):
+        instants = parse_dates(words, date_format).instants
         if instants.hasnans:
-            cells.refuse(int(instants.isna().argmax()), "does not fit the date pattern declared.")
+            cells.refuse(int(instants.isna().argmax()), f"does not fit the pattern {date_format}.")
         ranks, how = _ranks(instants), "dates"
-    elif all(map(_YEAR_LAST.fullmatch, words)) and not all(map(_YEAR_FIRST.fullmatch, words)):
+    elif all(map(_YEAR_LAST.fullmatch, words)):
         parts = (found.groups() for found in map(_YEAR_LAST.fullmatch, words) if found)
         ranks, how = _rank_dates(cells, ["/".join(filter(None, each)) for each in parts])
     elif sum(map(is_number, words[:100])) > len(words[:100]) / 2:
@@ -102,106 +100,50 @@ def _rank_numbers(cells: _Cells) -> Integers:
     if all(re.fullmatch(r"-?\d+", word) for word in cells.words):
         # Nanoseconds since 1970 have more digits than a float.
         return _ranks([Decimal(word) for word in cells.words])
+    if not cells.inferrer.as_is:
+        _refuse_lost_october(cells)
     first_rows = np.unique(cells.codes, return_index=True)[1]
-    typed = cells.inferrer.columns([cells.column], numeric=True)[cells.column]
-    numbers = typed.values.to_numpy()[first_rows]
+    numbers = cells.inferrer.quantity(cells.column).values.to_numpy()[first_rows]
     if np.isnan(numbers).any():
         fault = "is not a number like the other times. Correct it or remove the row."
         cells.refuse(int(np.isnan(numbers).argmax()), fault)
     return _ranks(pd.Index(numbers))
 
 
+def _refuse_lost_october(cells: _Cells) -> None:
+    """A program that took 2021.10 for a number has saved it as 2021.1."""
+    if all(re.fullmatch(r"(19|20)\d\d\.([1-9]|1[12])", word) for word in cells.words):
+        for index, word in enumerate(cells.words):
+            if word.endswith(".1") and any(len(other) == 7 for other in cells.words):
+                cells.refuse(index, "may be January or October. Write months like 2024-01.")
+
+
 def _rank_dates(cells: _Cells, texts: list[str]) -> tuple[Integers, str]:
-    dates, clocks, zones = zip(*map(_split, texts), strict=True)
+    order, *others = [*possible_orders(texts)] or [None]
+    first_year = FIRST_YEAR if cells.inferrer.as_is else first_year_of(texts, order)
+    instants, zones = parse_dates(texts, order, first_year)
+    if instants.hasnans:
+        index = int(instants.isna().argmax())
+        if order and not parse_dates(texts[index : index + 1], None).instants.hasnans:
+            fault = f"is no date with the {order}, as the other rows have it."
+        else:
+            fault = "is not a date, a timestamp or a number, as `time` needs."
+        cells.refuse(index, f"{fault} {HOW_TO_WRITE}")
     if len(set(zones)) > 1:
-        odd = next(index for index, zone in enumerate(zones) if zone != zones[0])
         cells.refuse(
-            odd,
+            next(index for index, zone in enumerate(zones) if zone != zones[0]),
             f"cannot be compared with {quoted(cells.words[0])} in row {cells.row(0)}: their time "
             "zones differ in kind or name. Give every time an offset, like +01:00, or none.",
         )
-
-    def read(order: str) -> pd.DatetimeIndex:
-        days = {date: _iso_date(date, order) for date in set(dates)}
-        stamps = [days[d] and days[d] + clock for d, clock in zip(dates, clocks, strict=True)]
-        return pd.to_datetime(stamps, format="ISO8601", errors="coerce", utc=True)
-
-    unsettled = [i for i, date in enumerate(dates) if re.fullmatch(r"\d\d?\D+\d\d?\D+\d+", date)]
-    orders = ("day first", "month first", "year first") if unsettled else ("day first",)
-    readings = {order: read(order) for order in orders}
-    sound = {order: each for order, each in readings.items() if not each.hasnans}
-    if not sound:
-        order = min(readings, key=lambda order: readings[order].isna().sum())
-        index = int(readings[order].isna().argmax())
-        if any(pd.notna(each[index]) for each in list(readings.values())[:2]):
-            cells.refuse(index, f"is no date with the {order}, as the other rows have it. {_FIX}")
-        cells.refuse(index, f"is not a date, a timestamp or a number, as `time` needs. {_FIX}")
-    if "day first" in sound and all("." in dates[index] for index in unsettled):
-        # No country puts the month first between full stops.
-        sound.pop("month first", None)
-    spans = {order: each.max() - each.min() for order, each in sound.items()}
-    if "year first" in sound and spans["year first"] > min(spans.values()):
-        # 31/01/24 is a day of 2031 only if that brings the rows closer together.
-        del sound["year first"]
-
-    (order, instants), *others = sound.items()
     ranks = _ranks(instants)
-    for other, rival in others:
+    for other in others:
+        rival = parse_dates(texts, other, first_year).instants
         if (moved := ranks != _ranks(rival)).any():
             index = int(np.argmax(moved & (instants != rival)))
             one, two = (f"{each[index].day} {each[index]:%B %Y}" for each in (instants, rival))
             cells.refuse(
                 index,
                 f"is ambiguous: it may be {one} ({order}) or {two} ({other}), no other row "
-                f"settles it, and the rows' order depends on it. {_FIX}",
+                f"settles it, and the rows' order depends on it. {HOW_TO_WRITE}",
             )
-    return ranks, f"dates with the {order}" if unsettled and not others else "dates"
-
-
-def _split(text: str) -> tuple[str, str, str]:
-    """The date as written, the clock in ISO 8601, and the zone: "utc" if the offset is known."""
-    if iso := _ISO.fullmatch(text):
-        return text[:10], text[10:], "utc" if iso[1] else ""
-    text = _WEEKDAY.sub("", text.lower())
-    if not (found := _CLOCK.search(text)):
-        return text, "", ""
-    hour = int(found["hour"])
-    if found["half"] and hour <= 12:
-        hour = hour % 12 + (12 if found["half"] == "p" else 0)
-    clock = f"T{hour:02}:{found['minute']}:{found['second'] or '00'}.{found['fraction'] or 0}"
-    zone = "utc" if found["offset"] or found["zone"] in ("z", "gmt") else found["zone"] or ""
-    return text[: found.start()], clock + (found["offset"] or ""), zone
-
-
-def _iso_date(text: str, order: str) -> str:
-    """Empty if it is no date. A month, a quarter or a week stands for its first day."""
-    if found := re.fullmatch(r"(\d{4})[- ]?q([1-4])|q([1-4])[-/ ]?(\d{4})", text):
-        return f"{found[1] or found[4]}-{3 * int(found[2] or found[3]) - 2:02}-01"
-    if found := re.fullmatch(rf"({_YEAR})[- ]?w(0?[1-9]|[1-4]\d|5[0-3])", text):
-        fourth = pd.Timestamp(int(found[1]), 1, 4)
-        return f"{fourth + pd.Timedelta(7 * (int(found[2]) - 1) - fourth.weekday(), 'D'):%Y-%m-%d}"
-    parts = re.findall(
-        r"\d+|[^\W\d]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b|\bof\b|[年月日]", " ", text)
-    )
-    numbers = [part for part in parts if part.isdecimal()]
-    if names := [part for part in parts if not part.isdecimal()]:
-        months = [n for n, month in enumerate(_MONTHS, 1) if month.startswith(names[0])]
-        if len(names) > 1 or len(names[0]) < 3 or not months:
-            return ""
-        numbers.insert(1, str(months[0]))
-        order = "day first"
-    if len(numbers) == 2 and 4 in map(len, numbers):
-        numbers = [*sorted(numbers, key=len, reverse=True), "1"]
-    if len(numbers) != 3 or ":" in text:
-        return ""
-    if len(numbers[0]) == 4 or (order == "year first" and len(numbers[0]) == 2):
-        year, month, day = numbers
-    else:
-        day, month, year = numbers
-        if order == "month first":
-            day, month = month, day
-    if len(year) == 2:
-        # POSIX's rule.
-        year = f"{19 if int(year) >= 69 else 20}{year}"
-    fits = len(year) == 4 and len(month) <= 2 and len(day) <= 2
-    return f"{year}-{int(month):02}-{int(day):02}" if fits else ""
+    return ranks, f"dates with the {order}" if order and not others else "dates"

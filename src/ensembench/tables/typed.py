@@ -28,8 +28,10 @@ def read_table(
     the rows, so it is text unless it holds numbers alone. `attrs` has `rows` (each row's number
     in the file), `account` (how the file was read) and `caveats` (rows that were skipped).
     """
-    table = open_table(path, sheet=sheet, header=header, separator=separator, encoding=encoding)
-    inferrer = SchemaInferrer(table, decimal, missing)
+    table = open_table(
+        path, sheet=sheet, header=header, separator=separator, encoding=encoding, as_is=True
+    )
+    inferrer = SchemaInferrer(table, decimal, missing, as_is=True)
     first = next(iter(table.columns))
     columns = inferrer.columns(table.columns, table.nominal)
     values = {}
@@ -41,10 +43,12 @@ def read_table(
                 "rest of its column. Correct it, or leave the cell empty."
             )
         is_text = (
-            column.kind in ("category", "date") or column.strays or (name == first and column.unit)
+            column.schema.role != "number"
+            or column.strays
+            or (name == first and column.schema.unit)
         )
         values[name] = (inferrer.as_written(name) if is_text else column).values
-        if is_text and name != first:
+        if is_text and name != first and not column.is_empty:
             # As with £ in numerals.py: the byte of ± is a letter in Central Europe.
             values[name] = values[name].str.replace(r"(\d%? ?)ą( ?\d)", r"\1±\2", regex=True)
     frame = pd.DataFrame(values)

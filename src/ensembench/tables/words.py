@@ -15,6 +15,8 @@ _NO_VALUE = frozenset(
 _NO_NUMBER = frozenset(
     ["na", "n/a", "n.a", "nan", "-nan", "null", "none", "nil", "missing", "-", "--", "–", "—", "."]
 )
+# Stata's and SAS's further missing values.
+_MISSING_CODE = re.compile(r"\.[A-Za-z_]")
 _INVISIBLE = dict.fromkeys([0x200B, 0x200E, 0x200F, 0x2060, 0xFEFF])
 # Three zeros may be thousands.
 _WHOLE = re.compile(r"(-?\d+)[.,](?:0{1,2}|0{4,})")
@@ -60,6 +62,10 @@ def meaning(text: str) -> str | Decimal:
     return Decimal(folded.replace(",", ".")) if _NUMBER.fullmatch(folded) else folded
 
 
+YES = {meaning(word) for word in ("1", "yes", "y", "true", "t", "on", "positive", "pos", "+")}
+NO = {meaning(word) for word in ("0", "-1", "no", "n", "false", "f", "off", "negative", "neg", "-")}
+
+
 def natural_order(text: str) -> tuple[int, str | Decimal]:
     value = meaning(text)
     return (1, text) if isinstance(value, str) else (0, value)
@@ -72,10 +78,15 @@ def is_no_value(text: str) -> bool:
 
 def is_no_number(text: str) -> bool:
     """Missing among numbers, though it may be a word among words."""
-    return text in _NO_VALUE or fold(text) in _NO_NUMBER
+    return text in _NO_VALUE or fold(text) in _NO_NUMBER or is_missing_code(text)
 
 
-def is_date(text: str) -> bool:
+def is_missing_code(text: str) -> bool:
+    return _MISSING_CODE.fullmatch(text) is not None
+
+
+def is_plain_date(text: str) -> bool:
+    """Whether it is one of the dates whose columns `as_is` leaves out."""
     return _DATE.fullmatch(text) is not None
 
 

@@ -12,8 +12,8 @@ from typing import Any
 
 from ensembench.core.errors import InputError, suggest
 from ensembench.tables import limits
-from ensembench.tables.body import HEAD_ROWS, Row
-from ensembench.tables.layout import extract_table
+from ensembench.tables.body import HEAD_ROWS, FileRow
+from ensembench.tables.layout import Layout, extract_table
 from ensembench.tables.raw import RawTable, to_cell
 from ensembench.tables.wording import listed, option, quoted
 from ensembench.tables.words import matching_names, tidy
@@ -21,9 +21,7 @@ from ensembench.tables.words import matching_names, tidy
 _FORMULA = re.compile(rb"<(\w+:)?f[ >/]")
 
 
-def read_workbook(
-    where: str, content: bytes, sheet: str | None, header: int | None, target: str | None
-) -> Iterator[RawTable]:
+def read_workbook(where: str, content: bytes, layout: Layout) -> Iterator[RawTable]:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         limits.check_unzipped(where, sum(member.file_size for member in archive.infolist()))
         sheets = (name for name in archive.namelist() if name.startswith("xl/worksheets/"))
@@ -32,9 +30,9 @@ def read_workbook(
         # openpyxl warns of styles and extensions that it does not keep.
         warnings.filterwarnings("ignore", module="openpyxl")
         with _open(content, results=True) as book:
-            chosen = _choose(where, book.worksheets, sheet, target)
+            chosen = _choose(where, book.worksheets, layout.sheet, layout.target)
             caveats = _check_formulas(where, content, chosen) if has_formulas else ()
-            pieces = list(extract_table(where, _rows(chosen), header, target, delimited=False))
+            pieces = list(extract_table(where, _rows(chosen), layout, delimited=False))
     for piece in pieces:
         account = (f"sheet {quoted(chosen.title)}", *piece.account)
         yield replace(piece, account=account, caveats=caveats + piece.caveats, stores_numbers=True)
@@ -83,7 +81,7 @@ def _check_formulas(where: str, content: bytes, sheet: Any) -> tuple[str, ...]:
     )
 
 
-def _rows(sheet: Any) -> Iterator[Row]:
+def _rows(sheet: Any) -> Iterator[FileRow]:
     # Some programs state the wrong size, which would cut the table short.
     sheet.reset_dimensions()
     for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
@@ -91,10 +89,10 @@ def _rows(sheet: Any) -> Iterator[Row]:
         while cells and cells[-1] == "":
             cells.pop()
         if cells:
-            yield Row(number, cells)
+            yield FileRow(number, cells)
 
 
-def _is_headed_by(head: list[Row], target: str | None) -> bool:
+def _is_headed_by(head: list[FileRow], target: str | None) -> bool:
     """A data dictionary names the target too, but among other names and above no numbers."""
     start = next((index for index, row in enumerate(head) if row.names(target)), len(head))
     return start == 0 or any(row.has_number for row in head[start + 1 :])
