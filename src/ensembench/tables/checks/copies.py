@@ -16,6 +16,9 @@ from ensembench.tables.dataset import Dataset, Finding
 _FEWEST_DISTINCT = 20
 # A row is unusual if a table of this size is expected to hold it again less often than this.
 _UNUSUAL = 0.01
+_NEVER = 1e-12
+# A share of the distinct rows.
+_MANY = 0.05
 
 
 def group_copies(dataset: Dataset, columns: Sequence[CodedColumn]) -> Dataset:
@@ -58,10 +61,17 @@ def find_copies(columns: Sequence[CodedColumn], y: Targets) -> Integers:
     # Among very many unusual rows, a few recur all the same.
     if recurring.sum() <= 10 * expected[unusual].sum():
         return alone
-    # Columns that depend on each other make a common row seem unusual. Its targets then differ.
+    # Columns that depend on each other make a common row seem unusual. Two things then show that
+    # rows recur by chance: mostly those do that other rows nearly equal, or their targets differ.
+    isolated = unusual & (_expected_from_neighbours(columns, firsts) < _UNUSUAL)
+    evidence, crowded = recurring & isolated, unusual & ~isolated
+    rate_if_crowded = (recurring & crowded).sum() / max(crowded.sum(), 1)
+    beyond_doubt = evidence.mean() >= _MANY or (expected[evidence] < _NEVER).any()
+    if not beyond_doubt and evidence.sum() <= rate_if_crowded / 3 * isolated.sum():
+        return alone
     mixed = np.bincount(features[np.unique(whole, return_index=True)[1]]) > 1
     agreement = ((np.bincount(targets) / len(y)) ** 2).sum()
-    if mixed[recurring].mean() > (1 - agreement) / 5:
+    if mixed[evidence].mean() > (1 - agreement) / 5:
         return alone
     return equal_rows([np.where(recurring[features], firsts[features], alone)], len(y))
 
@@ -86,5 +96,27 @@ def _chances(columns: Sequence[CodedColumn], distinct: Integers) -> Floats:
         # A category that is written twice, as a code and as a name, counts once.
         if len(levels) > len(distinct) / 2 or codes.tobytes() not in seen:
             seen.add(codes.tobytes())
-            chances *= np.bincount(codes)[codes] / len(distinct)
+            chances *= _shares(column, distinct)
     return chances
+
+
+def _expected_from_neighbours(columns: Sequence[CodedColumn], distinct: Integers) -> Floats:
+    """How often each distinct row should recur, by the rows that differ from it in one column."""
+    weights = np.random.default_rng(0).integers(2**62, size=len(columns))
+    # Sums that wrap round serve as hashes, from which one column can be taken out again.
+    hashes = sum(weight * c.codes[distinct] for weight, c in zip(weights, columns, strict=True))
+    expected = np.zeros(len(distinct))
+    for weight, column in zip(weights, columns, strict=True):
+        rest = pd.factorize(hashes - weight * column.codes[distinct])[0]
+        neighbours = np.bincount(rest)[rest] - 1
+        expected = np.maximum(expected, neighbours * _shares(column, distinct))
+    return expected
+
+
+def _shares(column: CodedColumn, distinct: Integers) -> Floats:
+    """For each distinct row, the chance that a new row has its value."""
+    codes = column.codes[distinct] + 1
+    # Where many values occur just once, a value that one row has says little of the next row.
+    is_fine = (np.bincount(column.codes + 1) == 1).sum() > len(column.codes) / 4
+    own = 0.999 if is_fine and column.numbers is not None else 0
+    return np.asarray((np.bincount(codes)[codes] - own) / len(distinct))

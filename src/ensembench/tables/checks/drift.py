@@ -45,7 +45,7 @@ def order_by_time(
             "models train on the past and are tested on the future"
         )
         if undated := int((stamp.codes < 0).sum()):
-            text += f" ({counted(undated, 'row')} with no date only train)"
+            text += f", with {counted(undated, 'undated row')} taken as the oldest"
         text += f". A small model has {scores[1]} there, and {scores[0]} on random rows."
         finding = Finding("drift", (stamp.name,), text, flag("trust", [stamp.name]))
         return with_finding(replace(dataset, times=times), finding)
@@ -72,31 +72,40 @@ def _random_and_future(
 ) -> tuple[str, str] | None:
     """Rough scores of the later rows in random folds and from the past, if clearly different."""
     groups = groups_of(dataset)
-    probe = Probe(dataset, sample_groups(groups, PROBE_ROWS))
+    # Small leaves would carry the noise of the last few days into all of the future.
+    probe = Probe(dataset, sample_groups(groups, PROBE_ROWS), leaf=20)
     splits = _forward_splits(times[probe.rows], groups[probe.rows])
     if not all(_can_score(dataset, probe.rows[side]) for split in splits for side in split):
         return None
     future = probe.predict(features, splits)
-    at_random = probe.predict(features, random_splits(groups[probe.rows]))
+    # More training rows would make the random folds easier for no reason of time.
+    size = sum(len(train) for train, _ in splits) // len(splits)
+    mixed = [(train[:size], test) for train, test in random_splits(groups[probe.rows])]
+    at_random = probe.predict(features, mixed)
     tested = ~np.isnan(future[:, 0])
     at_random[~tested] = np.nan
-    lost = (probe.errors(future) - probe.errors(at_random))[tested]
+    errors = probe.errors(at_random)[tested]
+    lost = probe.errors(future)[tested] - errors
     if lost.mean() < max(_LEAST_LOST, _STANDARD_ERRORS * lost.std() / np.sqrt(len(lost))):
+        return None
+    # Random folds flatter nothing if they do no better than the mean.
+    if errors.mean() >= probe.errors(probe.truth.mean(axis=0))[tested].mean():
         return None
     return probe.score(at_random), probe.score(future)
 
 
 def _forward_splits(times: Integers, groups: Integers) -> list[Split]:
-    """The last two quarters, each from all before it: as many training rows as in random folds."""
-    cuts = np.quantile(times, [0.5, 0.75], method="lower")
-    block = np.searchsorted(cuts, times)
-    return [
-        (
-            np.flatnonzero(block < k),
-            np.flatnonzero((block == k) & ~np.isin(groups, groups[block < k])),
-        )
-        for k in (1, 2)
-    ]
+    """The last two quarters, each predicted from what came before it.
+
+    Where groups last through time, a third of them is tested, and training goes without those.
+    """
+    block = np.searchsorted(np.quantile(times, [0.5, 0.75], method="lower"), times)
+    splits = []
+    for k in (1, 2):
+        test = (block == k) & (~np.isin(groups, groups[block < k]) | (groups % 3 == k))
+        train = (block < k) & ~np.isin(groups, groups[test])
+        splits.append((np.flatnonzero(train), np.flatnonzero(test)))
+    return splits
 
 
 def _can_score(dataset: Dataset, rows: Integers) -> bool:

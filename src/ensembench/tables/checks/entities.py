@@ -1,5 +1,6 @@
 """Entities that several rows share, such as the patient of several visits."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
@@ -14,6 +15,10 @@ from ensembench.tables.checks.probe import PROBE_ROWS, Probe, random_splits, tar
 from ensembench.tables.dataset import Dataset, Finding
 from ensembench.tables.wording import quoted
 
+_PERSON = re.compile(
+    r"(?i)(patient|subject|participant|respondent|person|customer|client|user|account|household"
+    r"|employee|worker|student|player|speaker|author|device)([\W_]?(name|code|key))?"
+)
 _FEWEST_VALUES = 30
 _ROWS_TO_A_VALUE = (1.5, 200)
 # Shares of the target's variance: left within a candidate's values, and lost by grouping.
@@ -30,9 +35,9 @@ def group_entities(
     columns: Sequence[CodedColumn],
     dropped: Sequence[CodedColumn],
     trust: Collection[str],
-) -> tuple[Dataset, Integers]:
-    """The dataset grouped by its entities, and the rows that are related, grouped or not."""
-    related = groups_of(dataset)
+) -> tuple[Dataset, list[Integers]]:
+    """The dataset grouped by its entities, and all groupings of related rows, used or not."""
+    related, across = groups_of(dataset), []
     for column in _candidates(dataset, [*columns, *dropped]):
         joined = merged(related, column.codes)
         if joined.max() == related.max():
@@ -45,9 +50,11 @@ def group_entities(
             continue
         if column.name not in trust:
             dataset = _grouped(dataset, column, *scores)
-        if not crossed:
+        if crossed:
+            across.append(own)
+        else:
             related = joined
-    return dataset, related
+    return dataset, [related, *across]
 
 
 def _candidates(dataset: Dataset, columns: Sequence[CodedColumn]) -> list[CodedColumn]:
@@ -58,7 +65,7 @@ def _candidates(dataset: Dataset, columns: Sequence[CodedColumn]) -> list[CodedC
             continue
         fewest, most = _ROWS_TO_A_VALUE
         rows_to_a_value = (column.codes >= 0).sum() / column.levels
-        if rows_to_a_value > most or (rows_to_a_value < fewest and not column.named_as_id):
+        if rows_to_a_value > most or (rows_to_a_value < fewest and not _is_named(column)):
             continue
         first, second = _pairs(column, groups)
         if len(first) < _FEWEST_VALUES:
@@ -67,16 +74,20 @@ def _candidates(dataset: Dataset, columns: Sequence[CodedColumn]) -> list[CodedC
         differences = target[: len(first)] - target[len(first) :]
         within, overall = (differences**2).mean(axis=0).sum() / 2, target.var(axis=0).sum()
         if within < _MOST_WITHIN * overall:
-            ranked.append(((not column.named_as_id, within / overall), column, first, second))
+            ranked.append(((not _is_named(column), within / overall), column, first, second))
     ranked.sort(key=lambda each: each[0])
     likely = [
         column
         for _, column, first, second in ranked[:_MOST_COMPARED]
-        if column.named_as_id
+        if _is_named(column)
         or sum(_is_fixed(each, first, second) for each in columns if each is not column)
         >= _FIXED_COLUMNS
     ]
     return likely[:_MOST_PROBED]
+
+
+def _is_named(column: CodedColumn) -> bool:
+    return column.named_as_id or bool(_PERSON.fullmatch(column.name))
 
 
 def _pairs(column: CodedColumn, groups: Integers) -> tuple[Integers, Integers]:
@@ -108,7 +119,7 @@ def _seen_and_new(
     # With a column that gives the target away, all rows would be equally easy.
     giveaways = find_giveaways(dataset, features, entities)
     features = [each for each in features if each.name not in giveaways]
-    probe = Probe(dataset, sample_groups(entities, PROBE_ROWS))
+    probe = Probe(dataset, sample_groups(entities, PROBE_ROWS), leaf=5)
     as_category = replace(column, numbers=None)
     seen = probe.predict([*features, as_category], random_splits(related[probe.rows]))
     new = probe.predict(features, random_splits(entities[probe.rows]))

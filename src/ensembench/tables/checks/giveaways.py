@@ -20,11 +20,17 @@ _MOST_ROWS = 4000
 
 
 def leave_out_giveaways(
-    dataset: Dataset, columns: Sequence[CodedColumn], groups: Integers, trust: Collection[str]
+    dataset: Dataset,
+    columns: Sequence[CodedColumn],
+    related: Sequence[Integers],
+    trust: Collection[str],
 ) -> Dataset:
-    """`groups` are related rows, which must not vouch for each other."""
+    """`related` are groupings of rows that must not vouch for each other."""
     features = [column for column in columns if column.name in dataset.X]
-    scores = find_giveaways(dataset, features, groups)
+    suspects, scores = features, {}
+    for groups in related:
+        scores = find_giveaways(dataset, suspects, groups)
+        suspects = [column for column in suspects if column.name in scores]
     names = [name for name in scores if name not in trust]
     # Where most columns do it, the table is just easy.
     if not names or len(scores) > len(features) / 2:

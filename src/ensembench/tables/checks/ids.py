@@ -14,6 +14,8 @@ from ensembench.tables.wording import listed, quoted
 _DIFFERENT = 0.9
 # In fewer rows, any column may have a different value in each.
 _FEWEST_ROWS = 20
+_EXPECTED_MEETINGS = 8
+_LONG = 1e8
 
 
 def find_ids(columns: Sequence[CodedColumn], y: Targets) -> list[str]:
@@ -50,20 +52,14 @@ def _identifies_rows(column: CodedColumn, rows: Integers) -> bool:
 
 
 def _is_serial(numbers: Floats) -> bool:
-    """Amounts also differ in every row, but they are not dense, equally long, or a counter."""
+    """Whether whole numbers that all differ were handed out, rather than measured."""
     low, high = numbers.min(), numbers.max()
-    if high - low < 1.2 * len(numbers):
+    # Amounts drawn from so small a range would have met several times.
+    if len(numbers) ** 2 / (2 * (high - low)) > _EXPECTED_MEETINGS:
         return True
-    if low >= 1e6 and len(f"{low:.0f}") == len(f"{high:.0f}") and _is_even(numbers):
+    if low >= _LONG and len(f"{low:.0f}") == len(f"{high:.0f}"):
         return True
+    # A table may be sorted by an amount too, but amounts crowd at the low end of their range.
     steps = np.diff(numbers)
-    return bool((steps > 0).all() or (steps < 0).all()) and _is_even(numbers)
-
-
-def _is_even(numbers: Floats) -> bool:
-    """Whether they are spread evenly over their range, where amounts thin out towards an end."""
-    ordered = np.sort(numbers)
-    place = (ordered - ordered[0]) / (ordered[-1] - ordered[0])
-    # Kolmogorov's distance from the uniform law, with room for a counter that changes its pace.
-    distance = np.abs(place - np.linspace(0, 1, len(place))).max()
-    return bool(distance < max(0.15, 1.5 / np.sqrt(len(place))))
+    in_order = (steps > 0).all() or (steps < 0).all()
+    return bool(in_order and np.median(numbers) - low > (high - low) / 4)

@@ -16,11 +16,8 @@ Split = tuple[Integers, Integers]
 _FOLDS = 3
 _ROUNDS = 40
 _BALANCED_FROM = 0.3
-# Leaves and sets of categories are small, so that the booster can memorise as a forest does.
 _SETTINGS = {
     "num_leaves": 15,
-    "min_data_in_leaf": 5,
-    "min_data_per_group": 5,
     "cat_smooth": 1,
     "max_bin": 63,
     "num_threads": 1,
@@ -37,6 +34,8 @@ class Probe:
 
     dataset: Dataset
     rows: Integers
+    # The fewest rows in a leaf. With few, the booster memorises as a forest does.
+    leaf: int
 
     @property
     def truth(self) -> Floats:
@@ -53,10 +52,11 @@ class Probe:
         objective = {0: {"objective": "l2"}, 2: {"objective": "binary"}}.get(
             classes, {"objective": "multiclass", "num_class": classes}
         )
+        sizes = {"min_data_in_leaf": self.leaf, "min_data_per_group": self.leaf}
         predicted = np.full(truth.shape, np.nan)
         for train, test in splits:
             known = lightgbm.Dataset(X[train], y[train], categorical_feature=categorical)
-            booster = lightgbm.train(_SETTINGS | objective, known, _ROUNDS)
+            booster = lightgbm.train(_SETTINGS | objective | sizes, known, _ROUNDS)
             answer = np.reshape(booster.predict(X[test], num_threads=1), (len(test), -1))
             predicted[test] = np.hstack([1 - answer, answer]) if classes == 2 else answer
         return predicted
