@@ -1,28 +1,16 @@
 import gzip
-import json
 import shutil
 
-import pandas as pd
 import pytest
 from commands import scores_file, write_config
+from experiment.forgery import edit, pretend_another_cpu
 
 from ensembench import load_dataset
 from ensembench.core.formulas import Counts
 from ensembench.core.metrics import METRICS
-from ensembench.results.tables import checksum
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_workers")]
 VERIFY = ("verify", "results/small")
-
-
-def edit(folder, change):
-    table = pd.read_csv(scores_file(folder), dtype=str, keep_default_na=False)
-    change(table).to_csv(scores_file(folder), index=False)
-    # As if another machine had written it.
-    path = scores_file(folder).with_name("manifest.json")
-    manifest = json.loads(path.read_text())
-    manifest["checksums"]["scores.csv"] = checksum("scores.csv", scores_file(folder).read_bytes())
-    path.write_text(json.dumps(manifest))
 
 
 def move_rows(table, position, rows):
@@ -34,13 +22,6 @@ def move_rows(table, position, rows):
     }
     table.loc[position, list(values)] = list(map(str, values.values()))
     return table
-
-
-def pretend_another_cpu(folder):
-    path = scores_file(folder).with_name("manifest.json")
-    manifest = json.loads(path.read_text())
-    manifest["environment"]["cpu"] = "an abacus"
-    path.write_text(json.dumps(manifest))
 
 
 def test_identical_without_the_store(cli, finished, no_workers):

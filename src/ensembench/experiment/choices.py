@@ -6,7 +6,7 @@ import numpy as np
 
 from ensembench.core.outcome import Outcome
 from ensembench.evaluation.final import Pick
-from ensembench.evaluation.search import best_position
+from ensembench.evaluation.grid import best_position
 from ensembench.experiment.compute import member_name
 from ensembench.experiment.tasks import Method, Task
 
@@ -29,7 +29,7 @@ def picks_of(task: Task, outcomes: Mapping[str, Outcome]) -> list[Pick]:
     weights, picks = outcomes[task.key].params, []
     for member in task.members:
         recipe = member.method.recipe
-        if recipe.search is None and member_name(member) in weights:
+        if member_name(member) in weights:
             picks.append(_chosen(member, outcomes, weights[member_name(member)]))
         for trial in member.trials:
             if (name := member_name(trial)) in weights:

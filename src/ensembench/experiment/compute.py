@@ -47,7 +47,7 @@ def member_name(task: Task) -> str:
 
 
 def _job(tasks: list[Task]) -> Job:
-    first, seconds = tasks[0], max(task.cost for task in tasks)
+    first, seconds = tasks[0], max(task.seconds for task in tasks)
     call = first.call(tasks)
     return model_job(call, [first.recipe.model], first.data.table, first.kind, seconds, len(tasks))
 
@@ -76,7 +76,7 @@ class _Outcomes:
             if (trial := self.known[key]).status in _LOST:
                 return replace(trial, note=f"trial {number}: {trial.note}")
         trials = list(map(self._with_predictions, keys))
-        outcome = attempt(partial(select_best_trial, recipe, trials, task.data.table.n_classes))
+        outcome = attempt(partial(select_best_trial, recipe, trials, task.data.table))
         if not any(trial.has_oof for trial in trials):
             # The cause may lie outside the model, so the next run tries them again.
             for key in keys:
@@ -91,7 +91,7 @@ class _Outcomes:
             for member in finished
             for each in member.trials or [member]
         }
-        outcome = attempt(partial(combine, task.recipe, members, task.data.table.n_classes))
+        outcome = attempt(partial(combine, task.recipe, members, task.data.table))
         if failed := [member_name(each) for each in task.members if each not in finished]:
             notes = [outcome.note, f"left out, having failed: {', '.join(failed)}"]
             outcome = replace(outcome, note="; ".join(filter(None, notes)))

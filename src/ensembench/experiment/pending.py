@@ -65,7 +65,8 @@ def find_pending(
     known |= usable.among(trials.values(), {})
     for member in members:
         # An ensemble is chosen on out-of-fold predictions, which the exports do not hold.
-        if member.recipe.search is None and member.key in known and not known[member.key].has_oof:
+        is_grid = not member.recipe.trial_fingerprints
+        if is_grid and member.key in known and not known[member.key].has_oof:
             del known[member.key]
     left |= {task.key: task for task in (*members, *trials.values()) if task.key not in known}
     return Pending(known, list(left.values()))

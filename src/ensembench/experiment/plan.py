@@ -93,7 +93,7 @@ def make_plan(experiment: Experiment, loaded: dict[str, Dataset] | None = None) 
         source.name: plan_data(experiment, position, tuned)
         for position, source in enumerate(config.datasets)
     }
-    per_split = sum(len(m.recipe.candidates) if m.recipe.search else 1 for m in methods)
+    per_split = sum(len(m.recipe.trial_fingerprints) or 1 for m in methods)
     if (size := per_split * sum(len(each.splits) for each in data.values())) > MOST_TASKS:
         raise experiment.origin.error((), f"{size:,} tasks, and the limit is {MOST_TASKS:,}.")
     tasks = [task for name in sorted(data) for task in plan_tasks(data[name], methods, config.seed)]
@@ -147,19 +147,19 @@ def plan_data(experiment: Experiment, position: int, tuned: bool) -> Data:
         written = ("protocol", key) in experiment.origin.lines and dataset.folds is None
         return ("protocol", key, "folds") if written else place
 
-    at = protocol_line("outer")
+    at, inner = protocol_line("outer"), config.protocol.inner.folds if tuned else None
     try:
-        splits = outer_splits(table, config.protocol.outer, config.seed, dataset.folds)
+        splits = outer_splits(table, config.protocol.outer, config.seed, dataset.folds, inner)
         at = protocol_line("inner")
-        if tuned:
-            check_inner_folds(table, splits, config.protocol.inner.folds, config.seed)
+        if inner:
+            check_inner_folds(table, splits, inner, config.seed)
     except InputError as error:
         raise experiment.origin.error(at, f"in {source.name}, {error}") from None
     return Data(dataset, table, splits)
 
 
 def plan_tasks(data: Data, methods: list[Method], seed: int) -> list[Task]:
-    """In the order of the methods, then of the splits."""
+    """The tasks of one dataset, in the order of the methods, then of the splits."""
     methods = [method for method in methods if data.dataset.name not in method.skip]
     # An ensemble with no member is no task.
     strategies = {method.strategy for method in methods if not method.is_ensemble}
@@ -212,17 +212,22 @@ def _check_multiclass(experiment: Experiment, dataset: Dataset) -> None:
 def _warnings(experiment: Experiment, data: Data) -> Iterator[str]:
     table, outer = data.table, experiment.config.protocol.outer
     unit = "row" if table.groups is None else "group"
-    for label, size in rare_classes(table, data.splits) if table.n_classes else ():
+    for label, size in rare_classes(table, data.splits):
         units = unit if size == 1 else f"{unit}s"
         yield (
             f"the class {data.dataset.labels[label]!r} has {size} {units}, so "
             "some folds lack it. It is kept: a model that never saw it gives it a small "
             "fixed probability, and an average over classes skips one that does not occur."
         )
-    planned = (outer.folds or 1) * outer.repeats
-    if table.times is None and data.dataset.folds is None and len(data.splits) < planned:
+    if data.dataset.folds is not None:
+        return
+    count, folds = len(data.splits), outer.folds or 1
+    if count < folds:
+        cause = "groups" if table.times is None else "times"
+        yield f"its {cause} leave room for {count} of the {folds} outer folds."
+    elif table.times is None and count < folds * outer.repeats:
         yield (
-            f"only {len(data.splits)} of the {planned} splits differ, as there are few {unit}s. "
+            f"only {count} of the {folds * outer.repeats} splits differ, as there are few {unit}s. "
             "A repeated split is no new evidence, so each is run once."
         )
 

@@ -16,14 +16,14 @@ from ensembench.config.scoring import Scoring
 from ensembench.core.outcome import Outcome
 from ensembench.core.types import Params
 from ensembench.evaluation.recipe import CodedTable, Recipe, fingerprint
-from ensembench.evaluation.sharing import SIZE, families
+from ensembench.evaluation.sharing import SIZE
 from ensembench.evaluation.studies.measure import Measurement, measure, revision
 from ensembench.evaluation.task import evaluate_together
 from ensembench.evaluation.trials import run_trial
+from ensembench.evaluation.tuners import tuner_of
 from ensembench.execution.progress import Kind
 from ensembench.experiment.provenance import with_provenance
 from ensembench.models.folds import Split
-from ensembench.models.reference import ENSEMBLE
 from ensembench.results.store import Store
 from ensembench.results.studies import Measured, Record, read_measured, write_measured
 from ensembench.tables.dataset import Dataset
@@ -60,33 +60,27 @@ class Method:
 
     @property
     def is_ensemble(self) -> bool:
-        return self.recipe.model.use == ENSEMBLE
+        return self.recipe.is_ensemble
 
     @cached_property
     def fits(self) -> int:
-        """Fits per task, counting as one the candidates that are read from the same ensemble."""
-        if self.is_ensemble:
-            return 0
-        return len(self._inner_fits) * self.recipe.inner_folds + (self.recipe.search is None)
+        """The fits of one task, as a rule."""
+        return tuner_of(self.recipe).fits
 
     @cached_property
     def cost(self) -> float:
-        """Rough milliseconds per task on 1,000 rows."""
-        model = self.recipe.model.load()
+        """Rough milliseconds of fitting for one task, on 1,000 rows of 20 features."""
+        recipe, model = self.recipe, self.recipe.model.load()
         usual = model.defaults.get(SIZE, 100) if model.first_members else 1
-        sizes = [self.recipe.params.get(SIZE, usual), *(c.get(SIZE) for c in self._inner_fits)]
+        fitted = (recipe.params, *tuner_of(recipe).inner_candidates)
+        sizes = (params.get(SIZE) for params in fitted)
         final, *inner = (size if isinstance(size, int) else usual for size in sizes)
-        return float(model.cost * (final + sum(inner) * (self.recipe.inner_folds - 1)))
-
-    @cached_property
-    def _inner_fits(self) -> list[dict[str, object]]:
-        candidates = self.recipe.candidates if self.recipe.needs_inner_folds else []
-        if self.recipe.search is not None:
-            return candidates
-        return [candidates[family[0]] for family in families(self.recipe.model.load(), candidates)]
+        # A booster that stops early runs for more rounds than its default.
+        rounds = 2.5 if recipe.trial_fingerprints and model.stopping else 1
+        return float(model.cost * rounds * (final + sum(inner) * (recipe.inner_folds - 1)))
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(frozen=True, eq=False)
 class Task:
     """A method, tuned and scored on one outer split of a dataset."""
 
@@ -105,7 +99,7 @@ class Task:
     @property
     def trials(self) -> list["Trial"]:
         """A search's trials. A grid's candidates are not stored one by one, so it has none."""
-        parts = self.recipe.trial_fingerprints if self.recipe.search else []
+        parts = self.recipe.trial_fingerprints
         keys = (task_key(self.data, self.split, self.seed, self.recipe, each) for each in parts)
         place = self.data, self.method, self.split, self.seed
         return [Trial(*place, key, number=number) for number, key in enumerate(keys)]
@@ -117,7 +111,7 @@ class Task:
     @property
     def job_key(self) -> Hashable | None:
         """What the tasks of one job have in common. None if other tasks' outcomes give this one."""
-        if self.members or self.recipe.search:
+        if self.members or self.recipe.trial_fingerprints:
             return None
         return self.data, self.split, self.recipe.fit_fingerprint
 
@@ -148,16 +142,19 @@ class Task:
         return self.method.model, self.data.dataset.name, self.method.strategy
 
     @property
-    def cost(self) -> float:
-        """A guess at the time, in no unit: a fixed part, and one that grows with the table."""
-        rows, features = self.data.table.X.shape
-        return float(self.method.cost * (1.5 + rows / 1000 * (features / 20) ** 0.7))
+    def seconds(self) -> float:
+        """A guess at its time, by a formula that was fitted to the shipped experiments' times."""
+        table, method = self.data.table, self.method
+        rows, features = len(self.data.splits[self.split][0]), table.X.shape[1]
+        size = (rows / 1000) ** 0.9 * (features / 20) ** 0.5
+        classes = max(table.n_classes / 2, 1)
+        return float(method.cost * (1 + size) * classes + method.fits * (1 + 7 * size)) / 1000
 
     def __str__(self) -> str:
         return describe_task(*self.cell)
 
 
-@dataclass(frozen=True, eq=False, slots=True, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Trial(Task):
     """One candidate of a search, on one outer split."""
 
@@ -179,8 +176,12 @@ class Trial(Task):
     def kind(self) -> Kind:
         return self.method.model, self.data.dataset.name, self.method.strategy, self.number
 
+    @property
+    def seconds(self) -> float:
+        return super().seconds / len(self.recipe.candidates)
 
-@dataclass(frozen=True, eq=False, slots=True, kw_only=True)
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class StudyTask(Task):
     """One measurement of a study's model, which gives one record of the study's file."""
 
@@ -206,7 +207,8 @@ class StudyTask(Task):
             revision(measurement, recipe), measurement, options, recipe.fingerprint, recipe.metric,
             data.table.checksum, data.split_fingerprints[split], seed,
         ]  # fmt: skip
-        key = fingerprint([*parts, data.table.wording] if recipe.model.frame else parts)[:32]
+        more = recipe.table_fingerprint(data.table)
+        key = fingerprint([*parts, more] if more else parts)[:32]
         return cls(
             data, Method(columns["model"], "none", recipe), split, seed, key,
             study=study, columns=columns, measurement=measurement, options=options,
@@ -246,9 +248,7 @@ class StudyTask(Task):
 
 def task_key(data: Data, split: int, seed: int, recipe: Recipe, settings: str) -> str:
     parts = f"{data.table.checksum} {data.split_fingerprints[split]} {settings} {seed}"
-    if recipe.model.frame:
-        parts += data.table.wording
-    return sha256(parts.encode()).hexdigest()[:32]
+    return sha256((parts + recipe.table_fingerprint(data.table)).encode()).hexdigest()[:32]
 
 
 def describe_task(dataset: str, model: str, strategy: str, split: int) -> str:

@@ -11,8 +11,8 @@ import numpy as np
 from ensembench.core.outcome import Outcome
 from ensembench.core.prediction import Prediction
 from ensembench.core.types import Floats, Integers, Params
+from ensembench.evaluation.grid import SearchError
 from ensembench.evaluation.recipe import CodedTable, Recipe
-from ensembench.evaluation.search import SearchError
 from ensembench.evaluation.sharing import SIZE, fit_candidates
 from ensembench.evaluation.studies.degeneracy import (
     DegenerateError,
@@ -21,8 +21,8 @@ from ensembench.evaluation.studies.degeneracy import (
     require_margin,
 )
 from ensembench.evaluation.studies.frame import Frame, drawn_rows
-from ensembench.evaluation.task import attempt, complexity, evaluate, tune
-from ensembench.evaluation.trials import run_trial, select_best_trial
+from ensembench.evaluation.task import complexity, evaluate, tune
+from ensembench.evaluation.tuners import tuner_of
 from ensembench.models.fitted import Fitted, Query, predict
 from ensembench.models.folds import Split
 from ensembench.models.inspection import Booster, signed_output, vector_rows
@@ -193,10 +193,7 @@ _MEASUREMENTS: dict[Measurement, Callable[..., Record]] = {
 
 
 def _outcome(recipe: Recipe, table: CodedTable, split: Split, seed: int) -> Outcome:
-    if recipe.search is not None:
-        trials = [run_trial(recipe, each, table, split, seed) for each in recipe.candidates]
-        return attempt(partial(select_best_trial, recipe, trials, table.n_classes))
-    outcome = evaluate(recipe, table, split, seed)
+    outcome = tuner_of(recipe).evaluate(table, split, seed)
     if outcome.status != "ok" or not may_degenerate(recipe, table):
         return outcome
     sound = next_best(recipe, outcome.inner, table.take(split[0]), seed)

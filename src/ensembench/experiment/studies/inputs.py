@@ -193,12 +193,13 @@ def _split(experiment: Experiment, study: AnyStudy, dataset: Dataset, tuned: boo
     if draws_plane(study):
         _require_plane(dataset, table)
     data = all_rows(dataset, table)
+    inner = config.protocol.inner.folds if tuned else None
     try:
         if outer is not None:
             ready = None if isinstance(study, BoundaryStudy) else dataset.folds
-            data = replace(data, splits=outer_splits(table, outer, config.seed, ready))
-        if tuned:
-            check_inner_folds(table, data.splits, config.protocol.inner.folds, config.seed)
+            data = replace(data, splits=outer_splits(table, outer, config.seed, ready, inner))
+        if inner:
+            check_inner_folds(table, data.splits, inner, config.seed)
     except InputError as error:
         raise InputError(f"in {dataset.name}, {error}") from None
     return data

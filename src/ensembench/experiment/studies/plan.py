@@ -53,8 +53,9 @@ class PlannedStudy:
         ]
 
     @property
-    def contenders(self) -> dict[str, Any]:
-        return {}
+    def drawn_choices(self) -> list[str]:
+        """The models whose best and simplest candidates are drawn."""
+        return list(dict.fromkeys(getattr(self.study, "boundaries", ())))
 
     @property
     def pieces(self) -> Any:
@@ -83,7 +84,7 @@ class PlannedStudy:
         choices, seed, tasks = self.choices(records), self.experiment.config.seed, []
         for sample in self.samples:
             data = inputs.all_rows(sample.data.dataset, sample.data.table)
-            for model in dict.fromkeys(getattr(self.study, "boundaries", ())):
+            for model in self.drawn_choices:
                 studied = self.models[model]
                 for role, position in choices[sample.columns["dataset"]][model].items():
                     recipe = replace(studied.at(studied.recipe.candidates[position]), grid={})
