@@ -1,22 +1,29 @@
 """Each catalogue model rebuilt from the libraries alone, as an oracle for the runner."""
 
-from catboost import CatBoostClassifier
+from catboost import CatBoostClassifier, CatBoostRegressor
 from imblearn import ensemble as imbalanced
 from imblearn.pipeline import Pipeline
-from lightgbm import LGBMClassifier
+from lightgbm import LGBMClassifier, LGBMRegressor
 from sklearn import ensemble
-from sklearn.dummy import DummyClassifier
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, StratifiedKFold
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.model_selection import GridSearchCV, KFold, StratifiedKFold
 from sklearn.naive_bayes import GaussianNB
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.neural_network import MLPClassifier
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC, LinearSVC, NuSVC
-from sklearn.tree import DecisionTreeClassifier
-from xgboost import XGBClassifier
+from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR, NuSVC, NuSVR
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from xgboost import XGBClassifier, XGBRegressor
 
 from ensembench import FourierBoostClassifier, LandmarkClassifier, RFFBoostClassifier, RVMClassifier
+from ensembench.estimators.fourier_boost import FourierBoostRegressor
+
+STANDARD_TARGET = (
+    *("svm_linear", "svm_poly", "svm_rbf", "nu_svm", "mlp", "bagging_svm"),
+    *("hist_gradient_boosting", "xgboost", "lightgbm", "catboost"),
+)
 
 
 def estimator(name, seed):
@@ -89,5 +96,63 @@ def grid_search(name, grid, seed, scoring="accuracy", sampler=None):
         {long_name(name, parameter): values for parameter, values in grid.items()},
         scoring=scoring,
         cv=StratifiedKFold(3, shuffle=True, random_state=seed),
+        error_score="raise",
+    )
+
+
+def regressor(name, seed):
+    tree = DecisionTreeRegressor()
+    model = {
+        "mean": DummyRegressor(),
+        "stump": DecisionTreeRegressor(max_depth=1),
+        "tree": tree,
+        "knn": KNeighborsRegressor(),
+        "linear": Ridge(),
+        "svm_linear": LinearSVR(),
+        "svm_poly": SVR(kernel="poly"),
+        "svm_rbf": SVR(),
+        "nu_svm": NuSVR(),
+        "mlp": MLPRegressor(),
+        "bagging": ensemble.BaggingRegressor(tree),
+        "bagging_svm": ensemble.BaggingRegressor(LinearSVR()),
+        "random_forest": ensemble.RandomForestRegressor(),
+        "extra_trees": ensemble.ExtraTreesRegressor(),
+        "adaboost": ensemble.AdaBoostRegressor(DecisionTreeRegressor(max_depth=3)),
+        "gradient_boosting": ensemble.GradientBoostingRegressor(),
+        "hist_gradient_boosting": ensemble.HistGradientBoostingRegressor(),
+        "xgboost": XGBRegressor(learning_rate=0.1, n_jobs=1),
+        "lightgbm": LGBMRegressor(n_jobs=1, deterministic=True, force_col_wise=True, verbose=-1),
+        "catboost": CatBoostRegressor(
+            random_seed=seed, thread_count=1, verbose=0, allow_writing_files=False
+        ),
+        "fourier_boost": FourierBoostRegressor(),
+    }[name]
+    return model.set_params(random_state=seed) if "random_state" in model.get_params() else model
+
+
+def regression_pipeline(name, seed):
+    if name in ("voting", "stacking"):
+        names = ("linear", "knn", "tree", "svm_rbf")
+        voters = [(voter, regression_pipeline(voter, seed)) for voter in names]
+        if name == "voting":
+            return ensemble.VotingRegressor(voters)
+        folds = KFold(5, shuffle=True, random_state=seed)
+        return ensemble.StackingRegressor(voters, regression_pipeline("linear", seed), cv=folds)
+    scaler = "passthrough" if name in ("catboost", "fourier_boost") else StandardScaler()
+    target = StandardScaler() if name in STANDARD_TARGET else None
+    model = TransformedTargetRegressor(regressor(name, seed), transformer=target)
+    return Pipeline([("scale", scaler), ("model", model)])
+
+
+def long_regression_name(model, parameter):
+    return long_name(model, parameter).replace("model__", "model__regressor__")
+
+
+def regression_grid_search(name, grid, seed, scoring):
+    return GridSearchCV(
+        regression_pipeline(name, seed),
+        {long_regression_name(name, parameter): values for parameter, values in grid.items()},
+        scoring=scoring,
+        cv=KFold(3, shuffle=True, random_state=seed),
         error_score="raise",
     )

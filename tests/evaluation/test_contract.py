@@ -3,11 +3,23 @@
 import numpy as np
 import pytest
 from imblearn import combine, over_sampling, under_sampling
-from plain_sklearn import grid_search, long_name, pipeline
+from plain_sklearn import (
+    grid_search,
+    long_name,
+    long_regression_name,
+    pipeline,
+    regression_grid_search,
+)
+from sklearn.datasets import make_friedman1
 from sklearn.metrics import make_scorer, matthews_corrcoef
 from tasks import holdout, run_task, table
 
-from ensembench.models.catalogue import CATALOGUE
+from ensembench.config.scoring import Scoring
+from ensembench.core.task_type import REGRESSION
+from ensembench.evaluation.recipe import CodedTable, Recipe
+from ensembench.evaluation.task import evaluate
+from ensembench.models.catalogue import CATALOGUE, CATALOGUES
+from ensembench.models.reference import ModelReference
 
 pytestmark = pytest.mark.slow
 SEED = 7
@@ -45,6 +57,15 @@ GRIDS = {
     "rusboost": {**SIZES, "learning_rate": [0.1, 1], "estimator__max_depth": [3]},
     "easy_ensemble": {"n_estimators": [2, 3], "estimator__n_estimators": [4]},
 }
+REGRESSION_GRIDS = GRIDS | {
+    "mean": {"strategy": ["mean", "median"]},
+    "linear": {"alpha": [0.01, 1, 100]},
+    "stump": {"criterion": ["squared_error", "absolute_error"]},
+    "svm_linear": {"C": [0.001, 0.1]},
+    "bagging_svm": {**SIZES, "estimator__C": [0.001, 0.01]},
+    "stacking": {"alpha": [0.1, 100], "svm_rbf__C": [0.1, 10]},
+}
+SCORERS = {"rmse": "neg_root_mean_squared_error", "mae": "neg_mean_absolute_error", "r2": "r2"}
 
 
 def assert_same_as_grid_search(name, grid, metric, sampler=None, strategy="none"):
@@ -75,6 +96,34 @@ def test_classes_match_grid_search(name):
 @pytest.mark.parametrize("name", [name for name in CATALOGUE if name != "voting"])
 def test_scores_match_grid_search(name):
     assert_same_as_grid_search(name, GRIDS[name], "roc_auc")
+
+
+@pytest.mark.parametrize(
+    ("name", "metric"),
+    [*((name, "rmse") for name in CATALOGUES["regression"]), ("knn", "mae"), ("knn", "r2")],
+)
+def test_quantities_match_grid_search(name, metric):
+    X, y = make_friedman1(160, 5, noise=1, random_state=0)
+    y, grid, train, test = 1e6 * y, REGRESSION_GRIDS[name], np.arange(110), np.arange(110, 160)
+    plain = regression_grid_search(name, grid, SEED, SCORERS[metric]).fit(X[train], y[train])
+    recipe = Recipe(
+        ModelReference(name, task="regression"),
+        grid=grid,
+        metric=metric,
+        scoring=Scoring(metric, task_type=REGRESSION),
+    )
+    ours = evaluate(recipe, CodedTable(X, y, n_classes=0), (train, test), SEED)
+
+    def renamed(params):
+        return {long_regression_name(name, key): value for key, value in params.items()}
+
+    assert ours.status == "ok", ours.note
+    assert [renamed(each.params) for each in ours.inner] == plain.cv_results_["params"]
+    plain_scores = np.transpose([plain.cv_results_[f"split{i}_test_score"] for i in range(3)])
+    scores = recipe.headline.sign * np.array([each.fold_scores for each in ours.inner])
+    assert scores == pytest.approx(plain_scores, rel=1e-6)
+    assert renamed(ours.params) == plain.best_params_
+    assert ours.test.prediction.labels == pytest.approx(plain.predict(X[test]), rel=1e-6)
 
 
 @pytest.mark.parametrize("metric", ["f1", "mcc", "balanced_accuracy", "average_precision"])

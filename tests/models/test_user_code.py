@@ -5,10 +5,12 @@ import sys
 from hashlib import sha256
 
 import cloudpickle
+import numpy as np
 import pytest
 
+from ensembench.models.reference import ModelReference
+from ensembench.models.trainer import Setup, Trainer
 from ensembench.models.user_code import UserCode, by_value, changed_sources, imported_sources
-from ensembench.models.user_imports import importer
 
 LIB = "str(Path(__file__).parent.parent / 'lib')"
 # Each leaves `helper`, from lib/helper.py.
@@ -22,15 +24,6 @@ ROUTES = {
     "PYTHONPATH": "import helper",
     "project root": "from lib import helper",
 }
-
-
-@pytest.fixture(autouse=True)
-def own_imports(monkeypatch):
-    importer.switch(None)
-    monkeypatch.setattr(sys, "path", list(sys.path))
-    monkeypatch.setattr(sys, "dont_write_bytecode", True)
-    yield
-    importer.switch(None)
 
 
 def project(folder, route, lazy, value=1):
@@ -118,6 +111,72 @@ def test_a_helper_that_a_notebook_has_imported_is_seen_and_left_to_it(tmp_path):
         assert sys.modules["helper"] is helper
     finally:
         del sys.modules["helper"]
+
+
+READERS = {
+    "open": "open(FILE).close()",
+    "pathlib": "FILE.read_text()",
+    "numpy": "import numpy; numpy.loadtxt(FILE)",
+    "pandas": "import pandas; pandas.read_csv(FILE)",
+    "exec": "exec(FILE.read_text())",
+    "sqlite": "import sqlite3; sqlite3.connect(f'file:{FILE}?mode=ro', uri=True).close()",
+}
+
+
+def reader(folder, statement, lazy=True):
+    (folder / "weights.txt").write_text("1\n")
+    (folder / "mine.py").write_text(
+        "import os, tempfile\nfrom pathlib import Path\n"
+        "FILE = Path(__file__).with_name('weights.txt')\n"
+        f"{'' if lazy else statement}\ndef answer():\n    {statement if lazy else 'pass'}\n"
+    )
+    code = UserCode.find("mine.py:answer", folder)
+    code.function()()
+    return code
+
+
+@pytest.mark.parametrize("lazy", [False, True])
+@pytest.mark.parametrize("how", READERS)
+def test_an_edited_data_file_is_seen_however_it_is_read(tmp_path, how, lazy):
+    code = reader(tmp_path, READERS[how], lazy)
+    recorded = imported_sources(code)
+    assert list(recorded) == ["mine.py", "weights.txt"]
+    assert changed_sources(code, recorded) == []
+    (tmp_path / "weights.txt").write_text("2\n")
+    assert changed_sources(code, recorded) == ["weights.txt"]
+    code = UserCode.find("mine.py:answer", tmp_path)
+    code.function()()
+    assert changed_sources(code, imported_sources(code)) == []
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "log = FILE.with_name('log'); log.open('a').close(); log.read_text()",
+        "file = tempfile.NamedTemporaryFile(); open(file.name).close(); file.close()",
+        "FILE.with_name('new').touch(); os.replace(FILE.with_name('new'), FILE); FILE.read_text()",
+        "open(os.devnull).close(); open(os.__file__).close()",
+    ],
+    ids=["log", "temporary", "cache", "system"],
+)
+def test_its_own_outputs_and_the_systems_files_are_not_watched(tmp_path, statement):
+    assert list(imported_sources(reader(tmp_path, statement))) == ["mine.py"]
+
+
+def test_a_file_that_library_code_reads_for_it_is_watched_and_ours_are_not(tmp_path):
+    (tmp_path / "stop.txt").write_text("a")
+    (tmp_path / "table.csv").write_text("a")
+    (tmp_path / "mine.py").write_text(
+        "from functools import partial\nfrom pathlib import Path\n"
+        "from types import SimpleNamespace\nimport numpy\n"
+        "FILE = Path(__file__).with_name('stop.txt')\n"
+        "read = partial(numpy.fromregex, FILE, '(a)', [('a', 'U1')])\n"
+        "def make(): return SimpleNamespace(fit=eval('lambda X, y: read()', {'read': read}))\n"
+    )
+    reference = ModelReference.find("mine.py:make", tmp_path)
+    Trainer(np.eye(2), np.arange(2), Setup()).fit(reference.load(), {})
+    (tmp_path / "table.csv").read_text()
+    assert list(imported_sources(reference.code)) == ["mine.py", "stop.txt"]
 
 
 @pytest.mark.slow

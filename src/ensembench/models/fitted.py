@@ -22,6 +22,7 @@ from ensembench.models.features.expansion import Expansion
 from ensembench.models.model import Estimator
 from ensembench.models.preprocessing import AnyPreprocessor, FramePreprocessor
 from ensembench.models.target_scale import TargetScale
+from ensembench.models.user_imports import importer
 
 EVERYTHING: tuple[Needs, ...] = ("labels", "scores", "proba")
 
@@ -144,7 +145,8 @@ class FittedModel:
     def _call(self, query: Query, method: str) -> Floats:
         X = query.rows(self.expansion, self.preprocessor)
         # A copy, since the rows are shared and an estimator may write to them.
-        output: Floats = np.asarray(getattr(self.estimator, method)(X.copy()), dtype=np.float64)
+        with importer.calling():
+            output: Floats = np.asarray(getattr(self.estimator, method)(X.copy()), dtype=np.float64)
         rows, seen, probabilities = len(X), len(self.classes.seen), method == "predict_proba"
         single = output.shape in ((rows,), (rows, 1))
         by_class = method != "predict" and output.shape == (rows, seen)

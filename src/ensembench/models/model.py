@@ -6,7 +6,11 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any
 
+from sklearn.base import ClassifierMixin
+from sklearn.pipeline import Pipeline
+
 from ensembench.core.errors import InputError
+from ensembench.core.task_type import TaskName
 from ensembench.core.types import Params
 from ensembench.models.preprocessing import Input
 from ensembench.models.spaces import Space, per_feature
@@ -117,6 +121,7 @@ class Model:
     voters: tuple["Voter", ...] = ()
     combiner: "Model | None" = None
     custom: bool = False
+    task: TaskName = "classification"
 
     def build(self, params: Params, seed: int, n_features: int) -> Estimator:
         """The unfitted estimator, seeded and on one thread."""
@@ -126,6 +131,8 @@ class Model:
         params = {**self.defaults, **params}
         later = {name: params.pop(name) for name in list(params) if not self._constructs(name)}
         estimator = self.factory(**params)
+        if self.task == "regression" and _is_classifier(estimator):
+            raise InputError(f"{self.title} is a classifier, and the target is a quantity.")
         if not hasattr(estimator, "set_params"):
             imposed = self._imposed(estimator, params, seed)
             return self.factory(**params, **(imposed | later))
@@ -265,6 +272,12 @@ def _settings(estimator: Estimator, factory: Callable[..., Estimator]) -> Params
     if hasattr(estimator, "get_params") and hasattr(estimator, "set_params"):
         return dict(estimator.get_params())
     return dict.fromkeys(inspect.signature(factory).parameters)
+
+
+def _is_classifier(estimator: Estimator) -> bool:
+    """Given counts or ratings, one would run, and take them for unordered classes."""
+    last = estimator[-1] if isinstance(estimator, Pipeline) else estimator
+    return isinstance(last, ClassifierMixin)
 
 
 def _is_catboost(estimator: Estimator) -> bool:

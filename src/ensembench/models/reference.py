@@ -53,6 +53,7 @@ class ModelReference:
             libraries=("imbalanced-learn", "xgboost", "lightgbm", "numba", "catboost"),
             cost=50,
             custom=True,
+            task=self.task,
         )
 
     def warm_up(self) -> None:

@@ -46,9 +46,6 @@ class TrainingRows:
         return replace(self, X=X, y=y, sources=sources)
 
 
-Rows = TrainingRows
-
-
 def oversample(rows: TrainingRows, ratio: float) -> TrainingRows:
     if _meets(rows, ratio):
         return rows

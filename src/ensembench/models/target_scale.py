@@ -1,5 +1,6 @@
 """Standardising a quantity on the training rows, so that its unit favours no model."""
 
+import re
 from dataclasses import dataclass
 
 from ensembench.core.types import Floats, Params
@@ -7,7 +8,8 @@ from ensembench.models.model import Model
 
 # With less spread than this, of 1 or of the mean, a tree takes the differences for rounding.
 _LEAST_SPREAD = 1e-4
-_LOSS_PARAMETERS = {"loss", "loss_function", "objective", "criterion"}
+# The libraries' losses that measure from the target's own zero.
+_FROM_ZERO = re.compile("poisson|gamma|tweedie|mape|percentage|squaredlog|loglin|msle", re.I)
 
 
 @dataclass(frozen=True)
@@ -24,8 +26,7 @@ class TargetScale:
         # A user's model may rely on the unit, as one that takes logarithms does.
         if model.custom or not needed or y.min() == y.max():
             return cls()
-        # Such losses as Poisson's need the target's own zero.
-        keeps_zero = any(model.aliases().get(name, name) in _LOSS_PARAMETERS for name in params)
+        keeps_zero = any(_FROM_ZERO.search(str(value)) for value in params.values())
         return cls(0.0 if keeps_zero else mean, spread)
 
     def apply(self, y: Floats) -> Floats:

@@ -23,7 +23,7 @@ from ensembench.models.fitted import (
     Query,
     SeenClasses,
 )
-from ensembench.models.folds import Split, make_folds, most_folds
+from ensembench.models.folds import make_folds, most_folds
 from ensembench.models.model import Estimator, Model, Voter
 from ensembench.models.notes import InfeasibleError, note
 from ensembench.models.one_vs_rest import fit_estimator
@@ -46,6 +46,7 @@ from ensembench.models.stopping import (
 )
 from ensembench.models.strategies import PREFIX, STRATEGIES, split_params
 from ensembench.models.target_scale import TargetScale
+from ensembench.models.user_imports import importer
 
 STACK_FOLDS = 5
 
@@ -100,9 +101,6 @@ class Trainer:
             None if each is None else each[rows] for each in (self._groups, self._times)
         )
         return Trainer(self._X[rows], self._y[rows], self._setup, groups, times)
-
-    def folds(self, count: int) -> list[Split]:
-        return make_folds(self._y, self._groups, self._times, count, self._setup.seed)
 
     def fit(self, model: Model, params: Params, stop_on: Labelled | None = None) -> Fitted:
         """``params`` are the model's own, and the strategy's under the prefix ``strategy__``.
@@ -275,14 +273,14 @@ class Trainer:
         folds = min(STACK_FOLDS, most_folds(self._y, self._groups))
         if self._times is not None:
             folds = min(folds, len(np.unique(self._times)) - 1)
+        scarce = "the training set" if self._regression else "the rare class"
         if folds < 2:
-            raise InfeasibleError("stacking needs the rare class in at least two folds")
+            raise InfeasibleError(f"stacking needs {scarce} in at least two folds")
         if folds < STACK_FOLDS:
-            note(f"the stack used {folds} folds, not {STACK_FOLDS}: the rare class fills no more")
-        return [
-            (self.on(train), held_out, Query(self._X[held_out]))
-            for train, held_out in self.folds(folds)
-        ]
+            note(f"the stack used {folds} folds, not {STACK_FOLDS}: {scarce} fills no more")
+        setup = self._setup
+        splits = make_folds(self._y, self._groups, self._times, folds, setup.seed, setup.checked)
+        return [(self.on(train), rows, Query(self._X[rows])) for train, rows in splits]
 
 
 def check_values(estimator: Estimator) -> None:
@@ -305,7 +303,8 @@ def _fit(
         # A user's model may draw from the global generators.
         random.seed(seed)
         np.random.seed(seed)  # noqa: NPY002
-        estimator.fit(train.X.copy(), train.y.copy(), **keywords)
+        with importer.calling():
+            estimator.fit(train.X.copy(), train.y.copy(), **keywords)
         return estimator, None
     check_values(estimator)
     try:

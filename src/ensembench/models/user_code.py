@@ -2,6 +2,7 @@
 
 import ast
 import importlib.util
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -14,13 +15,13 @@ import cloudpickle
 
 from ensembench.core.errors import InputError, suggest
 from ensembench.core.files import relative_path
+from ensembench.models.user_files import digest_of
 from ensembench.models.user_imports import (
     Scope,
     Sources,
     file_of,
     importer,
     is_local,
-    read,
     with_sources,
 )
 
@@ -115,7 +116,7 @@ class UserCode:
 
 
 def imported_sources(code: UserCode) -> dict[str, str]:
-    """Name the local files that this code has loaded so far in this process.
+    """Name the local files that this code has imported or read so far in this process.
 
     Returns
     -------
@@ -124,8 +125,16 @@ def imported_sources(code: UserCode) -> dict[str, str]:
     """
     with _in_place(scope := code._scope()):
         files = importer.files_of(scope)
-        named = {_portable_name(Path(path), code._root()): files[path] for path in files}
-    return {name: sha256(named[name]).hexdigest() for name in sorted(named)}
+        code_files = {
+            _portable_name(Path(path), code._root()): sha256(content).hexdigest()
+            for path, content in files.items()
+        }
+    data_files = {
+        _data_name(file, code._root()): digest
+        for file, digest in scope.data.digests().items()
+        if is_local(str(file))
+    }
+    return dict(sorted((data_files | code_files).items()))
 
 
 def changed_sources(code: UserCode, recorded: dict[str, str]) -> list[str]:
@@ -138,8 +147,7 @@ def changed_sources(code: UserCode, recorded: dict[str, str]) -> list[str]:
         else:
             file = code._root() / name
         # A package with no __init__.py is recorded as having an empty one.
-        content = read(file) if file else None
-        if digest != sha256(content or b"").hexdigest():
+        if digest != (digest_of(file) if file else sha256().hexdigest()):
             changed.append(name.removeprefix(_ON_PATH))
     return changed
 
@@ -163,6 +171,8 @@ def by_value(value: object, *codes: UserCode | None) -> Iterator[object]:
 
 @dataclass
 class _WithSources:
+    """A value that is unpickled together with the sources that it may import."""
+
     value: object
     carried: list[tuple[Sources, set[str]]]
 
@@ -196,6 +206,14 @@ def _portable_name(file: Path, root: Path) -> str:
             if _first_on(importer.own_path, name) == file:
                 return _ON_PATH + name
     return relative_path(file, root)
+
+
+def _data_name(file: Path, root: Path) -> str:
+    """Relative to the code where it can be, with links left as they are."""
+    try:
+        return Path(os.path.relpath(file, root)).as_posix()
+    except ValueError:  # On another drive.
+        return file.as_posix()
 
 
 def _first_on(path: list[str], name: str) -> Path | None:

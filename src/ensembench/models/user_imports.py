@@ -1,4 +1,4 @@
-"""What a user's code imports, watched as it runs and kept apart from other users' code.
+"""What a user's code imports and opens, watched as it runs and kept apart from other users' code.
 
 Each piece of code has a ``Scope``: the local files that it has loaded, and its own modules and
 entries of ``sys.path``. One scope at a time is in place, so two files called ``utils`` never meet,
@@ -10,19 +10,24 @@ import importlib.abc
 import importlib.machinery
 import importlib.util
 import inspect
+import itertools
 import sys
 import sysconfig
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from types import ModuleType
+from types import FrameType, ModuleType
 from typing import Any
+
+from ensembench.models.user_files import DataFiles, opened_file
 
 # Module name → (path, source).
 Sources = dict[str, tuple[str, bytes]]
+# What these open is code or a cache of it, and this module's own reading is not the user's.
+_NOT_DATA = ("importlib._bootstrap", "linecache", "numba.core.caching", __name__)
 
 
 @dataclass(eq=False)
@@ -35,16 +40,20 @@ class Scope:
     files: dict[str, bytes]
     # Entry of `sys.path` → its position there.
     paths: dict[str, int]
+    data: DataFiles
     # The contents of the files beyond `sources` that the first import loaded.
     beyond_sources: list[bytes] | None = None
     modules: dict[str, ModuleType] = field(default_factory=dict)
 
 
 class _Importer(importlib.abc.MetaPathFinder):
+    """The scopes of this process, and the hooks that fill them."""
+
     def __init__(self) -> None:
         self._scopes: list[Scope] = []
         self.current: Scope | None = None
         self._importing = False
+        self._calling = False
         # What the process had of its own when the current scope was put in place.
         self.own_path: list[str] = []
         self._own_modules: set[str] = set()
@@ -60,7 +69,9 @@ class _Importer(importlib.abc.MetaPathFinder):
             # Unlike a finder, this also sees `runpy` and modules that are loaded by their path.
             sys.addaudithook(self._audit)
         paths = {str(root): sys.maxsize} if root else {}
-        self._scopes.append(Scope(sources, dict(sources.values()), paths))
+        self._scopes.append(
+            Scope(sources, dict(sources.values()), paths, DataFiles(root or Path.cwd()))
+        )
         return self._scopes[-1]
 
     def forget_edited(self) -> None:
@@ -70,7 +81,17 @@ class _Importer(importlib.abc.MetaPathFinder):
             scope
             for scope in self._scopes
             if all(read(Path(path)) == content for path, content in scope.files.items())
+            and not scope.data.edited()
         ]
+
+    @contextmanager
+    def calling(self) -> Iterator[None]:
+        """While an estimator runs: what it opens is the current scope's, even from library code."""
+        before, self._calling = self._calling, True
+        try:
+            yield
+        finally:
+            self._calling = before
 
     def switch(self, scope: Scope | None) -> None:
         if scope is self.current:
@@ -96,7 +117,7 @@ class _Importer(importlib.abc.MetaPathFinder):
         if not scope.sources or (scope.beyond_sources is not None and name in sys.modules):
             return importlib.import_module(name)
         # What a notebook has already imported would be neither fresh nor seen.
-        hidden = {each: sys.modules.pop(each) for each in _local_modules(self._own_modules)[0]}
+        hidden = {each: sys.modules.pop(each) for each in local_modules(self._own_modules)[0]}
         self._importing = True
         try:
             module = importlib.import_module(name)
@@ -116,7 +137,7 @@ class _Importer(importlib.abc.MetaPathFinder):
     def modules_of(self, scope: Scope) -> dict[str, ModuleType]:
         if scope is not self.current:
             return scope.modules
-        plain, compiled = _local_modules(sys.modules.keys() - self._own_modules)
+        plain, compiled = local_modules(sys.modules.keys() - self._own_modules)
         for path in compiled - self._resident.keys():
             self._resident[path] = read(Path(path)) or b""
         tops = {_top(name) for name in plain if file_of(sys.modules[name]) in scope.files}
@@ -141,9 +162,23 @@ class _Importer(importlib.abc.MetaPathFinder):
         return next((s for file in _callers() for s in scopes if file in s.files), None)
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event != "exec":
-            return
-        path = getattr(arguments[0], "co_filename", "<")
+        if event == "exec":
+            self._note_code(getattr(arguments[0], "co_filename", "<"))
+        elif (opened := opened_file(event, arguments)) and (scope := self._opening()):
+            scope.data.add(*opened)
+
+    def _opening(self) -> Scope | None:
+        """The scope on whose behalf the audited file is being opened."""
+        scopes = sorted(self._scopes, key=lambda scope: scope is not self.current)
+        frames = itertools.dropwhile(lambda frame: frame.f_globals is globals(), _frames())
+        for frame in frames:
+            if frame.f_globals.get("__name__") in _NOT_DATA:
+                return None
+            if found := next((scope for scope in scopes if _file(frame) in scope.files), None):
+                return found
+        return self.current if self._calling else None
+
+    def _note_code(self, path: str) -> None:
         if path.startswith("<") or not is_local(path) or (scope := self._running()) is None:
             return
         if path not in scope.files and (content := read(Path(path))) is not None:
@@ -161,7 +196,7 @@ importer = _Importer()
 
 
 class _Loader(importlib.abc.Loader):
-    """Exported models name this class."""
+    """A loader of one module from its source in memory. Exported models name this class."""
 
     def __init__(self, path: str, source: bytes) -> None:
         self._path, self._source = path, source
@@ -172,7 +207,7 @@ class _Loader(importlib.abc.Loader):
 
 @dataclass
 class _Carried(importlib.abc.MetaPathFinder):
-    """Answers the imports that an exported model makes as it predicts, and nobody else's."""
+    """A finder for the imports that an exported model makes as it predicts, and nobody else's."""
 
     sources: Sources
     files: set[str]
@@ -186,7 +221,7 @@ class _Carried(importlib.abc.MetaPathFinder):
 
 
 def with_sources(value: Any, carried: list[tuple[Sources, set[str]]]) -> Any:
-    """Called as an exported model is unpickled, so its name and arguments are a stored format."""
+    """Serve the sources as an exported model is unpickled. Its signature is a stored format."""
     sys.meta_path[:0] = [_Carried(*each) for each in carried]
     return value
 
@@ -223,7 +258,7 @@ def file_of(module: object) -> str | None:
     return None
 
 
-def _local_modules(names: set[str]) -> tuple[list[str], set[str]]:
+def local_modules(names: set[str]) -> tuple[list[str], set[str]]:
     """The modules of the packages that are all local source; the local files of the others."""
     packages: dict[str, dict[str, str | None]] = defaultdict(dict)
     for name in names & sys.modules.keys() - {"__main__", "__mp_main__"}:
@@ -252,11 +287,20 @@ def _spec(name: str, sources: Sources) -> importlib.machinery.ModuleSpec | None:
 
 
 def _callers() -> Iterator[str]:
+    return map(_file, _frames())
+
+
+def _frames() -> Iterator[FrameType]:
     frame = inspect.currentframe()
     while frame is not None:
-        # Pickling keeps a function's `__file__`, and not always its `co_filename`.
-        yield frame.f_globals.get("__file__") or frame.f_code.co_filename
+        yield frame
         frame = frame.f_back
+
+
+def _file(frame: FrameType) -> str:
+    # Pickling keeps a function's `__file__`, and not always its `co_filename`.
+    file: str = frame.f_globals.get("__file__") or frame.f_code.co_filename
+    return file
 
 
 def _top(name: str) -> str:

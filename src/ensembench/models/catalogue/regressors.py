@@ -19,7 +19,7 @@ _FOREST: Axes = {"n_estimators": [50, 100], "max_features": [0.33, 1.0]}
 
 
 def _like(name: str, **changes: Any) -> Model:
-    return replace(_CLASSIFIERS[name], demo=None, is_binary=None, **changes)
+    return replace(_CLASSIFIERS[name], task="regression", demo=None, is_binary=None, **changes)
 
 
 def _space(name: str, *without: str) -> Space:
