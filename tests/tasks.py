@@ -6,6 +6,8 @@ import numpy as np
 from sklearn.datasets import make_classification
 from sklearn.model_selection import train_test_split
 
+from ensembench.config.scoring import Scoring
+from ensembench.core.task_type import REGRESSION
 from ensembench.evaluation.recipe import CodedTable, Recipe, Search
 from ensembench.evaluation.task import attempt, evaluate
 from ensembench.evaluation.trials import run_trial, select_best_trial
@@ -26,6 +28,11 @@ def holdout(data, share=0.3):
 
 def recipe(use, base=Path(), **fields):
     return Recipe(ModelReference.find(use, base), **fields)
+
+
+def regressor(use, metric="rmse", **fields):
+    scoring = Scoring(metric, task_type=REGRESSION)
+    return Recipe(ModelReference(use, task="regression"), metric=metric, scoring=scoring, **fields)
 
 
 def run_task(use, data, seed=7, **fields):

@@ -1,5 +1,4 @@
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,16 +7,15 @@ from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from tasks import regressor
 
-from ensembench.config.scoring import Scoring
-from ensembench.core.task_type import REGRESSION
 from ensembench.evaluation.ensemble import combine
 from ensembench.evaluation.final import Pick, fit_final
-from ensembench.evaluation.recipe import CodedTable, Recipe, Search
+from ensembench.evaluation.recipe import CodedTable, Search
 from ensembench.evaluation.trials import run_trial
 from ensembench.evaluation.tuners import tuner_of
 from ensembench.models.fitted import Query
-from ensembench.models.reference import ENSEMBLE, ModelReference
+from ensembench.models.reference import ENSEMBLE
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.random((400, 3))
@@ -26,14 +24,8 @@ DATA = CodedTable(X, PRICES, n_classes=0)
 TRAIN, TEST = SPLIT = np.arange(100, 400), np.arange(100)
 
 
-def recipe(use, metric="rmse", **fields):
-    model = ModelReference(use, task="regression")
-    model = model if use == ENSEMBLE else ModelReference.find(use, Path(), task="regression")
-    return Recipe(model, metric=metric, scoring=Scoring(metric, task_type=REGRESSION), **fields)
-
-
-GRID = recipe("knn", grid={"n_neighbors": [1, 8, 60]})
-SEARCH = recipe("tree", search=Search(2, {"max_depth": [3, 4]}))
+GRID = regressor("knn", grid={"n_neighbors": [1, 8, 60]})
+SEARCH = regressor("tree", search=Search(2, {"max_depth": [3, 4]}))
 
 
 def cell(recipe, data=DATA):
@@ -68,7 +60,7 @@ def test_a_grid_is_tuned_and_scored_as_by_scikit_learn():
     assert widths[2] > widths[0]
 
 
-@pytest.mark.parametrize("ours", [recipe("linear"), SEARCH], ids=["untuned", "search"])
+@pytest.mark.parametrize("ours", [regressor("linear"), SEARCH], ids=["untuned", "search"])
 @pytest.mark.parametrize("structure", ["none", "groups", "times"])
 def test_intervals_never_see_the_test_rows_and_the_final_model_gives_the_same(ours, structure):
     data = DATA if structure == "none" else replace(DATA, **{structure: -(np.arange(400) // 4)})
@@ -83,18 +75,18 @@ def test_intervals_never_see_the_test_rows_and_the_final_model_gives_the_same(ou
 
 def test_the_ensemble_mixes_grids_and_trials_and_has_its_own_intervals():
     members = {"knn": cell(GRID), "tree": run_trial(SEARCH, {}, DATA, SPLIT, 7)}
-    outcome = combine(recipe(ENSEMBLE), members, DATA)
+    outcome = combine(regressor(ENSEMBLE), members, DATA)
     weights = outcome.params
     mixed = sum(weights[name] * each.test.prediction.labels for name, each in members.items())
     assert outcome.test.prediction.labels == pytest.approx(mixed)
     picks = [Pick(GRID, members["knn"].params, weights["knn"]), Pick(SEARCH, {}, weights["tree"])]
-    final = fit_final(recipe(ENSEMBLE), picks, {}, DATA.take(TRAIN), 7)
+    final = fit_final(regressor(ENSEMBLE), picks, {}, DATA.take(TRAIN), 7)
     assert final.interval(Query(X[TEST])) == pytest.approx(outcome.test.prediction.interval)
 
 
 def test_on_pure_noise_no_model_beats_the_mean():
     noise = replace(DATA, y=np.random.default_rng(1).normal(size=400))
-    for outcome in (cell(GRID, noise), cell(SEARCH, noise), cell(recipe("linear"), noise)):
+    for outcome in (cell(GRID, noise), cell(SEARCH, noise), cell(regressor("linear"), noise)):
         assert outcome.metrics["rmse"] > 0.98 * outcome.baseline["rmse"]
 
 

@@ -9,7 +9,11 @@ from ensembench.core.prediction import HeldOut
 from ensembench.core.types import Params
 
 # Only a trial is "refused": its model raised an error, as it would on any machine, so it loses.
-Status = Literal["ok", "failed", "timeout", "refused"]
+# Only a trial is "stopped", when it falls behind in a race.
+Status = Literal["ok", "failed", "timeout", "refused", "stopped"]
+
+# How the note of a stopped trial begins.
+STOPPED = "stopped by the race"
 
 CELL = ["dataset", "model", "strategy", "split"]
 COUNTS = ("tp", "fp", "tn", "fn")
@@ -17,7 +21,7 @@ COUNTS = ("tp", "fp", "tn", "fn")
 
 @dataclass(frozen=True)
 class CandidateScore:
-    """One candidate in the inner loop. One that failed has no scores, and says why."""
+    """One candidate in the inner loop. One that did not finish has no scores, and says why."""
 
     params: Params
     fold_scores: tuple[float, ...]

@@ -41,13 +41,9 @@ def select(
 ) -> tuple[dict[int, float], Predictions]:
     """The weights by position, and the mixture's predictions."""
     first, task_type = members[0], task_type_of_target(members[0].oof.y)
-    # Good probabilities give the best accuracy, and the best cut; their loss is far less noisy.
-    by_loss = spec.metric.name == "accuracy" or spec.cut_metric is spec.metric
     inner = [task_type.mixable(each.oof.prediction) for each in members]
     outer = [task_type.mixable(each.test.prediction) for each in members]
-    weights = greedy_weights(
-        first.oof.y, inner, task_type.ensemble_loss if by_loss else spec.metric
-    )
+    weights = greedy_weights(first.oof.y, inner, spec.smooth_metric(task_type))
     oof, test = (mixture(each, weights, task_type) for each in (inner, outer))
     return weights, Predictions(first.oof.with_prediction(oof), first.test.with_prediction(test))
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ensembench.core.metrics import Metric
-from ensembench.core.outcome import CandidateScore
+from ensembench.core.outcome import STOPPED, CandidateScore
 from ensembench.core.prediction import HeldOut, Prediction
 from ensembench.core.types import Params
 from ensembench.evaluation.inner import InnerFolds
@@ -38,7 +38,7 @@ def best_position(scores: Sequence[CandidateScore], metric: Metric) -> int | Non
 
 
 def require_best(scores: Sequence[CandidateScore], metric: Metric) -> int:
-    failures = [each.note for each in scores if each.mean is None]
+    failures = [s.note for s in scores if s.mean is None and not s.note.startswith(STOPPED)]
     if (best := best_position(scores, metric)) is None:
         raise SearchError(f"every candidate failed in the inner loop; the first: {failures[0]}")
     if failures:

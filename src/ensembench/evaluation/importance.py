@@ -1,97 +1,200 @@
-"""Which of the table's own columns a model depends on, and how, on rows that it never saw."""
+"""Which of the table's own columns a model depends on, and how, on rows that it was not fitted on.
+
+The work is counted in predicted rows, and their number follows from the table's shape alone.
+"""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ensembench.core.metrics import Metric
 from ensembench.core.prediction import Prediction
-from ensembench.core.types import Floats, Integers, Params
-from ensembench.evaluation.final import Final, Pick, fit_final
+from ensembench.core.types import Floats, Integers, Targets
+from ensembench.evaluation.final import Final, Pick, held_out_models
 from ensembench.evaluation.recipe import CodedTable, Recipe
-from ensembench.models.fitted import Query, indicators
+from ensembench.models.fitted import Query
 from ensembench.models.folds import Split
 from ensembench.models.notes import collect_notes
 
 # Raise this when a change here changes any stored value.
-REVISION = 1
+REVISION = 2
 
-# Predicting with an ensemble can cost more than fitting it, so a wide table gives fewer rows.
+# The rows that may be predicted: so many for each of the table's, since fitting grows with those,
+# and for a small table up to so many rows or cells.
+_FOR_EACH_ROW, _FREE_ROWS, _FREE_CELLS = 12, 12_000, 10_000_000
+# The rows that are scored. A wide table gives fewer, so that more columns can be measured.
 _MOST_ROWS, _FEWEST_ROWS, _CELLS = 2_000, 500, 40_000
-# A handful of rows is shuffled more than once.
-_MOST_SHUFFLES = 3
-_EFFECT_ROWS, _EFFECT_COLUMNS, _STEPS = 100, 6, 9
+_MOST_SHUFFLES, _FEWEST_COLUMNS = 3, 8
+# The share of a row's values that screening replaces.
+_REPLACED = 0.2
+_EFFECTS, _FEWEST_EFFECT_ROWS, _MOST_EFFECT_ROWS = 4, 6, 100
+_STEPS, _LEVELS_SHOWN, _COMMONEST_SHOWN, _LEVELS_TRIED = 9, 12, 4, 250
 # Values that are predicted in one call.
 _BATCH = 4_000_000
 
+Change = tuple[int, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class _Probe:
+    """A model, with some rows that it was not fitted on."""
+
+    model: Final
+    X: Floats
+    y: Targets
+
+    def predict(self, changes: Sequence[Change], rows: int | None = None) -> list[Prediction]:
+        """Predict the first `rows` once for each change to a column, in few calls."""
+        X, predictions = self.X[:rows], []
+        size = max(1, _BATCH // X.size)
+        for start in range(0, len(changes), size):
+            batch = changes[start : start + size]
+            copies = np.repeat(X[None], len(batch), axis=0)
+            for copy, (column, values) in zip(copies, batch, strict=True):
+                copy[:, column] = values
+            whole = self.model.predict(Query(copies.reshape(-1, X.shape[1])))
+            predictions += [
+                whole.take(slice(n * len(X), (n + 1) * len(X))) for n in range(len(batch))
+            ]
+        return predictions
+
 
 def explain(
-    recipe: Recipe, picks: Sequence[Pick], split: Split, seed: int, table: CodedTable
+    recipe: Recipe, refits: Sequence[tuple[Sequence[Pick], Split, int]], table: CodedTable
 ) -> dict[str, Any]:
-    """For one outer split: each column's importance, and the effects of the foremost."""
-    (train, test), random = split, np.random.default_rng(seed)
-    params: Params = {}
+    """Fit a method again with its picks and seed on some splits, and measure what it depends on.
+
+    Gives each measured column with its importance and its spread, the foremost first, and the
+    effects of a few.
+    """
+    (rows, width), random = table.X.shape, np.random.default_rng(refits[0][2])
     with collect_notes():
-        model = fit_final(recipe, picks, params, table.take(train), seed)
-        rows = _sample(test, table, random)
-        X, y = table.X[rows], table.y[rows]
-        importance = _importance(model, recipe.headline, X, y, random)
-        foremost = np.argsort(-importance, kind="stable")[:_EFFECT_COLUMNS].tolist()
-        some = X[random.permutation(len(X))[:_EFFECT_ROWS]]
-        effects = {str(c): _effect(model, some, c, steps(table, c)).tolist() for c in foremost}
-    return {"importance": importance.tolist(), "effects": effects}
+        models = [
+            each
+            for picks, split, seed in refits
+            for each in held_out_models(recipe, picks, table, split, seed)
+        ]
+        budget = max(_FOR_EACH_ROW * rows, min(_FREE_ROWS, _FREE_CELLS // width)) // len(models)
+        probes, drops = [], np.full((len(models), width), np.nan)
+        for own, (model, (train, test)) in zip(drops, models, strict=True):
+            sample = _sample(test, table, len(models), random)
+            probes.append(probe := _Probe(model, table.X[sample], table.y[sample]))
+            columns = np.arange(width)
+            if width > max(_FEWEST_COLUMNS, affordable := budget // len(sample)):
+                ranked = _screen(probe, table, train, budget // 3, random)
+                columns = ranked[: max(_FEWEST_COLUMNS, 2 * affordable // 3)]
+            shuffles = int(np.clip(affordable // (2 * width), 1, _MOST_SHUFFLES))
+            own[columns] = _drops(probe, recipe.headline, columns, shuffles, random)
+        measured = np.flatnonzero(~np.isnan(drops).all(axis=0))
+        # A model hardly depends on a column that its screening passed over.
+        means, spreads = (of(np.nan_to_num(drops), axis=0) for of in (np.mean, np.std))
+        order = measured[np.argsort(-means[measured], kind="stable")].tolist()
+        shown = [c for c in order if means[c] > 0 and c not in table.texts][:_EFFECTS]
+        effects = [[c, *_effect(probes, table, c, budget // (3 * _EFFECTS))] for c in shown]
+    return {"importance": [[c, means[c], spreads[c]] for c in order], "effects": effects}
 
 
-def steps(table: CodedTable, column: int) -> Floats:
-    """Where a column's effect is taken: its commonest levels, or values across its range."""
-    values = table.X[:, column]
-    values = values[~np.isnan(values)]
-    distinct, counts = np.unique(values, return_counts=True)
-    if column in table.categorical or len(distinct) <= _STEPS:
-        return distinct[np.sort(np.argsort(-counts, kind="stable")[:_STEPS])]
-    return np.unique(np.quantile(values, np.linspace(0.02, 0.98, _STEPS), method="nearest"))
+def _sample(
+    rows: Integers, table: CodedTable, models: int, random: np.random.Generator
+) -> Integers:
+    """One model's share of the rows to score, in random order.
+
+    Classes keep their proportions, in a sample up to five times larger to hold a rare one.
+    """
+    usual = int(np.clip(_CELLS // table.X.shape[1], _FEWEST_ROWS, _MOST_ROWS)) // models
+    if not table.task_type.has_classes:
+        return random.permutation(rows)[:usual]
+    y = table.y[rows]
+    for_rare = 100 / models * len(rows) / table.task_type.room(y)
+    share = min(1.0, np.clip(for_rare, usual, 5 * usual) / len(rows))
+    by_class = [random.permutation(rows[y == k]) for k in np.unique(y)]
+    kept = [each[: max(1, round(share * len(each)))] for each in by_class]
+    return random.permutation(np.concatenate(kept))
 
 
-def _sample(rows: Integers, table: CodedTable, random: np.random.Generator) -> Integers:
-    """In the classes' proportions, and up to five times larger to hold a hundred of a rare one."""
-    y, sizes = table.y, np.bincount(table.y[rows])
-    usual = np.clip(_CELLS // table.X.shape[1], _FEWEST_ROWS, _MOST_ROWS)
-    share = min(1.0, np.clip(100 * len(rows) / np.sort(sizes)[-2], usual, 5 * usual) / len(rows))
-    by_class = [random.permutation(rows[y[rows] == k]) for k in np.flatnonzero(sizes)]
-    return np.concatenate([each[: max(1, round(share * len(each)))] for each in by_class])
+def _screen(
+    probe: _Probe, table: CodedTable, train: Integers, rows: int, random: np.random.Generator
+) -> Integers:
+    """The columns, those first that the model is likeliest to depend on.
+
+    Two rankings take turns, and neither reads a target that is scored. One is by how far the
+    prediction moves when a column is among those replaced, which finds interactions. The other is
+    by correlation with the training target, which finds the leaders among many small weights.
+    """
+    size, width = probe.X.shape
+    rows = max(size, min(rows, 2 * _BATCH // width))
+    own, donors = random.integers(size, size=(2, rows))
+    replaced = random.random((rows, width), dtype=np.float32) < _REPLACED
+    changed = probe.model.predict(Query(np.where(replaced, probe.X[donors], probe.X[own])))
+    moves = np.abs(changed.scores - probe.model.predict(Query(probe.X)).scores[own])
+    by_moves = _correlations(replaced, moves.reshape(rows, -1).sum(axis=1, keepdims=True))[:, 0]
+    train = random.permutation(train)[:_MOST_ROWS]
+    y = table.y[train]
+    targets = np.eye(table.n_classes)[y] if table.task_type.has_classes else y[:, None]
+    by_target = np.abs(_correlations(table.X[train], targets)).max(axis=1)
+    places = [np.argsort(-each, kind="stable").argsort() for each in (by_moves, by_target)]
+    return np.argsort(np.minimum(*places), kind="stable")
 
 
-def _importance(
-    model: Final, metric: Metric, X: Floats, y: Integers, random: np.random.Generator
+def _correlations(columns: Any, others: Floats) -> Floats:
+    """Columns × others. A missing value counts as its column's mean, and a constant gives 0."""
+
+    def standard(values: Any) -> Floats:
+        known = np.maximum(1, np.sum(~np.isnan(values), axis=0))
+        centred = np.nan_to_num(values - np.nansum(values, axis=0) / known)
+        norms = np.linalg.norm(centred, axis=0)
+        return np.asarray(centred / np.where(norms > 0, norms, 1))
+
+    return standard(columns).T @ standard(others)
+
+
+def _drops(
+    probe: _Probe, metric: Metric, columns: Integers, shuffles: int, random: np.random.Generator
 ) -> Floats:
-    shuffles = int(np.clip(_FEWEST_ROWS // len(y), 1, _MOST_SHUFFLES))
-    orders = [random.permutation(len(y)) for _ in range(shuffles)]
-    changes = [(column, X[order, column]) for column in range(X.shape[1]) for order in orders]
-    scores = np.reshape([metric(y, each) for each in _with(model, X, changes)], (-1, shuffles))
-    drops: Floats = metric.sign * (metric(y, model.predict(Query(X))) - scores).mean(axis=1)
-    return drops + 0.0
+    """How much worse the score is when each column is shuffled."""
+    orders = [random.permutation(len(probe.y)) for _ in range(shuffles)]
+    changes = [(column, probe.X[order, column]) for column in columns for order in orders]
+    intact, *scores = (
+        metric(probe.y, each) for each in probe.predict([(0, probe.X[:, 0]), *changes])
+    )
+    drops: Floats = metric.sign * (intact - np.reshape(scores, (-1, shuffles))).mean(axis=1)
+    return drops
 
 
-def _effect(model: Final, X: Floats, column: int, values: Floats) -> Floats:
-    """Values × classes: the mean probability, or else the share of the rows, of each class."""
-    means = []
-    for each in _with(model, X, [(column, value) for value in values]):
-        mean = (indicators(each.labels, each.n_classes) if each.proba is None else each.proba).mean(
-            0
+def _effect(
+    probes: Sequence[_Probe], table: CodedTable, column: int, budget: int
+) -> tuple[list[float], list[list[float]]]:
+    """Some values of a column, and for each the mean prediction if every row had it."""
+
+    def at(values: Floats) -> Floats:
+        rows = int(np.clip(budget // len(values), _FEWEST_EFFECT_ROWS, _MOST_EFFECT_ROWS))
+        changes = [(column, value) for value in values]
+        means = [[_mean(each) for each in probe.predict(changes, rows)] for probe in probes]
+        return np.asarray(np.mean(means, axis=0))
+
+    known = table.X[~np.isnan(table.X[:, column]), column]
+    values, counts = np.unique(known, return_counts=True)
+    if column not in table.unordered and len(values) > _STEPS:
+        values = np.unique(np.quantile(known, np.linspace(0.02, 0.98, _STEPS), method="nearest"))
+    elif len(values) > _LEVELS_SHOWN:
+        tried = np.argsort(-counts, kind="stable")[:_LEVELS_TRIED]
+        means = at(values[tried])
+        apart = np.abs(means - np.average(means, axis=0, weights=counts[tried])).sum(axis=1)
+        # The commonest levels, then those that stand out most, given how often they occur.
+        merits = apart * np.sqrt(counts[tried])
+        merits[:_COMMONEST_SHOWN] = np.inf
+        values = np.sort(values[tried[np.argsort(-merits, kind="stable")[:_LEVELS_SHOWN]]])
+    return values.tolist(), at(values).tolist()
+
+
+def _mean(prediction: Prediction) -> Floats:
+    """The mean quantity; or each class's mean probability, or else its share of the rows."""
+    if not prediction.n_classes:
+        return np.array([prediction.scores.mean()])
+    if prediction.proba is None:
+        return np.bincount(prediction.labels, minlength=prediction.n_classes) / len(
+            prediction.labels
         )
-        means.append(mean if np.ndim(mean) else [1 - mean, mean])
-    return np.array(means)
-
-
-def _with(model: Final, X: Floats, changes: list[tuple[int, Any]]) -> list[Prediction]:
-    """The answers for `X` with each change to a column. A call costs more than a row does."""
-    answers, size = [], max(1, _BATCH // X.size)
-    for start in range(0, len(changes), size):
-        batch = changes[start : start + size]
-        copies = np.repeat(X[None], len(batch), axis=0)
-        for copy, (column, values) in zip(copies, batch, strict=True):
-            copy[:, column] = values
-        together = model.predict(Query(copies.reshape(-1, X.shape[1])))
-        answers += [together.take(slice(i * len(X), (i + 1) * len(X))) for i in range(len(batch))]
-    return answers
+    return np.asarray(prediction.proba.mean(axis=0))

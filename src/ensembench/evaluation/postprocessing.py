@@ -88,6 +88,14 @@ class PostprocessorSpec:
             needs.add("proba")
         return needs
 
+    def smooth_metric(self, task_type: TaskType) -> Metric:
+        """The metric, or the task's loss where that ranks models alike with far less noise.
+
+        Good probabilities give the best accuracy, and the best cut.
+        """
+        by_loss = self.metric.name == "accuracy" or self.cut_metric is self.metric
+        return task_type.ensemble_loss if by_loss else self.metric
+
     def calibrated(self, oof: HeldOut) -> HeldOut:
         """Each fold by a calibrator of the other folds, or its scores would flatter that."""
         if not self._must_calibrate(oof):

@@ -24,6 +24,8 @@ from ensembench.tables.dataset import Dataset
 
 # Raise this when a change to preprocessing, sampling or the search changes any result.
 REVISION = 1
+# And this when the rule of a race changes.
+RACE_REVISION = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +96,11 @@ class Search:
     trials: int
     space: Space = field(default_factory=dict)
     seed: int = 0
+    race: bool = False
+
+    def round_of(self, number: int) -> int:
+        """In a race the trials come in rounds: 0, then 1 to 3, 4 to 11, 12 to 27 and so on."""
+        return (1 + number // 4).bit_length() if self.race and number else 0
 
     def candidates(self, grid: dict[str, list[Any]]) -> list[Params]:
         """A strategy's grid gives more choices, and its first point goes with the default."""
@@ -207,13 +214,24 @@ class Recipe:
     def trial_fingerprints(self) -> list[str]:
         """One for each trial of a search, which is a task of its own. A grid has none.
 
-        They are free of the metric and of the number of trials, so changing those refits nothing.
+        They are free of the number of trials and, unless they race, of the metric. So changing
+        those refits nothing.
         """
-        trials = [] if self.search is None else map(self.trial_params, self.candidates)
-        return [
-            self._fits(["trial", params, *trial_corrections(self.model, params, self.strategy)])
-            for params in trials
-        ]
+        if self.search is None:
+            return []
+        rounds, found = list(map(self.search.round_of, range(len(self.candidates)))), list[str]()
+        for turn, params in zip(rounds, map(self.trial_params, self.candidates), strict=True):
+            parts = ["trial", params, *trial_corrections(self.model, params, self.strategy)]
+            if turn:
+                judged = [
+                    self.metric,
+                    self.scoring.costs,
+                    STRATEGIES[self.strategy].moves_threshold,
+                ]
+                own = self.scoring.own and self.scoring.own.identity()
+                parts.append(["race", RACE_REVISION, judged, own, found[: rounds.index(turn)]])
+            found.append(self._fits(parts))
+        return found
 
     def table_fingerprint(self, table: CodedTable) -> str:
         """What decides this recipe's numbers on a table, beyond the table's checksum."""

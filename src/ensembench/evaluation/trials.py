@@ -6,13 +6,14 @@ from time import process_time
 
 import numpy as np
 
-from ensembench.core.outcome import BudgetStep, CandidateScore, Outcome
-from ensembench.core.prediction import HeldOut
+from ensembench.core.outcome import STOPPED, BudgetStep, CandidateScore, Outcome
+from ensembench.core.prediction import HeldOut, Prediction
 from ensembench.core.types import Params
 from ensembench.evaluation.ensemble import Predictions, select
 from ensembench.evaluation.grid import best_position, require_best
 from ensembench.evaluation.inner import InnerFolds
 from ensembench.evaluation.postprocessing import PostprocessorSpec
+from ensembench.evaluation.race import is_behind
 from ensembench.evaluation.recipe import CodedTable, Recipe
 from ensembench.evaluation.task import complexity, scored
 from ensembench.models.fitted import Fitted, Query, predict_mean
@@ -23,38 +24,69 @@ from ensembench.models.stopping import Labelled
 
 @dataclass(frozen=True, eq=False)
 class FittedTrial:
-    # The final model is their mean.
+    """A trial's models, whose mean is its final model, and its out-of-fold predictions."""
+
     members: tuple[Fitted, ...]
     oof: HeldOut
 
 
-def fit_trial(recipe: Recipe, candidate: Params, table: CodedTable, seed: int) -> FittedTrial:
-    model, params = recipe.model.load(), recipe.trial_params(candidate)
-    folds = InnerFolds(recipe, table, seed)
-    members, predictions = [], []
+class _OutracedError(Exception):
+    """A trial fell clearly behind an earlier one."""
+
+
+def fit_folds(
+    recipe: Recipe,
+    params: Params,
+    table: CodedTable,
+    seed: int,
+    *,
+    stop_early: bool,
+    bar: HeldOut | None = None,
+) -> FittedTrial:
+    """A model for each inner fold. A booster may stop early on its fold's held-out rows."""
+    model, folds = recipe.model.load(), InnerFolds(recipe, table, seed)
+    members, predictions = [], list[Prediction]()
     for trainer, query, y in zip(folds.trainers, folds.queries, folds.truths, strict=True):
-        members.append(trainer.fit(model, params, stop_on=Labelled(query.X, y)))
+        if bar and predictions and is_behind(recipe, bar, Prediction.concatenate(predictions)):
+            raise _OutracedError(f"{STOPPED} after {len(predictions)} of {len(bar.sizes)} folds")
+        members.append(trainer.fit(model, params, Labelled(query.X, y) if stop_early else None))
         predictions.append(predict_mean(members[-1:], query))
-    if table.times is not None:
-        # No fold model has seen the latest rows, which say most about the future.
-        members = [recipe.trainer(table, seed).refit(model, params, members[-1])]
     return FittedTrial(tuple(members), folds.out_of_fold(predictions))
 
 
+def fit_trial(
+    recipe: Recipe, candidate: Params, table: CodedTable, seed: int, bar: HeldOut | None = None
+) -> FittedTrial:
+    params = recipe.trial_params(candidate)
+    trial = fit_folds(recipe, params, table, seed, stop_early=True, bar=bar)
+    if table.times is None:
+        return trial
+    # No fold model has seen the latest rows, which say most about the future.
+    refit = recipe.trainer(table, seed).refit(recipe.model.load(), params, trial.members[-1])
+    return replace(trial, members=(refit,))
+
+
 def run_trial(
-    recipe: Recipe, candidate: Params, table: CodedTable, split: Split, seed: int
+    recipe: Recipe,
+    candidate: Params,
+    table: CodedTable,
+    split: Split,
+    seed: int,
+    bar: HeldOut | None = None,
 ) -> Outcome:
-    """A trial that the model refuses has no predictions, and loses as a grid's would."""
+    """A trial that its model refuses, or that falls behind the `bar`, has no predictions."""
     (train, test), started = split, process_time()
     try:
         with collect_notes() as notes:
-            trial = fit_trial(recipe, candidate, table.take(train), seed)
+            trial = fit_trial(recipe, candidate, table.take(train), seed, bar)
             fitted = process_time()
             prediction = predict_mean(trial.members, Query(table.X[test]))
     except MemoryError:
         raise
     except Exception as error:
         seconds = {"fit": process_time() - started, "predict": 0.0}
+        if isinstance(error, _OutracedError):
+            return Outcome("stopped", str(error), seconds=seconds)
         return Outcome("refused", describe_failure(error), seconds=seconds)
     sizes = [complexity(recipe.model.load(), member) for member in trial.members]
     return Outcome(

@@ -3,15 +3,23 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import groupby
 
 from ensembench.core.outcome import Outcome
 from ensembench.core.prediction import HeldOut
 from ensembench.core.types import Params
 from ensembench.evaluation.averaged import FoldMean
+from ensembench.evaluation.race import bar_of, round_of
 from ensembench.evaluation.recipe import CodedTable, Recipe
 from ensembench.evaluation.sharing import families
 from ensembench.evaluation.task import Tuned, attempt, evaluate, tune, without_oof
-from ensembench.evaluation.trials import fit_trial, run_trial, select_best_trial
+from ensembench.evaluation.trials import (
+    FittedTrial,
+    fit_folds,
+    fit_trial,
+    run_trial,
+    select_best_trial,
+)
 from ensembench.models.folds import Split
 
 
@@ -39,6 +47,10 @@ class Tuner(ABC):
         self, candidate: Params, table: CodedTable, seed: int
     ) -> tuple[Tuned | FoldMean, HeldOut | None]:
         """The model that a cell makes of this candidate, and any out-of-fold predictions."""
+
+    @abstractmethod
+    def fit_folds(self, candidate: Params, table: CodedTable, seed: int) -> FittedTrial:
+        """The candidate's model on each inner fold."""
 
     @property
     def fits(self) -> int:
@@ -70,6 +82,9 @@ class GridTuner(Tuner):
         tuned = tune(replace(self.recipe, grid=grid), table, seed)
         return without_oof(tuned), tuned.choice.oof
 
+    def fit_folds(self, candidate: Params, table: CodedTable, seed: int) -> FittedTrial:
+        return fit_folds(self.recipe, self.recipe.params | candidate, table, seed, stop_early=False)
+
 
 class SearchTuner(Tuner):
     """`search:`: the best of some trials, each of which is the mean of its fold models."""
@@ -82,13 +97,21 @@ class SearchTuner(Tuner):
         return len(self.recipe.candidates) if in_time else 0
 
     def evaluate(self, table: CodedTable, split: Split, seed: int) -> Outcome:
-        recipe = self.recipe
-        trials = [run_trial(recipe, each, table, split, seed) for each in recipe.candidates]
+        recipe, trials = self.recipe, list[Outcome]()
+        for _, numbers in groupby(range(len(recipe.candidates)), partial(round_of, recipe)):
+            bar = bar_of(recipe, trials)
+            trials += [
+                run_trial(recipe, recipe.candidates[n], table, split, seed, bar) for n in numbers
+            ]
         return attempt(partial(select_best_trial, recipe, trials, table))
 
     def fit(self, candidate: Params, table: CodedTable, seed: int) -> tuple[FoldMean, HeldOut]:
         trial = fit_trial(self.recipe, candidate, table, seed)
         return FoldMean(trial.members), trial.oof
+
+    def fit_folds(self, candidate: Params, table: CodedTable, seed: int) -> FittedTrial:
+        params = self.recipe.trial_params(candidate)
+        return fit_folds(self.recipe, params, table, seed, stop_early=True)
 
 
 def tuner_of(recipe: Recipe) -> Tuner:

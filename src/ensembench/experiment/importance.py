@@ -1,26 +1,33 @@
-"""`importance: true`: fit the best method again on each split, and export what it depends on."""
+"""`importance: true`: fit the best method again, and export what it depends on."""
 
 from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from ensembench.analysis.best import best_method
 from ensembench.core.outcome import Outcome
-from ensembench.evaluation.importance import REVISION, explain, steps
+from ensembench.evaluation.importance import REVISION, explain
 from ensembench.evaluation.recipe import fingerprint
-from ensembench.execution.execute import Execution, Unit, execute
+from ensembench.evaluation.tuners import tuner_of
+from ensembench.execution.execute import Execution, execute
 from ensembench.execution.progress import Progress
 from ensembench.execution.workers import Job, JobFailure
-from ensembench.experiment.choices import best_method, picks_of
-from ensembench.experiment.plan import Data, Plan, Task
+from ensembench.experiment import choices
+from ensembench.experiment.choices import picks_of
+from ensembench.experiment.jobs import model_job
+from ensembench.experiment.plan import Plan
+from ensembench.experiment.tasks import Data, Task
 from ensembench.results.store import Store, Summary
-from ensembench.results.stored import Files
+from ensembench.results.stored import Files, StoredResults
 from ensembench.results.tables import Row, render_table
 
 # A second repeat tests the same rows again, and adds little but time.
 _MOST_SPLITS = 5
-_EFFECTS_SHOWN = 4
+# The share of the run's guessed cost that refitting on further splits may take.
+_SHARE_FOR_REFITS = 0.1
 
 
 def measure_importance(
@@ -29,68 +36,104 @@ def measure_importance(
     store: Store,
     execution: Execution,
     progress: Progress,
+    results: StoredResults | None = None,
 ) -> tuple[dict[str, Any], Files]:
     """What the manifest says of it, and its files. Neither, if it cannot be measured."""
-    if (method := best_method(plan.tasks, outcomes)) is None:
+    # Rivals that `against` brought along have scores, but no tasks to fit again.
+    ours = {task.method.model for task in plan.tasks}
+    if results is None:
+        method = choices.best_method(plan.tasks, outcomes)
+        best = method and (method.model, method.strategy)
+    else:
+        scores = results.scores[results.scores["model"].isin(ours)]
+        best = best_method(scores, results.metric, results.manifest)
+    if best is None:
         return {}, {}
-    tasks = [task for task in plan.tasks if task.method is method][:_MOST_SPLITS]
-    keys = {task: _key(task, outcomes[task.key]) for task in tasks}
-    found = {task: record[0] for task, key in keys.items() if (record := store.read_record(key))}
+    tasks = _to_refit(plan, [task for task in plan.tasks if task.cell[1:3] == best])
+    key = _key(tasks, outcomes)
 
-    def settle(task: Task, result: Summary | JobFailure) -> list[str]:
+    def keep(result: Summary | JobFailure) -> list[str]:
         if isinstance(result, JobFailure):
-            return [f"the columns' importance for {task} could not be measured: {result.note}"]
-        store.write_record(keys[task], result)
-        found[task] = result
+            return [f"the columns' importance for {best[0]} could not be measured: {result.note}"]
+        store.write_record(key, result)
         return []
 
-    units = [
-        Unit(_job(task, outcomes), partial(settle, task)) for task in tasks if task not in found
-    ]
-    execute(f"{plan.experiment.config.name}, importance", units, execution, progress)
-    if len(found) < len(tasks):
+    jobs = {} if store.read_record(key) else {_job(tasks, outcomes): keep}
+    execute(f"{plan.experiment.config.name}, importance", jobs, execution, progress)
+    if (record := store.read_record(key)) is None:
         return {}, {}
-    data, records = tasks[0].data, [found[task] for task in tasks]
-    drops = np.array([record["importance"] for record in records])
-    means, spreads = drops.mean(axis=0).round(9) + 0.0, drops.std(axis=0).round(9)
-    order = np.argsort(-means, kind="stable").tolist()
+    data, found = tasks[0].data, record[0]
     names = data.dataset.X.columns
-    rows = [
-        {"column": names[c], "importance": float(means[c]), "std": float(spreads[c])} for c in order
+    importance = [
+        {"column": names[column], "importance": _rounded(mean), "std": _rounded(spread)}
+        for column, mean, spread in found["importance"]
     ]
-    effects = [
-        row for c in order[:_EFFECTS_SHOWN] if means[c] > 0 for row in _effect(data, c, records)
-    ]
-    about = {"dataset": data.dataset.name, "model": method.model, "strategy": method.strategy}
-    tables = {"importance.csv": rows, "effects.csv": effects}
-    return {"importance": about}, {name: render_table(name, each) for name, each in tables.items()}
+    effects = [row for effect in found["effects"] for row in _effect(data, *effect)]
+    about = {"dataset": data.dataset.name, "model": best[0], "strategy": best[1]}
+    tables = {"importance.csv": importance, "effects.csv": effects}
+    files = {
+        name: render_table(name, rows, (), data.table.task_type) for name, rows in tables.items()
+    }
+    return {"importance": about}, files
 
 
-def _key(task: Task, outcome: Outcome) -> str:
-    recipe = task.method.recipe
-    measured = [recipe.metric, recipe.scoring.costs, outcome.sources, outcome.confusion]
-    return fingerprint(["importance", REVISION, task.key, measured])[:32]
+def importance_fits(plan: Plan) -> int:
+    """The most fits that importance can take, whichever method turns out best."""
+
+    def fits(task: Task) -> int:
+        return sum(max(1, len(each.trials)) for each in task.members or [task])
+
+    firsts = [task for task in plan.tasks if task.split == 0]
+    inner_folds = plan.experiment.config.protocol.inner.folds
+    return max([_MOST_SPLITS, *(inner_folds * fits(task) for task in firsts)])
 
 
-def _job(task: Task, outcomes: Mapping[str, Outcome]) -> Job:
-    picks = picks_of(task, outcomes)
-    call = partial(explain, task.method.recipe, picks, task.data.splits[task.split], task.seed)
-    models = {pick.recipe.model.use: pick.recipe.model for pick in picks}
-    return Job(call, models=tuple(models.values()), shared=task.data.table)
+def _to_refit(plan: Plan, tasks: list[Task]) -> list[Task]:
+    """A mean of fold models needs one split, since those hold out every row between them."""
+    first = tasks[0]
+    # Under time, the latest splits say most about the future.
+    tasks = tasks if first.data.table.times is None else tasks[::-1]
+    if first.members or first.trials:
+        return tasks[:1]
+    refit = first.cost / tuner_of(first.recipe).fits
+    affordable = int(_SHARE_FOR_REFITS * sum(task.cost for task in plan.tasks) / refit)
+    return tasks[: min(max(affordable, 1), _MOST_SPLITS)]
 
 
-def _effect(data: Data, column: int, records: list[Summary]) -> Iterator[Row]:
-    table, labels = data.table, data.dataset.labels
-    curves = [each["effects"][str(column)] for each in records if str(column) in each["effects"]]
-    levels = table.coding.levels.get(column) if table.coding else None
-    for value, shares in zip(
-        steps(table, column), np.mean(curves, axis=0) if curves else [], strict=False
-    ):
+def _key(tasks: list[Task], outcomes: Mapping[str, Outcome]) -> str:
+    recipe = tasks[0].recipe
+    cells = [[each.key, outcomes[each.key].sources, outcomes[each.key].confusion] for each in tasks]
+    return fingerprint(["importance", REVISION, recipe.metric, recipe.scoring.costs, cells])[:32]
+
+
+def _job(tasks: list[Task], outcomes: Mapping[str, Outcome]) -> Job:
+    refits = [(picks_of(task, outcomes), task.data.splits[task.split], task.seed) for task in tasks]
+    models = {pick.recipe.model.use: pick.recipe.model for picks, *_ in refits for pick in picks}
+    return model_job(
+        partial(explain, tasks[0].recipe, refits), models.values(), tasks[0].data.table
+    )
+
+
+def _effect(
+    data: Data, column: int, values: list[float], means: list[list[float]]
+) -> Iterator[Row]:
+    table, labels, name = data.table, data.dataset.labels, data.dataset.X.columns[column]
+    rows = [np.flatnonzero(table.X[:, column] == value)[0] for value in values]
+    for value, mean in zip(data.dataset.X.iloc[rows, column], means, strict=True):
+        place = {"column": name, "value": _as_text(value)}
+        if not labels:
+            yield place | {"prediction": _rounded(mean[0])}
         # Of two classes, the positive one says it all.
-        for label in range(table.n_classes == 2, table.n_classes):
-            yield {
-                "column": data.dataset.X.columns[column],
-                "value": levels[int(value)] if levels else f"{value:.12g}",
-                "label": labels[label],
-                "probability": round(float(shares[label]), 6),
-            }
+        for label in range(len(labels) == 2, len(labels)):
+            yield place | {"label": labels[label], "probability": round(mean[label], 6)}
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, pd.Timestamp):
+        return str(value.isoformat(" ", "seconds")).removesuffix(" 00:00:00")
+    return value if isinstance(value, str) else f"{value:.12g}"
+
+
+def _rounded(value: float) -> float:
+    """To significant digits, since a target's unit may be of any size."""
+    return float(f"{value:.9g}") + 0.0
