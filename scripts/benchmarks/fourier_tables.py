@@ -1,4 +1,4 @@
-"""Fourier boosting against CatBoost and tuned LightGBM, on every bundled dataset."""
+"""Fourier boosting against CatBoost and tuned LightGBM, on the bundled classification sets."""
 
 import json
 import sys
@@ -84,7 +84,8 @@ def _measure_all(progress: Path | None) -> list[Case]:
     cases = []
     if progress and progress.exists():
         cases = [Case(**case) for case in json.loads(progress.read_text())]
-    for name in sorted(set(catalogue()) - {case.name for case in cases}):
+    names = {name for name, entry in catalogue().items() if entry.labels}
+    for name in sorted(names - {case.name for case in cases}):
         print(f"  {name}", file=sys.stderr)
         cases.append(_measure(name))
         if progress:
