@@ -58,7 +58,10 @@ def run(options: Namespace) -> Iterator[Row]:
         started, changes = CPU(), {}
         for group, members in splits.items():
             mean = geometric_mean(
-                fmean(loss(booster(**params).fit(split.X, split.y), split) for split in folds)
+                fmean(
+                    loss(booster(blend=False, **params).fit(split.X, split.y), split)
+                    for split in folds
+                )
                 for folds in members
             )
             changes[group] = round(100 * (mean / base.setdefault(group, mean) - 1), 1)

@@ -50,7 +50,7 @@ def _predict() -> Row:
     # A search chooses by its inner folds, so a few outer rows are enough.
     trials = [run_trial(recipe, each, table, (train, test[:100]), 0) for each in recipe.candidates]
     members = fit_trial(
-        recipe, select_best_trial(recipe, trials, 2).params, table.take(train), 0
+        recipe, select_best_trial(recipe, trials, table).params, table.take(train), 0
     ).members
     ours, rows = booster().fit(X[train], y[train]), X[test]
     timings = race(

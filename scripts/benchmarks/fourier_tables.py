@@ -53,7 +53,7 @@ def _measure(name: str) -> Case:
     split = split_rows(dataset, *rows)
     ours = race({OURS: partial(booster().fit, split.X, split.y)}, runs=1, warm=False)[OURS]
 
-    # CatBoost takes no gap in a category.
+    # CatBoost takes no missing value in a category.
     categories = list(dataset.X.select_dtypes(exclude="number"))
     filled = dataset.X.fillna(dict.fromkeys(categories, "?"))
     own = split._replace(X=filled.iloc[rows[0]], X_test=filled.iloc[rows[1]])
@@ -63,7 +63,7 @@ def _measure(name: str) -> Case:
 
     recipe, table = tuned_lightgbm(), CodedTable.of(dataset)
     trials = [run_trial(recipe, candidate, table, rows, 0) for candidate in recipe.candidates]
-    tuned = select_best_trial(recipe, trials, table.n_classes)
+    tuned = select_best_trial(recipe, trials, table)
     return Case(
         name,
         {

@@ -12,6 +12,7 @@ from typing import Any
 # Both without the package's name. A name whose state has changed too has a function in
 # `old_state.CONVERTERS`.
 MOVED = {
+    "estimators.fourier_boost._views.Gaps": "estimators.fourier_boost._views.Missing",
     "evaluation.decision.Rule": "evaluation.postprocessing.Postprocessor",
     "evaluation.final.Averaged": "evaluation.averaged.Averaged",
     "evaluation.final.FoldMean": "evaluation.averaged.FoldMean",

@@ -13,7 +13,7 @@ from ensembench.core.types import Floats, Integers
 from ensembench.evaluation.task import complexity
 from ensembench.models.catalogue import CATALOGUE
 from ensembench.models.fitted import Fitted, Query
-from ensembench.models.folds import stratified_folds
+from ensembench.models.folds import Splitter
 from ensembench.models.inspection import signed_output, vector_rows
 from ensembench.models.notes import InfeasibleError, collect_notes
 from ensembench.models.trainer import STACK_FOLDS, Setup, Trainer
@@ -67,7 +67,7 @@ def picture(question: Question) -> Answer:
 def score_fold(question: Question, folds: int, number: int) -> Answer:
     """One fold of the cross-validation, split and seeded as an experiment with seed 0 is."""
     X, y = _arrays(question.points)
-    train, test = stratified_folds(y, None, folds, 0)[number]
+    train, test = Splitter(y).shuffled(folds, 0)[number]
     try:
         fit = _fit(question.model, question.settings, X[train], y[train], number)
     except InfeasibleError as error:

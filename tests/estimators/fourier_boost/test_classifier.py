@@ -180,7 +180,7 @@ class TestTables:
         )
 
     @pytest.mark.parametrize("column", ["amount", "town", "visits"])
-    def test_a_gap_is_information(self, frame, column):
+    def test_a_missing_value_is_information(self, frame, column):
         y = frame[column].isna()
         assert booster(max_rounds=40).fit(frame[:400], y[:400]).score(frame[400:], y[400:]) == 1
 
@@ -214,7 +214,7 @@ class TestTables:
         with pytest.raises(ValueError, match=f"'day' has the type {type(day).__name__}"):
             booster().fit(pd.DataFrame({"day": [day, None]}), [0, 1])
 
-    def test_unseen_levels_gaps_and_outliers_leave_the_other_columns_to_decide(self, frame):
+    def test_unseen_missing_and_extreme_values_leave_the_other_columns_to_decide(self, frame):
         model = booster().fit(frame, frame["member"])
         strange = frame.assign(town="Oslo", size=None, amount=1e300)
         assert model.score(strange, frame["member"]) == 1

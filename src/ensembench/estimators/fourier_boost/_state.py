@@ -51,7 +51,8 @@ class State:
 
     def held_out_scores(self) -> Array:
         """Outputs × rows, each from the model that holds the row out."""
-        return self.scores.take(self._held_out_at)
+        scores: Array = self.scores.take(self._held_out_at)
+        return scores
 
     def sample_by_curvature(self, count: int, offset: float) -> tuple[Array, Array]:
         """At most `count` rows, and weights with which they stand for the curvature of all."""

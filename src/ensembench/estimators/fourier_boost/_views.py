@@ -8,11 +8,11 @@ import numpy as np
 
 from ensembench.estimators.fourier_boost._types import Array, Map
 
-MAX_BINS = 255  # With the bin of the gaps, they fill a byte.
+MAX_BINS = 255  # With the bin of the missing values, they fill a byte.
 MAX_INDICATORS = 16
 MAX_LEVELS = 4096  # Float32 still resolves a wave's phase at this code.
 
-GAP = -2.0  # As a category's level; no position is negative but UNSEEN.
+MISSING = -2.0  # As a category's level; no position is negative but UNSEEN.
 
 
 class Views(NamedTuple):
@@ -24,7 +24,7 @@ class Views(NamedTuple):
 
 @dataclass(frozen=True)
 class Number:
-    """A numeric column. A gap lies at the centre of both views, and in bin 0."""
+    """A numeric column. A missing value lies at the centre of both views, and in bin 0."""
 
     source: int
     knots: Array
@@ -64,21 +64,21 @@ class Number:
         return len(self.knots) == 2
 
     def write(self, values: Array, rank: Array, smooth: Array, bins: Array) -> None:
-        gaps = np.isnan(values)
+        missing = np.isnan(values)
         with np.errstate(over="ignore"):
-            values = np.where(gaps, self.centre, values / self.unit)
+            values = np.where(missing, self.centre, values / self.unit)
             z = np.clip((values - self.centre) / self.spread, -1e6, 1e6)
         smooth[0] = z / np.sqrt(1 + z * z / 9)
         steps = np.arange(len(self.knots))
         place = np.interp(values, self.knots, steps)
         below = np.minimum(place.astype(np.intp), len(steps) - 2)
         rank[:] = self.ranks[below] + (place - below) * np.diff(self.ranks)[below]
-        bins[:] = np.where(gaps, 0, place + 1.5)
+        bins[:] = np.where(missing, 0, place + 1.5)
 
 
 @dataclass(frozen=True)
-class Gaps:
-    """Whether a numeric column has a gap."""
+class Missing:
+    """Whether a numeric column's value is missing."""
 
     source: int
     n_smooth = 1
@@ -116,14 +116,14 @@ class Category:
         return min(len(self.levels), MAX_BINS) + 1
 
     def write(self, values: Array, rank: Array, smooth: Array, bins: Array) -> None:
-        values = np.where(np.isnan(values), GAP, values)
+        values = np.where(np.isnan(values), MISSING, values)
         at = np.searchsorted(self.levels[:-1], values)
         codes = np.where(self.levels[at] == values, self.codes[at], len(self.levels))
         rank[:], bins[:] = codes, np.minimum(codes, MAX_BINS)
         smooth[:] = np.where(codes == np.arange(len(smooth))[:, None], np.float32(1), -1)
 
 
-Column = Number | Gaps | Category
+Column = Number | Missing | Category
 
 
 class Encoder:
@@ -161,11 +161,11 @@ class Encoder:
 
 
 def _describe(source: int, values: Array, categorical: bool) -> list[Column]:
-    gaps = np.isnan(values)
+    missing = np.isnan(values)
     if categorical:
-        levels, counts = np.unique(np.where(gaps, GAP, values), return_counts=True)
+        levels, counts = np.unique(np.where(missing, MISSING, values), return_counts=True)
         varies = len(levels) > 1 and counts.max() > 1
         return [Category.fit(source, levels, counts)] if varies else []
-    distinct, counts = np.unique(values[~gaps], return_counts=True)
+    distinct, counts = np.unique(values[~missing], return_counts=True)
     columns: list[Column] = [Number.fit(source, distinct, counts)] if len(distinct) > 1 else []
-    return [*columns, Gaps(source)] if gaps.any() and len(distinct) else columns
+    return [*columns, Missing(source)] if missing.any() and len(distinct) else columns

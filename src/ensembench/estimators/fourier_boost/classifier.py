@@ -118,7 +118,7 @@ class FourierBoostClassifier(ClassifierMixin, BaseFourierBoost):  # type: ignore
 
     @property
     def intercept_(self) -> Array:
-        return self._prior.astype(np.float64)
+        return np.array(self._prior, dtype=np.float64)
 
     def decision_function(self, X: Any) -> Array:
         """The log-odds of ``classes_[1]`` or, with more classes, a column of scores for each."""
