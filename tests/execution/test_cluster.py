@@ -18,6 +18,8 @@ import numpy as np
 import psutil
 import pytest
 from commands import start, wait_until, write_config
+from experiment import homes
+from studies import tiny
 from threadpoolctl import threadpool_info
 
 import ensembench
@@ -130,7 +132,7 @@ models:
   logistic: {grid: {C: [0.1, 10]}}
   mine: {use: "mine.py:Shallow"}
 """)
-    local = ensembench.run(config, results=folder / "local", jobs=1)
+    local = tiny.run(config, folder / "local")
     assert list(local.scores.status) == ["ok"] * 12
     return config, (local.folder / "scores.csv").read_bytes()
 
@@ -144,6 +146,18 @@ def test_scores_are_those_of_a_local_run(running, experiment, tmp_path):
     config, expected = experiment
     results = ensembench.run(config, results=tmp_path, scheduler=running.address)
     assert (results.folder / "scores.csv").read_bytes() == expected
+
+
+def test_a_regression_with_searches_an_ensemble_and_importance_changes_no_byte(running, tmp_path):
+    def exports(results):
+        files = (path for path in results.folder.iterdir() if path.name != "timings.csv")
+        return {path.name: path.read_bytes() for path in files}
+
+    homes.write_homes(tmp_path)
+    config = write_config(tmp_path, **homes.CONFIG, importance=True)
+    there = exports(ensembench.run(config, results=tmp_path / "a", scheduler=running.address))
+    assert "importance.csv" in there
+    assert there == exports(tiny.run(config, tmp_path / "b"))
 
 
 def test_a_model_file_need_not_exist_on_the_workers(running, tmp_path):

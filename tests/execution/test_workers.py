@@ -54,6 +54,20 @@ def test_a_table_is_sent_once_while_there_is_room_and_each_job_gets_it_unspoilt(
     assert "".join(sent) == expected
 
 
+@posix
+def test_a_sole_worker_is_replaced_after_a_hang_and_after_a_crash():
+    jobs = [Job(lambda: time.sleep(600), 0.2), Job(lambda: signal.raise_signal(9)), Job(int)]
+    hung, killed, fine = results_of(jobs)
+    assert (hung.status, "lack of memory" in killed.note, fine) == ("timeout", True, 0)
+
+
+def test_an_inner_block_keeps_the_workers_of_the_outer_one():
+    with kept_workers():
+        with kept_workers():
+            first = results_of([Job(os.getpid)])
+        assert results_of([Job(os.getpid)]) == first
+
+
 def test_kept_workers_serve_the_next_run_unless_it_was_cut_short():
     with kept_workers():
         (first,) = results_of([Job(os.getpid)])

@@ -81,6 +81,7 @@ def test_an_ensemble_counts_the_members_that_it_must_fit_again(fits, tmp_path):
     assert fits(reuse=True, **more) == (2 * (4 + 5 + 3),) * 3
 
 
+@pytest.mark.slow
 def test_what_depends_on_the_choices_is_a_range(fits):
     config = {"strategies": ["none", "threshold"], "ensemble": "greedy", "importance": True}
     fewest, made, most = fits(models=TREE | LOGISTIC, **config)

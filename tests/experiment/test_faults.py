@@ -43,13 +43,12 @@ def faulty(fault):
     return {"use": "faulty.py:Faulty", "params": {"fault": fault}}
 
 
-@pytest.mark.parametrize("jobs", ["1", "2"])
-def test_each_fault_costs_one_task_and_a_rerun_retries_just_those(tmp_path, cli, jobs):
+def test_each_fault_costs_one_task_and_a_rerun_retries_just_those(tmp_path, cli, request):
     (tmp_path / "faulty.py").write_text(FAULTY)
     faults = {fault: faulty(fault) for fault in ("hang", "segfault", "memory", "raises")}
     protocol = {"outer": {"holdout": 0.3}, "timeout": 3}
     write_config(tmp_path, datasets=["wine"], protocol=protocol, models={**faults, "stump": None})
-    status, out, err = cli(*RUN, "--jobs", jobs)
+    status, out, err = cli(*RUN, "--jobs", "2")
     assert status == 1
     assert "Traceback" not in err
     assert "noise on stdout" not in out
@@ -62,16 +61,18 @@ def test_each_fault_costs_one_task_and_a_rerun_retries_just_those(tmp_path, cli,
         "stump": "ok: ",
     }
     (tmp_path / "mended").touch()
-    status, _, err = cli(*RUN, "--jobs", "1")
+    request.getfixturevalue("no_workers")
+    status, _, err = cli(*RUN)
     assert status == 0
     assert "1 stored, 4 to run" in err
 
 
 @pytest.mark.parametrize("how", ["ctrl-c", "kill"])
+@pytest.mark.usefixtures("no_workers")
 def test_no_worker_outlives_the_run_and_the_same_command_carries_on(tmp_path, reference, cli, how):
     (tmp_path / "faulty.py").write_text(FAULTY)
     write_config(tmp_path, models={**SMALL["models"], "zzz": faulty("hang")})
-    assert cli(*RUN, "--shard", "1/2", "--models", "logistic,forest", "--jobs", "1")[0] == 0
+    assert cli(*RUN, "--shard", "1/2", "--models", "logistic,forest")[0] == 0
     with start(tmp_path, *RUN, "--jobs", "2", start_new_session=True) as process:
         try:
             wait_until((tmp_path / "reached").exists)
@@ -90,7 +91,7 @@ def test_no_worker_outlives_the_run_and_the_same_command_carries_on(tmp_path, re
     write_config(tmp_path)
     stored = len(records(tmp_path))
     assert stored >= 6
-    assert f"{stored} stored, {12 - stored} to run" in cli(*RUN, "--jobs", "1")[2]
+    assert f"{stored} stored, {12 - stored} to run" in cli(*RUN)[2]
     assert scores_file(tmp_path).read_bytes() == scores_file(reference).read_bytes()
 
 

@@ -20,7 +20,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_workers")]
 RUN = ("run", "small.yaml", "--no-report")
 
 
-def test_a_cell_is_ten_lines_of_scikit_learn(reference):
+def test_a_task_is_ten_lines_of_scikit_learn(reference):
     data = ensembench.load_dataset("hayes")
     X, y = data.X.to_numpy(), data.y
     rows = scores(reference).query("dataset == 'hayes' and model == 'forest'")

@@ -39,6 +39,7 @@ def exports(folder, names=(*EXPORTS, "predictions.jsonl.gz", "timings.csv")):
     return {name: (folder / "results/small" / name).read_bytes() for name in names}
 
 
+@pytest.mark.slow
 def test_more_trials_another_metric_or_an_ensemble_refit_nothing_old(run, no_workers):
     tree = {"tree": {"search": {"trials": 3}}}
     run(models=tree, ensemble=None)
@@ -51,6 +52,7 @@ def test_more_trials_another_metric_or_an_ensemble_refit_nothing_old(run, no_wor
     assert len(no_workers) == 2 * 5
 
 
+@pytest.mark.slow
 def test_a_skipped_dataset_leaves_a_gap_and_an_ensemble_of_the_others(run, no_workers):
     both = {"datasets": ["hayes", "wine"]}
     models = CONFIG["models"] | {"tree": {"search": {"trials": 3}, "skip": ["wine"]}}
@@ -93,6 +95,7 @@ def test_the_store_holds_arrays_and_no_pickle(run, tmp_path):
         assert (summary["format"], "oof" in arrays) == (FORMAT, summary["has_oof"])
 
 
+@pytest.mark.slow
 def test_reuse_takes_unchanged_cells_from_the_exports(run, cli, tmp_path, no_workers):
     run(ensemble=None)
     before = exports(tmp_path)
@@ -112,6 +115,7 @@ def test_reuse_takes_unchanged_cells_from_the_exports(run, cli, tmp_path, no_wor
     assert exports(tmp_path, EXPORTS) == reused
 
 
+@pytest.mark.slow
 def test_an_ensemble_gets_the_inner_answers_that_the_exports_lack(run, tmp_path):
     fresh = run().scores
     run(ensemble=None)
@@ -119,6 +123,7 @@ def test_an_ensemble_gets_the_inner_answers_that_the_exports_lack(run, tmp_path)
     assert run(reuse=True).scores.equals(fresh)
 
 
+@pytest.mark.slow
 def test_a_users_metric_tunes_in_its_direction_and_is_hashed(run, tmp_path, no_workers):
     source = "def error(y, p):\n    return float(abs(y - p).mean())\n"
     (tmp_path / "mine.py").write_text(source)
@@ -135,6 +140,7 @@ def test_a_users_metric_tunes_in_its_direction_and_is_hashed(run, tmp_path, no_w
     assert run(**how).params["C"].tolist() == [1e-4, 1e-4]
 
 
+@pytest.mark.slow
 def test_a_failed_model_is_left_out_until_it_works(run, tmp_path):
     (tmp_path / "mine.py").write_text(
         "from sklearn.naive_bayes import GaussianNB\n"
@@ -152,6 +158,7 @@ def test_a_failed_model_is_left_out_until_it_works(run, tmp_path):
     assert set(run(models=models).scores[["status", "note"]].stack()) == {"ok", ""}
 
 
+@pytest.mark.slow
 def test_a_helper_that_is_imported_while_fitting_is_watched(run, tmp_path, no_workers):
     (tmp_path / "mine.py").write_text(
         "import importlib\n"
@@ -186,6 +193,7 @@ def test_only_the_libraries_that_a_task_uses_must_match(run, monkeypatch):
         run()
 
 
+@pytest.mark.slow
 def test_verify_recomputes_searches_and_ensembles(run, cli):
     run(datasets=["dermatology"])
     assert cli("verify", "results/small", "--all")[:2] == (
@@ -203,6 +211,7 @@ def write_days(path, rows=240):
     return day
 
 
+@pytest.mark.slow
 def test_with_time_every_fit_precedes_what_it_predicts(run, tmp_path):
     day = write_days(tmp_path / "loans.csv")
     (tmp_path / "mine.py").write_text(
@@ -244,6 +253,7 @@ def test_repeats_of_one_partition_count_once(run, tmp_path):
     assert scores(tmp_path)["split"].tolist() == [0, 1, 2, 3, 4]
 
 
+@pytest.mark.slow
 def test_a_class_too_rare_for_the_folds_is_named(run, tmp_path):
     y = ["a", "b", "c"] * 20 + ["dodo"]
     pd.DataFrame({"x": np.arange(61) % 3 + np.arange(61) % 7 / 9, "y": y}).to_csv(

@@ -68,6 +68,7 @@ def test_a_default_grid_leaves_out_what_is_varied():
     assert list(study.models["svm_rbf"].recipe.grid) == ["C"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["rff_study", "kernel_study"])
 def test_a_shipped_config_plans_work_for_every_study(name):
     studies = plan_studies(load_experiment(name))

@@ -60,6 +60,7 @@ def test_a_grid_scores_each_number_of_rounds(tmp_path, use, plain):
 
 
 @pytest.mark.slow
+@pytest.mark.slow
 def test_no_ensemble_loses_the_candidates_that_are_read_from_its_longest_fit(tmp_path):
     sharing = [use for use, model in CATALOGUE.items() if model.first_members and use != "catboost"]
     models = {use: {"grid": {"n_estimators": [1, 2]}} for use in sharing}

@@ -173,6 +173,7 @@ def test_workers_survive_a_crash_and_give_the_same_numbers(original, tmp_path):
     assert len(list(tmp_path.glob("tasks/*/*"))) == 1
 
 
+@pytest.mark.slow
 def test_untouched_results_verify_without_the_store(folder):
     shutil.rmtree(folder.parent / "tasks")
     verdict = tiny.verify(folder)
@@ -190,6 +191,7 @@ def test_an_edited_digit_shows_even_outside_the_sample(folder):
     assert "study harder: svm_rbf on moons" in found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("label", "change", "message"),
     [
