@@ -128,7 +128,8 @@ def carry_out(work: Work, execution: Execution, progress: Progress) -> Finished:
         # The scores come first, so that they can be read while importance is measured.
         results = _export(manifest, files, studies, work.folder, write=not lacking)
         if plan.experiment.config.importance and whole:
-            about, tables = measure_importance(plan, outcomes, work.store, execution, progress)
+            how = work.store, execution, progress
+            about, tables = measure_importance(plan, outcomes, *how, results)
             results = _export(manifest | about, files | tables, studies, work.folder, not lacking)
     return Finished(results, not lacking, sum(outcomes[t.key].status != "ok" for t in tasks))
 
