@@ -23,6 +23,7 @@ from ensembench.report.folder import INDEX, check_writable, digest
 from ensembench.report.manuscript.paper import read_paper
 from ensembench.report.manuscript.source import Source
 from ensembench.report.manuscript.starter import write_starter
+from ensembench.report.render import fonts
 
 
 @pytest.fixture
@@ -58,6 +59,30 @@ def test_refreshing_and_drawing_in_other_processes_give_the_same_bytes(
     moved = shutil.copytree(results, tmp_path / "elsewhere")
     build_report(moved, tmp_path / "b")
     assert contents(tmp_path / "a") == contents(tmp_path / "b")
+
+
+@pytest.mark.slow
+def test_several_experiments_get_an_overview_that_leads_to_their_reports(results, report):
+    for name in ("one", "two"):
+        small(results, name, score=0.9)
+    build_report(results, report)
+    page = (report / "report.html").read_text("utf-8")
+    assert page.count("<table>") == 1
+    links = re.findall(r'<a href="([^#].*?)">', page)
+    assert links == ["experiments/one.html", "experiments/two.html"]
+    assert all((report / link).is_file() for link in links)
+
+
+@pytest.mark.slow
+def test_a_script_that_no_font_has_is_warned_of_each_time(results, report, capsys, monkeypatch):
+    monkeypatch.setattr(fonts, "_installed", list)
+    small(results, "one", model="森林")
+    for _ in range(2):
+        build_report(results, report)
+        assert capsys.readouterr().err.count("no font on this machine has 森 林") == 1
+    small(results, "one", model="Λόγος")
+    build_report(results, report)
+    assert capsys.readouterr().err == ""
 
 
 @pytest.mark.slow

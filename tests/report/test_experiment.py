@@ -7,17 +7,17 @@ from scipy import stats
 
 from ensembench import load_results
 from ensembench.core.errors import InputError
-from ensembench.report import style
+from ensembench.report import recommendation, style
 from ensembench.report.chapter import Chapter
-from ensembench.report.document import Paragraph, cells, plain
+from ensembench.report.document import Figure, Paragraph, cells, plain
 from ensembench.report.experiment import (
     ExperimentView,
     across,
     combining,
+    confusion,
     focus,
     problems,
     protocol,
-    recommendation,
     sampling,
     scores,
     sections,
@@ -25,6 +25,7 @@ from ensembench.report.experiment import (
     within,
 )
 from ensembench.report.render import render
+from ensembench.report.render.pictures import drawn
 from ensembench.report.terminal import print_results
 
 
@@ -52,10 +53,10 @@ def test_the_main_table(make):
     marks = dict(zip(shown.columns, [(c.bold, c.mark) for c in table.rows[0][1:]], strict=True))
     best, second, last = mean.loc["d2"].sort_values(ascending=False).index
     assert marks == {best: (True, ""), second: (False, "†"), last: (False, "")}
-    assert texts(scores.confusion_table(experiment)).iloc[0, 0] == "50/20/10/120"
+    assert texts(confusion.counts_table(experiment)).iloc[0, 0] == "25.0/10.0/5.0/60.0"
 
 
-def test_a_failed_split_is_a_gap_that_is_named(make):
+def test_a_failed_split_leaves_no_score_and_is_named(make):
     experiment = make(datasets=4, failed=[("d1", "tree", 3)])
     table = scores.score_table(experiment)
     assert texts(table).at["44.00% d1", "tree"] == "failed"
@@ -78,7 +79,9 @@ def test_the_prose_says_when_nothing_can_be_concluded(make):
     assert "cannot reject, whatever the scores" in across.findings(make(datasets=4))
     assert "One split allows no test" in within.findings(make(datasets=1, splits=1))
     nothing = make(datasets=1, skill={"majority": 0.55, "tree": 0.551})
-    assert "no model is shown to beat a guess" in dict(recommendation.lines(nothing))["Caution"]
+    assert (
+        "No model is shown to beat the best guess" in dict(recommendation.lines(nothing))["Caution"]
+    )
 
 
 def test_combining(make):
@@ -157,6 +160,31 @@ def test_a_choice_of_models_strategy_metric_and_names(make):
         view.select(models=["tre"])
     with pytest.raises(InputError, match="would have one name"):
         scores.score_table(view.select(names={"tree": "logistic"}))
+
+
+def test_long_class_names_stand_once_and_whole_in_a_confusion_matrix(make):
+    view = make(datasets=1)
+    labels = [f"Needs urgent follow-up by the regional team (priority {n})" for n in (1, 2)]
+    view.results.manifest["labels"] = {"d0": labels}
+    shown = texts(confusion.matrix_table(view, "d0", "tree"))
+    assert list(shown.columns) == ["1", "2", "Recall (%)"]
+    assert list(shown.index) == [f"{n}.\xa0{label}" for n, label in enumerate(labels, 1)]
+
+
+@pytest.mark.parametrize(
+    ("ticks", "expected"),
+    [
+        ([0, 5e5, 1e6], ["0", "0.5M", "1M"]),
+        ([-25_000, 0, 25_000], ["−25,000", "0", "25,000"]),
+        ([2e-6, 4e-6], ["2×10⁻⁶", "4×10⁻⁶"]),
+        ([2019, 2020], ["2019", "2020"]),
+    ],
+)
+def test_a_tick_needs_no_factor_in_a_corner(ticks, expected):
+    figure = Figure("f", "", lambda canvas: canvas.subplots().plot(ticks, ticks), (2, 1))
+    with drawn(figure) as canvas:
+        canvas.axes[0].set_xticks(ticks)
+        assert [label.get_text() for label in canvas.axes[0].get_xticklabels()] == expected
 
 
 def test_a_label_keeps_its_look_and_shares_it_with_none():

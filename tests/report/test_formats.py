@@ -80,6 +80,7 @@ def test_latex_compiles_with_nothing_off_the_page(built, program, tmp_path):
 
 
 @pytest.mark.browser
+@pytest.mark.slow
 def test_the_page_in_a_browser(built, program):
     from playwright.sync_api import sync_playwright
 

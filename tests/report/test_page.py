@@ -11,6 +11,7 @@ from ensembench.report.render.web import to_html
 pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 PHONE = {"width": 390, "height": 800}
+TIMES = {"2nd": "132\xa0ms", "1st": "1.3\xa0s", "10th": "2 min", "3rd": "9.5\xa0ms"}
 MIXED = ["95 (99.0)", "1,333 (95.7)", "failed", "−2.5 ± 0.1", "<0.001", "240 (80.1)"]
 
 
@@ -21,8 +22,9 @@ def markup(tmp_path_factory):
         write_experiment(tmp_path_factory.mktemp("results"), skill=skill, datasets=5)
     )
     mixed = doc.Table("mixed", "", [doc.Column("Size")], [[text] for text in MIXED])
+    times = doc.Table("times", "", [doc.Column("Place"), doc.Column("Fit")], list(TIMES.items()))
     diagram = across.diagram(view)
-    document = doc.Document("A page", [scores.score_tables(view), mixed, diagram])
+    document = doc.Document("A page", [scores.score_tables(view), mixed, times, diagram])
     return to_html(document, {diagram.key: picture(diagram)}).decode()
 
 
@@ -36,6 +38,22 @@ def page(browser, markup):
 def test_a_cell_sorts_by_the_number_that_it_starts_with(page):
     page.locator("#mixed th").click()
     assert page.locator("#mixed td").all_inner_texts() == [MIXED[i] for i in (1, 5, 0, 4, 3, 2)]
+
+
+def test_the_first_place_comes_first_and_times_sort_by_their_unit(page):
+    places = page.locator("#times td:first-child")
+    page.locator("#times th", has_text="Place").click()
+    assert places.all_inner_texts() == ["1st", "2nd", "3rd", "10th"]
+    page.locator("#times th", has_text="Fit").click()
+    assert places.all_inner_texts() == ["10th", "1st", "2nd", "3rd"]
+
+
+def test_a_table_says_how_many_columns_are_out_of_view(page):
+    page.locator(".by-metric .scroll:visible").evaluate("frame => { frame.scrollLeft = 0; }")
+    boxes = [each.bounding_box() for each in page.locator(".by-metric th:visible").all()]
+    hidden = sum(box["x"] + box["width"] > PHONE["width"] - 8 for box in boxes)
+    page.get_by_text(f"Scroll sideways: {hidden} more columns →").first.wait_for(timeout=5000)
+    assert page.locator("#times .hint").is_hidden()
 
 
 def test_the_best_model_starts_on_the_screen(page):
@@ -58,7 +76,9 @@ def test_another_metric_keeps_the_sort_and_the_scroll(page):
     assert values == sorted(values)
 
 
-def test_a_figure_keeps_its_printed_size_on_a_phone(page):
-    assert page.locator("img").bounding_box()["width"] >= 96 * doc.FULL_WIDTH - 1
-    page.wait_for_selector(".picture.more")
+def test_a_figure_is_whole_on_a_phone_until_a_tap_enlarges_it(page):
+    page.wait_for_selector(".picture.small")
+    assert page.locator("img").bounding_box()["width"] < PHONE["width"]
+    page.locator("img").click()
+    assert page.locator("img").bounding_box()["width"] > 96 * doc.FULL_WIDTH
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]

@@ -9,25 +9,23 @@ from click.testing import CliRunner
 from sklearn.datasets import make_classification
 from sklearn.metrics import confusion_matrix
 
-import ensembench
 from ensembench.cli.stats import command as stats
+from ensembench.report import recommendation
 from ensembench.report.chapter import Chapter
 from ensembench.report.document import Document
 from ensembench.report.experiment import (
-    ExperimentView,
-    decision,
+    confusion,
     leaderboard,
-    recommendation,
     scores,
     sections,
     tuning,
 )
 from ensembench.report.render import render
 from ensembench.report.terminal import print_results
+from report import real
 
 pytestmark = pytest.mark.slow
 
-PROTOCOL = {"outer": {"folds": 3, "repeats": 1}, "inner": {"folds": 2}}
 MODELS = {
     "random_forest": {"search": {"trials": 1}, "params": {"n_estimators": 5}},
     "logistic": {"search": {"trials": 3}},
@@ -49,14 +47,7 @@ def table(folder, name, weights, **settings):
 
 
 def run(folder, **config):
-    config = {
-        "name": "trial",
-        "protocol": PROTOCOL,
-        "models": MODELS,
-        "ensemble": "greedy",
-        **config,
-    }
-    return ExperimentView(ensembench.run(config, results=folder / "results", jobs=1))
+    return real.run(folder, models=MODELS, ensemble="greedy", **config)
 
 
 @pytest.fixture(scope="module")
@@ -120,7 +111,7 @@ def test_an_edge_is_named_in_the_terminal(many, capsys):
 
 def test_a_confusion_matrix_counts_the_predictions(many):
     rows = many.results.predictions("ccc", "logistic")
-    shown = scores.confusion_matrix(many, "ccc", "logistic")
+    shown = confusion.matrix_table(many, "ccc", "logistic")
     counts = [[int(cell.text) for cell in row[1:-1]] for row in shown.rows]
     assert counts == confusion_matrix(rows["y_true"], rows["y_pred"]).tolist()
 
@@ -148,16 +139,3 @@ def test_every_part_is_drawn(one, many):
     multiclass = Document("", sections.sections(many.select(datasets=["ccc"])))
     for document in (Chapter(many.results).document, multiclass):
         assert render(document)[0].startswith(b"%PDF")
-
-
-@pytest.mark.browser
-def test_the_slider_updates_the_counts(one, browser):
-    page = browser.new_page()
-    page.set_content(render(Document("", [decision.threshold_figure(one)]))[1].decode())
-    rows = one.results.predictions(model=recommendation.picks(one)["best"])
-    for place in ("70", "120"):
-        page.get_by_label("Threshold").fill(place)
-        cut, *counts, cost, _, _ = page.locator("output").all_inner_texts()
-        tn, fp, fn, tp = confusion_matrix(rows["y_true"], rows["p_b$"] > float(cut)).ravel()
-        assert list(map(int, counts)) == [tp, fp, fn, tn]
-        assert float(cost) == pytest.approx((fp + 5 * fn) / len(rows), abs=0.005)

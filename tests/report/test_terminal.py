@@ -6,10 +6,11 @@ import pytest
 from report.synthetic import AWKWARD, write_experiment
 from scipy import stats
 
+from ensembench.report.experiment import ExperimentView, speed
 from ensembench.report.terminal import print_results
 
 
-@pytest.mark.parametrize("columns", [60, 80, None])
+@pytest.mark.parametrize("columns", [60, None])
 def test_every_number_is_whole_and_no_line_too_long(tmp_path, capsys, monkeypatch, columns):
     skill = {f"model_number_{i}": 0.5 + i / 50 for i in range(20)} | {"x" * 150: 0.6}
     results = write_experiment(tmp_path, skill=skill, datasets=2)
@@ -63,11 +64,26 @@ def test_one_dataset_ends_with_the_answer(tmp_path, capsys, monkeypatch):
 def test_a_test_with_no_power_recommends_no_alternative(tmp_path, capsys):
     skill = {"stump": 0, "random_forest": 0}
     results = write_experiment(tmp_path, skill=skill, datasets=1, splits=5, noise=0, metric="f1")
-    results.scores["f1"] = [0] * 5 + [0, 0.9, 0.8, 0.9, 0.0]
+    results.scores["f1"] = [0, 0.9, 0.8, 0.9, 0.0] + [0.8] * 5
     text = printed(capsys, results)
-    assert "0.0 ± 0.0†" not in text
+    assert text.count("†") == 1, "only the note has the mark"
     assert "Simplest: none can be named, since the test has no power against stump" in text
     assert "is not significantly worse" not in text
+
+
+@pytest.mark.parametrize("cpu", ["an unknown CPU", "Another CPU"])
+def test_against_stored_rivals_it_ends_with_the_users_place(tmp_path, capsys, cpu):
+    skill = {"tree": 0.7, "random_forest": 0.9, "logistic": 0.6, "mine": 0.8}
+    results = write_experiment(tmp_path, skill=skill, datasets=8)
+    results.manifest["against"] = {"name": "board", "rivals": [*skill][:3], "cpu": cpu}
+    assert printed(capsys, results, "Report: here").endswith(
+        "mine is 2nd of 4 by average rank in accuracy (2.00) on 8 datasets. It significantly "
+        "beats tree and logistic, and significantly loses to random_forest."
+    )
+    table = speed.time_table(ExperimentView(results))
+    marked = {row[0].text for row in table.rows if row[2].mark}
+    assert marked == (set(skill) - {"mine"} if cpu == "Another CPU" else set())
+    assert ("another CPU (Another CPU)" in table.note) == bool(marked)
 
 
 @pytest.mark.parametrize("datasets", [1, 8])

@@ -48,6 +48,7 @@ def command(
     from ensembench.analysis.score_files import read_scores
     from ensembench.report import stats
     from ensembench.report.render.console import print_blocks
+    from ensembench.report.render.fonts import missing_font
 
     found = read_scores(scores, **reading)
     for remark in found.remarks:
@@ -65,4 +66,6 @@ def command(
         diagram = diagram or Path(f"{scores.stem}-critical-difference.pdf")
     if diagram is not None:
         stats.save_diagram(ranking, subject, diagram)
+        if warning := missing_font("".join(ranking.order)):
+            click.echo(f"warning: {warning}", err=True)
         click.echo(f"Diagram: {diagram}", err=True)

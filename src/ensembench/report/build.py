@@ -1,7 +1,7 @@
 """Writing report/ from results/ and a manuscript. Only what has changed is drawn again.
 
-report.pdf and report.html hold the paper if there is one, and otherwise every experiment. Beside a
-paper, or beside another experiment, each experiment also has a report under experiments/.
+report.pdf and report.html hold the paper if there is one, or else the only experiment, or else an
+overview of them all. Beside a paper or another experiment, each has its report under experiments/.
 """
 
 import sys
@@ -16,12 +16,14 @@ from ensembench.core.files import relative_path
 from ensembench.core.resources import bundled
 from ensembench.report import names
 from ensembench.report import wording as w
-from ensembench.report.chapter import Chapter, collection, open_chapter
+from ensembench.report.chapter import Chapter, open_chapter
 from ensembench.report.document import Figure, exhibits
-from ensembench.report.exhibit_files import document_files, drawing, exhibit_files, own_stem
+from ensembench.report.exhibit_files import Files, document_files, drawing, exhibit_files, own_stem
 from ensembench.report.folder import MAIN, TEX, ReportFolder, digest, opened
 from ensembench.report.manuscript.source import MAIN_FILE, Source
+from ensembench.report.overview import overview
 from ensembench.report.render import latex
+from ensembench.report.render.fonts import missing_font
 from ensembench.report.render.latex_paper import to_latex
 from ensembench.report.render.numbering import Numbering
 
@@ -64,7 +66,7 @@ def build_report(
         if source and written:
             build.put_paper(source, written)
         else:
-            build.put_collection(build.experiments)
+            build.put_main(build.experiments)
         folder.keep_only({MAIN, *map(names.key, build.experiments)})
         build.put_tex()
     return written.stale if written else []
@@ -95,6 +97,7 @@ class _Build:
         self.experiments = sorted(path.parent.name for path in results_dir.glob("*/manifest.json"))
         self.chapter = cache(lambda name: open_chapter(results_dir / name, name))
         self.stamp = cache(lambda name: _stamp(results_dir / name))
+        self._warned_of_font = False
 
     def find_source(self) -> Source | None:
         last = self.folder.noted(MAIN, "paper")
@@ -135,7 +138,7 @@ class _Build:
         if not beside_paper:
             readable = self._readable(self.experiments)
             self.put_experiments(readable, beside_paper=False)
-            self.put_collection(readable)
+            self.put_main(readable)
             return len(readable) == 1
         self.put_experiments([name], beside_paper=True)
         if MAIN in folder.parts and folder.noted(MAIN, "results") != self._stamps(uses):
@@ -174,10 +177,20 @@ class _Build:
             if not self.folder.is_current(names.key(name), stamps[name])
         ]
         for name, files in drawing(changed, alone):
-            self.folder.put(names.key(name), files, stamps[name])
+            # With no stamp it is drawn again next time, when the font may be there.
+            stamp = "" if self._lacks_font(files, self.chapter(name).figure_text) else stamps[name]
+            self.folder.put(names.key(name), files, stamp)
 
-    def put_collection(self, experiments: list[str]) -> None:
-        document = collection([self.chapter(name) for name in experiments])
+    def _lacks_font(self, files: Files, more: str = "") -> bool:
+        pages = (content.decode() for name, content in files.items() if name.endswith(".html"))
+        if (warning := missing_font("".join([more, *pages]))) and not self._warned_of_font:
+            _warn(f"warning: {warning}")
+            self._warned_of_font = True
+        return bool(warning)
+
+    def put_main(self, experiments: list[str]) -> None:
+        chapters = [self.chapter(name) for name in experiments]
+        document = chapters[0].document if len(chapters) == 1 else overview(chapters)
         drawn = self.folder.files(map(names.key, experiments))
         self.folder.put(MAIN, document_files(document, "report", drawn))
 
@@ -193,7 +206,9 @@ class _Build:
         theirs = folder.files(names.key(name) for name in paper.uses if name not in paper.lacks)
         taken = {Path(name).stem for name in theirs if name.endswith(".tex")}
         own = [each for each in exhibits(document.blocks) if each.key not in taken]
-        files = {n: c for n, c in folder.files([MAIN] * bool(kept)).items() if Path(n).stem in kept}
+        files = {
+            n: c for n, c in folder.files([MAIN] if kept else []).items() if Path(n).stem in kept
+        }
         drawn = {each.key for each in own if isinstance(each, Figure) and each.key in kept}
         files |= exhibit_files(own, Numbering(document), drawn)
         files |= document_files(document, "report", theirs | files)
@@ -201,6 +216,8 @@ class _Build:
         shipped = source.folder.resolve() == bundled("paper").resolve()
         origin = _SHIPPED if shipped else relative_path(source.folder, folder.path)
         results = self._stamps(paper.uses)
+        if self._lacks_font(files):
+            recipes = {}
         folder.put(MAIN, files, paper=origin, uses=paper.uses, results=results, figures=recipes)
         if paper.lacks:
             _warn(f"The paper has no results of {w.listing(paper.lacks)} to report.")

@@ -19,12 +19,29 @@ from ensembench.report.render.fonts import figure_width
 _LINE, _ROW_GAP, _BAR, _ABOVE = 0.125, 0.035, 0.065, 0.55
 _LEAST_AXIS = 2.4
 _LEGEND_LINES = 26
+_ROW_LABEL = 2.0
 
 
 def wrapped(name: str, inches: float = 1.5) -> str:
     """A long name on several lines, with none of it lost."""
     tries = ("\n".join(textwrap.wrap(name, letters)) for letters in range(len(name), 0, -1))
     return next((label for label in tries if label and _inches(label) <= inches), name)
+
+
+def label_rows(axes: Axes, names: Iterable[str]) -> range:
+    """Give the plot a row for each name, from the top down, and return where they lie."""
+    labels = [wrapped(name, _ROW_LABEL) for name in names]
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set_ylim(len(labels) - 0.4, -0.6)
+    axes.locator_params(axis="x", nbins=4)
+    axes.grid(axis="x")
+    return range(len(labels))
+
+
+def rows_height(names: Iterable[str]) -> float:
+    """The inches that a plot needs for such rows."""
+    lines = [wrapped(name, _ROW_LABEL).count("\n") + 1 for name in names]
+    return 0.65 + len(lines) * (0.05 + 0.115 * max(lines))
 
 
 def legend(canvas: Canvas, *groups: Mapping[str, Mapping[str, Any]]) -> None:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 FULL_WIDTH = 6.5  # inches: the text width of the PDF
 HALF_WIDTH = 3.25  # one column of a two-column paper
+NARROW_WIDTH = 4.4  # still legible when a phone shows all of it
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,7 @@ class Heading:
     text: Text
     level: int = 1
     key: str | None = None
+    new_page: bool = False
 
 
 @dataclass(frozen=True)
@@ -261,6 +263,11 @@ def plain(text: Text) -> str:
 
 def cells(row: Row) -> list[Cell]:
     return [cell if isinstance(cell, Cell) else Cell(cell) for cell in row]
+
+
+def present(*blocks: Block | None) -> list[Block]:
+    """The blocks that there are."""
+    return [block for block in blocks if block is not None]
 
 
 def exhibits(blocks: Iterable[Block]) -> Iterator[Table | Figure]:

@@ -18,6 +18,11 @@ def key(*parts: str) -> str:
     return SEPARATOR.join(_safe(part) for part in parts)
 
 
+def page_key(key: str, page: int) -> str:
+    """The key of one page, counted from 0, of a figure that runs over several."""
+    return f"{key}{SEPARATOR}{page + 1}" if page else key
+
+
 def _safe(text: str) -> str:
     if len(text) <= _LONGEST and _SAFE.fullmatch(text) and not _WINDOWS_DEVICES.fullmatch(text):
         return text

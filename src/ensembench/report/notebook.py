@@ -1,16 +1,20 @@
 """An experiment's tables and figures as the objects that a notebook shows."""
 
 import io
+import warnings
 from collections.abc import Iterator, Mapping
 from html import escape
 
 import pandas as pd
 from matplotlib.figure import Figure as Canvas
+from matplotlib.text import Text
 
 from ensembench.report import document as doc
 from ensembench.report.chapter import Chapter
-from ensembench.report.experiment import across, recommendation, sections, within
+from ensembench.report.experiment import across, sections, within
 from ensembench.report.names import SEPARATOR
+from ensembench.report.recommendation import recommend
+from ensembench.report.render.fonts import missing_font
 from ensembench.report.render.pictures import drawn
 from ensembench.report.wording import MISSING
 from ensembench.results.stored import StoredResults
@@ -40,10 +44,11 @@ def summary_html(results: StoredResults) -> str:
     html = f"<p><b>{escape(results.name)}</b></p>"
     if results.scores.empty:
         return f"{html}<p>It compares no models.</p>"
-    html += f"<p>{escape(sections.summary(view))}</p>"
+    html += f"<p>{escape(sections.abstract(view))}</p>"
     if view.single and not view.ranking.scores.empty:
-        lines = (f"<li><b>{a}:</b> {escape(text)}</li>" for a, text in recommendation.lines(view))
-        return f"{html}{_table_html(within.short_ranking_table(view))}<ul>{''.join(lines)}</ul>"
+        return (
+            html + _table_html(within.short_ranking_table(view)) + recommend(results)._repr_html_()
+        )
     return html + (_table_html(across.rank_table(view)) if view.ranking.testable else "")
 
 
@@ -80,6 +85,8 @@ class _Figures(Mapping[str, Canvas]):
         with drawn(self._found[name]) as canvas:
             png = io.BytesIO()
             canvas.savefig(png, format="png", dpi=120)  # also fixes the house style in its ticks
+        if warning := missing_font("".join(text.get_text() for text in canvas.findobj(Text))):
+            warnings.warn(warning, stacklevel=2)
         # A notebook shows a figure that pyplot did not make only if it is told how.
         vars(canvas)["_repr_png_"] = png.getvalue
         return canvas

@@ -11,6 +11,14 @@ from ensembench.report import wording as w
 from ensembench.report.document import Cell, Column, Row, Table
 
 WILCOXON = "Wilcoxon signed-rank tests with Holm’s correction"
+RELATIVE_NOTE = (
+    "Behind best: the difference from each dataset’s best score, as a share of the larger of the "
+    "two, averaged over the datasets."
+)
+
+
+def relative_note(ranking: Ranking) -> str:
+    return RELATIVE_NOTE if ranking.relative else ""
 
 
 def rank_table(
@@ -18,19 +26,24 @@ def rank_table(
 ) -> Table:
     """`subject` is what was ranked by, such as "F1", and `show` formats a mean of it."""
     firsts = ranking.ranks.eq(ranking.ranks.min(axis="columns"), axis="index").sum()
-    columns = [Column("Model", "left"), Column("Average rank"), Column("Mean"), Column("First on")]
+    middle = "Mean"
+    if ranking.relative:
+        middle, show = "Behind best (%)", w.percent
+    columns = [Column("Model", "left"), *map(Column, ("Average rank", middle, "First on"))]
     if ranking.can_reject:
         columns += [Column("Better than"), Column("Worse than")]
     rows = []
     for model, rank in ranking.average_ranks.items():
-        mean = ranking.scores[model].mean()
+        mean = ranking.means[model]
         row = [Cell(model), Cell(f"{rank:.2f}", sort=rank), Cell(show(mean), sort=mean)]
         row.append(Cell(str(firsts[model])))
         if ranking.can_reject:
             tests = [ranking.pair(model, other) for other in ranking.order if other != model]
             row += [Cell(str(sum(d.better for d in tests))), Cell(str(sum(d.worse for d in tests)))]
         rows.append(row)
-    note = "First on: datasets where it is best, alone or tied."
+    note = w.sentences(
+        relative_note(ranking), "First on: datasets where it is best, alone or tied."
+    )
     if ranking.can_reject:
         note += f" Better than, worse than: models that differ from it significantly ({WILCOXON})."
     caption = f"Ranks by {subject} over {w.count(len(ranking.scores), 'dataset')}."

@@ -46,8 +46,8 @@ def cells(found: Difference, scale: Scale) -> list[Cell]:
 
 def evidence(found: Difference, scale: Scale) -> str:
     """For a parenthesis: "+1.2 points, p = 0.012"."""
-    gap = scale.difference(found.mean) + "\xa0points" * scale.metric.percent
-    return gap if math.isnan(found.p) else f"{gap}, {w.p_equals(found.p_holm)}"
+    change = scale.change(found.mean)
+    return change if math.isnan(found.p) else f"{change}, {w.p_equals(found.p_holm)}"
 
 
 def against_others(subject: str, tests: Sequence[Difference]) -> str:

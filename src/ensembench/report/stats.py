@@ -24,9 +24,10 @@ def check(ranking: Ranking, path: Path, focus: str | None) -> None:
         found = f"{w.count(datasets, 'dataset')} and {w.count(models, 'model')}"
         if min(datasets, models) >= 2:
             found += ", but too many empty cells"
+        hint = " For one dataset, see `ensembench compare`." if datasets == 1 else ""
         raise InputError(
             f"Rank tests need at least two models with scores on the same two datasets, and {path} "
-            f"has {found}." + " For one dataset, see `ensembench compare`." * (datasets == 1)
+            f"has {found}.{hint}"
         )
     if focus in ranking.models_left_out:
         raise InputError(f"{focus!r} has too few scores in {path} to be tested.")

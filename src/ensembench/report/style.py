@@ -20,6 +20,8 @@ NEGATIVE, POSITIVE = BLUE, ORANGE  # the two classes
 SEQUENTIAL = "viridis"
 DIVERGING = "RdBu"  # red is worse, blue is better
 
+GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.6, "linestyle": "--", "zorder": 0}
+
 MARKERS = "osD^vPX<>ph*"
 
 RC: dict[str, Any] = {
@@ -39,6 +41,7 @@ RC: dict[str, Any] = {
     "axes.spines.right": False,
     "axes.linewidth": 0.6,
     "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
     "grid.color": "#e4e4e4",
     "grid.linewidth": 0.5,
     "lines.linewidth": 1.2,
@@ -54,6 +57,11 @@ RC: dict[str, Any] = {
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
     "svg.hashsalt": "ensembench",
 }
+
+
+def reversed_if(lower_is_better: bool, colours: str) -> str:
+    """The name of a colour map whose good end stays the good end."""
+    return f"{colours}_r" if lower_is_better else colours
 
 
 def looks(models: Mapping[str, Mapping[str, Any]]) -> dict[str, dict[str, Any]]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ensembench.report import wording as w
+from ensembench.report import recommendation
 from ensembench.report.document import Block, Heading, Items, Paragraph
 from ensembench.report.experiment import (
     ExperimentView,
@@ -12,12 +12,12 @@ from ensembench.report.experiment import (
     focus,
     leaderboard,
     problems,
-    recommendation,
     sampling,
     scores,
     tuning,
     within,
 )
+from ensembench.report.experiment.task_types import report_of
 from ensembench.report.render.console import print_blocks, print_labelled, print_lines
 from ensembench.results.stored import StoredResults
 
@@ -28,6 +28,8 @@ def print_results(
     results: StoredResults, footer: Sequence[str] = (), commands: bool = True
 ) -> None:
     """Print the results to stdout. For one dataset, they end with a recommendation.
+
+    Under `against`, the places of the user's models come last.
 
     Parameters
     ----------
@@ -41,9 +43,9 @@ def print_results(
     view = ExperimentView(results)
     if results.scores.empty:
         studies = ", ".join(view.config.get("studies") or {})
-        said = w.sentences(
-            f"{results.name} compares no models.", f"Its studies: {studies}." * bool(studies)
-        )
+        said = f"{results.name} compares no models."
+        if studies:
+            said += f" Its studies: {studies}."
         print_blocks([Paragraph(said)])
         print_lines(footer)
     elif view.single and not view.ranking.scores.empty:
@@ -55,6 +57,9 @@ def print_results(
     else:
         print_blocks([*_datasets(view), *_remarks(view), *_problems(view)])
         print_lines(footer)
+    if not results.scores.empty and view.rivals and (places := focus.places(view)):
+        print_lines([""])
+        print_blocks([Heading(f"Against {results.manifest['against']['name']}"), Items(places)])
 
 
 def _short(folder: Path) -> str:
@@ -71,6 +76,8 @@ def _datasets(view: ExperimentView) -> list[Block]:
             blocks.append(across.pairwise_table(view))
     said = [across.findings(view), across.dataset_findings(view), problems.time_caveat(view)]
     blocks += [Paragraph(text) for text in said if text]
+    if not ranking.scores.empty:
+        blocks += report_of(view).in_terminal(view)
     if ranking.testable and tuning.searched(view):
         blocks.append(leaderboard.elo_table(view))
     if combining.findings(view):
@@ -84,7 +91,7 @@ def _datasets(view: ExperimentView) -> list[Block]:
 
 def _remarks(view: ExperimentView) -> list[Block]:
     said = [
-        *(focus.findings(view, model) for model in focus.models(view)),
+        *(focus.findings(view, model) for model in focus.models(view) if not view.rivals),
         sampling.threshold_findings(view),
         tuning.edges_findings(view),
         *scores.disagreements(view),
@@ -95,7 +102,7 @@ def _remarks(view: ExperimentView) -> list[Block]:
 def _problems(view: ExperimentView) -> list[Block]:
     blocks: list[Block] = []
     if missing := problems.findings(view):
-        blocks += [Heading("Gaps"), Items(missing)]
+        blocks += [Heading("Missing scores"), Items(missing)]
     if failures := problems.failure_table(view):
         blocks.append(failures)
     if noted := int(((view.scores["status"] == "ok") & (view.scores["note"] != "")).sum()):

@@ -2,10 +2,14 @@
 
 import math
 import textwrap
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 MISSING = "–"
+REPEATED_COUNTS = (
+    "Rows are tested more than once, so the counts are means that add up to the number of rows."
+)
 _SYMBOLS = {
     "sigma": "σ", "gamma": "γ", "nu": "ν", "reg_lambda": "λ", "n_estimators": "T",
     "n_landmarks": "l", "max_depth": "depth", "learning_rate": "learning\xa0rate",
@@ -20,10 +24,13 @@ def capital(text: str) -> str:
 
 
 def fixed(value: float, digits: int = 1, sign: str = "") -> str:
+    """`sign` is "+" to always show one, and may end in "," to group the thousands."""
     if math.isnan(value):
         return MISSING
     rounded = f"{value:{sign}.{digits}f}"
-    return (rounded.lstrip("+-") if float(rounded) == 0 else rounded).replace("-", "−")
+    return (rounded.lstrip("+-") if float(rounded.replace(",", "")) == 0 else rounded).replace(
+        "-", "−"
+    )
 
 
 def percent(fraction: float) -> str:
@@ -48,10 +55,25 @@ def p_equals(p: float) -> str:
 
 def significant_digits(value: float, digits: int = 3) -> str:
     """With no exponent: "0.0123", "12.3", "1,234"."""
-    if math.isnan(value):
+    if not math.isfinite(value):
         return MISSING
     decimals = digits - 1 - int(f"{value:.{digits - 1}e}".split("e")[1]) if value else 0
     return f"{value:,.{max(decimals, 0)}f}".replace("-", "−")
+
+
+def with_unit(number: str, unit: str) -> str:
+    """Such as "$1,200", "12 kg" or "5%"."""
+    if unit in ("", "%"):
+        return number + unit
+    if unicodedata.category(unit[-1]) == "Sc":
+        return f"−{unit}{number[1:]}" if number.startswith("−") else unit + number
+    return f"{number}\xa0{unit}"
+
+
+def extent(values: Any, form: str) -> str:
+    """The range of an array's values, such as "12 to 90"."""
+    low, high = format(values.min(), form), format(values.max(), form)
+    return low if low == high else f"{low} to {high}"
 
 
 def duration(seconds: float) -> str:
@@ -63,6 +85,28 @@ def duration(seconds: float) -> str:
 def count(number: int, noun: str, plural: str | None = None) -> str:
     """For prose: "1 dataset", "20 datasets"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def mean_count(rows: float, repeats: float) -> str:
+    """A count of rows, with a decimal if it is a mean over repeats."""
+    return f"{rows:,.0f}" if repeats == 1 else f"{rows:,.1f}"
+
+
+def per_hundred(share: float) -> str:
+    """A share as a whole number of 100, but never 0 for a few or 100 for nearly all."""
+    rounded = round(100 * share)
+    if rounded == 0 < share:
+        return "fewer than 1"
+    return "more than 99" if rounded == 100 and share < 1 else str(rounded)
+
+
+def quoted(text: str) -> str:
+    return f"“{text}”"
+
+
+def ordinal(number: int) -> str:
+    endings = {} if 10 < number % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}
+    return f"{number}{endings.get(number % 10, 'th')}"
 
 
 def listing(names: Iterable[str], most: int = 12, word: str = "and") -> str:

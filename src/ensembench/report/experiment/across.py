@@ -12,7 +12,8 @@ _FEW_DATASETS = 6
 
 
 def _subject(view: ExperimentView, metric: str | None) -> str:
-    return view.scale(metric).title + view.treatment_text + "," * bool(view.treatment_text)
+    title = view.scale(metric).title
+    return f"{title}{view.treatment_text}," if view.treatment_text else title
 
 
 def rank_table(view: ExperimentView, metric: str | None = None) -> Table:

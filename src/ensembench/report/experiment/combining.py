@@ -49,7 +49,7 @@ def _hindsight_note(view: ExperimentView) -> str:
 
 
 def combining_table(view: ExperimentView) -> Table:
-    scale = view.scale()
+    scale = view.mean_scale()
     rows = [
         [Cell(d.first), Cell(d.second), *significance.cells(d, scale)] for d in comparisons(view)
     ]
@@ -71,7 +71,11 @@ def findings(view: ExperimentView) -> str:
 
     def named(found: list[Difference], word: str) -> str:
         return w.listing(
-            (f"{d.first} {word} {d.second} ({view.scale().difference(d.mean)})" for d in found), 8
+            (
+                f"{d.first} {word} {d.second} ({view.mean_scale().difference(d.mean)})"
+                for d in found
+            ),
+            8,
         )
 
     better = sorted((d for d in tests if d.better), key=lambda d: -d.gain)

@@ -13,25 +13,21 @@ from matplotlib.lines import Line2D
 from ensembench.analysis import curves
 from ensembench.analysis.curves import Outer
 from ensembench.core.formulas import Counts
+from ensembench.core.types import Floats
 from ensembench.report import style
 from ensembench.report import wording as w
 from ensembench.report.diagram import wrapped
-from ensembench.report.document import FULL_WIDTH, Figure
-from ensembench.report.experiment.recommendation import picks
-from ensembench.report.experiment.scores import COUNTS
+from ensembench.report.document import FULL_WIDTH, NARROW_WIDTH, Figure
+from ensembench.report.experiment import confusion
 from ensembench.report.experiment.view import ExperimentView
 from ensembench.report.scale import Scale
 
 _MOST_CURVES = 4
-_GUIDE = {"color": style.GREY, "linewidth": 0.6, "linestyle": "--", "zorder": 0}
 # Finer towards both ends, where a rare class puts the cut.
 _TAIL = np.concatenate([np.arange(1, 10) / 10_000, np.arange(1, 50) / 1_000])
 _THRESHOLDS = np.concatenate([_TAIL, np.arange(5, 96) / 100, 1 - _TAIL[::-1]]).round(4)
-
-
-def _outer(view: ExperimentView, name: str) -> Outer:
-    method = view.methods[name]
-    return view.results.outer(view.datasets[0], method.model, method.strategy)
+# Fixed, so that the web page can draw its slider's line over them: left, bottom, width, height.
+_PANELS = ((0.14, 0.56, 0.83, 0.41), (0.14, 0.12, 0.83, 0.38))
 
 
 def _has_probabilities(outer: Outer) -> bool:
@@ -42,30 +38,30 @@ def _worth_drawing(view: ExperimentView) -> list[str]:
     """The recommended, the best by ROC AUC, and then the next best, each model once."""
     by_model: dict[str, str] = {}
     by_auc = [name for name in view.cells("roc_auc").ranking.order if name in view.ranking.order]
-    for name in [*picks(view).values(), *by_auc[:1], *view.ranking.order]:
+    for name in [*view.picks.values(), *by_auc[:1], *view.ranking.order]:
         by_model.setdefault(view.methods[name].model, name)
     return list(by_model.values())[:_MOST_CURVES]
 
 
 def curves_figure(view: ExperimentView) -> Figure:
     [dataset], names = view.datasets, _worth_drawing(view)
-    counts = view.class_counts[dataset]
-    base_rate = 1 / len(counts) if view.multiclass else counts[1] / counts.sum()
+    facts = view.facts.loc[dataset]
+    base_rate = 1 / facts["classes"] if view.multiclass else facts["positives"] / facts["rows"]
 
     def draw(canvas: Canvas) -> None:
         roc, precision, calibration = canvas.subplots(1, 3)
         top = 0.0
         for name, colour in reversed(list(zip(names, style.PALETTE, strict=False))):
-            outer = _outer(view, name)
+            outer = view.outer(name)
             roc.plot([0, *curves.RATES], [0, *curves.roc(outer)], color=colour)
             precision.plot(curves.RATES, curves.precision_recall(outer), color=colour)
             if _has_probabilities(outer):
                 stated, observed = curves.reliability(outer)
                 calibration.plot(stated, observed, "o-", color=colour, ms=2.5)
                 top = max(top, stated.max(), observed.max())
-        roc.plot([0, 1], [0, 1], **_GUIDE)
-        precision.axhline(base_rate, **_GUIDE)
-        calibration.plot([0, 1], [0, 1], **_GUIDE)
+        roc.plot([0, 1], [0, 1], **style.GUIDE)
+        precision.axhline(base_rate, **style.GUIDE)
+        calibration.plot([0, 1], [0, 1], **style.GUIDE)
         roc.set(title="ROC", xlabel="False positive rate", ylabel="True positive rate")
         precision.set(title="Precision and recall", xlabel="Recall", ylabel="Precision")
         calibration.set(title="Calibration", xlabel="Predicted probability")
@@ -77,7 +73,7 @@ def curves_figure(view: ExperimentView) -> Figure:
         labels = [wrapped(name, 1.15) for name in names]
         canvas.legend(handles, labels, loc="outside lower center", ncols=len(names))
 
-    each = " and over the classes, each against the rest" * bool(view.multiclass)
+    each = " and over the classes, each against the rest" if view.multiclass else ""
     caption = (
         f"Curves on the test rows of {dataset}, averaged over the splits{each}; dashes mark a "
         "guess. Calibration sorts the rows into ten bins of equal size by the "
@@ -92,65 +88,100 @@ def threshold_figure(view: ExperimentView) -> Figure | None:
     """Of the best model that gives probabilities. None if none does, or with more classes."""
     if view.multiclass:
         return None
-    order = dict.fromkeys([picks(view)["best"], *view.ranking.order])
-    name = next((name for name in order if _has_probabilities(_outer(view, name))), None)
+    order = dict.fromkeys([view.picks["best"], *view.ranking.order])
+    name = next(
+        (name for name in order if _has_probabilities(view.outer(name))),
+        None,
+    )
     if name is None:
         return None
     cuts = view.rows.loc[view.rows["method"] == name, "threshold"].dropna()
     used = float(f"{cuts.median():.3g}") if len(cuts) else 0.5
     thresholds = np.union1d(_THRESHOLDS, [used])
-    counts = curves.counts_above(_outer(view, name), thresholds)
-    subject = (
-        view.metric if view.scale().metric.of_counts else "cost" if "cost" in view.metrics else "f1"
-    )
-    scales = {metric: view.scale(metric) for metric in (subject, "precision", "recall")}
-    values = {m: s.metric.of_counts(counts) for m, s in scales.items() if s.metric.of_counts}
-    values["precision"] = np.where(counts.tp + counts.fp > 0, values["precision"], np.nan)
+    counts = np.array(curves.counts_above(view.outer(name), thresholds))
     # Past the highest probability, nothing changes.
-    reach = min(1, 1.1 * max(used, *thresholds[counts.tp + counts.fp > 0], 0.01))
+    reach = min(1, 1.1 * max(used, *thresholds[counts[:2].any(axis=0)], 0.01))
+    thresholds, counts = thresholds[thresholds <= reach], counts[:, thresholds <= reach]
+    subject = view.scale("cost" if "cost" in view.metrics else "f1")
+    if view.scale().metric.of_counts:
+        subject = view.scale()
+    scales = [subject, view.scale("precision"), view.scale("recall")]
 
     def draw(canvas: Canvas) -> None:
-        left, right = canvas.subplots(1, 2, sharex=True)
-        left.plot(thresholds, scales[subject].factor * values[subject], color=style.BLUE)
-        left.set(ylabel=w.capital(scales[subject].label), xlim=(0, reach))
-        for metric, colour in (("precision", style.GREEN), ("recall", style.VERMILION)):
-            right.plot(thresholds, 100 * values[metric], color=colour, label=w.capital(metric))
-        right.set(ylabel="%", ylim=(-2, 102))
-        canvas.legend(loc="outside right upper")
-        for axes in (left, right):
-            axes.axvline(used, **_GUIDE)
-            axes.set_xlabel("Threshold (probability)")
+        canvas.set_layout_engine("none")
+        upper, lower = (canvas.add_axes(box, xlim=(0, reach)) for box in _PANELS)
+        colours = style.BLUE, style.GREEN, style.VERMILION
+        for axes, scale, colour in zip((upper, lower, lower), scales, colours, strict=True):
+            values = scale.factor * _scores(scale, counts)
+            axes.plot(thresholds, values, color=colour, label=scale.heading)
+        upper.set(ylabel=w.capital(subject.label), xticklabels=[])
+        lower.set(ylabel="Per cent", ylim=(-2, 102), xlabel="Threshold (probability)")
+        lower.legend(loc="best")
+        for axes in (upper, lower):
+            axes.axvline(used, **style.GUIDE)
             axes.grid()
 
     caption = (
-        f"{scales[subject].heading}, precision and recall of {name} against the probability above "
+        f"{subject.heading}, precision and recall of {name} against the probability above "
         f"which a row is called “{view.facts['positive_label'].iloc[0]}”, on the test rows of "
         f"{view.splits_text} together. The dashed line is at {used:g}"
-        f"{', the median of the tuned thresholds' * bool(len(cuts))}. A threshold picked from this "
-        "curve will score somewhat worse on new rows."
+        f"{', the median of the tuned thresholds' if len(cuts) else ''}. A threshold picked from "
+        "this curve will score somewhat worse on new rows."
     )
-    shown = {s.heading: [_text(s, value) for value in values[m]] for m, s in scales.items()}
-    html = _slider([f"{t:g}" for t in thresholds], list(thresholds).index(used), counts, shown)
-    return Figure(view.key("threshold-curve"), caption, draw, (FULL_WIDTH, 2.1), html)
+    html = _slider(view, name, thresholds, counts, scales, used, reach)
+    return Figure(view.key("threshold-curve"), caption, draw, (NARROW_WIDTH, 3.2), html)
 
 
-def _text(scale: Scale, value: float) -> str:
-    return w.MISSING if np.isnan(value) else scale.prose(value)
+def _scores(scale: Scale, counts: Floats) -> Floats:
+    """A metric for each column of tp, fp, tn and fn. With no alarm, there is no precision."""
+    assert scale.metric.of_counts
+    values = np.asarray(scale.metric.of_counts(Counts(*counts)), float)
+    if scale.metric.name == "precision":
+        values[~counts[:2].any(axis=0)] = np.nan
+    return values
 
 
-def _slider(thresholds: list[str], start: int, counts: Counts, scores: dict[str, list[str]]) -> str:
+def _slider(
+    view: ExperimentView,
+    name: str,
+    thresholds: Floats,
+    counts: Floats,
+    scales: list[Scale],
+    used: float,
+    reach: float,
+) -> str:
     """Every reading is written out here, so that the page does no arithmetic of its own."""
+    [dataset], start = view.datasets, list(thresholds).index(used)
+    labels, note = [f"{each:g}" for each in thresholds], confusion.counted_text(view, [dataset])
+    (tn, fp), (fn, tp) = view.confusion(dataset, name).sum(axis=0)
+    # It opens on the counts of the tables, which one threshold for all splits may not give.
+    if (counts[:, start] != [tp, fp, tn, fn]).any():
+        thresholds = np.insert(thresholds, start, used)
+        counts = np.insert(counts, start, [tp, fp, tn, fn], axis=1)
+        labels.insert(start, "as scored")
+        note += " As scored: with each split’s own threshold, as in the tables."
 
     def output(texts: list[str]) -> str:
         return f'<output data-values="{escape(json.dumps(texts))}">{escape(texts[start])}</output>'
 
-    readings = {title: [f"{n:,}" for n in getattr(counts, c)] for c, title in COUNTS.items()}
+    repeats, matrices = view.repeats[dataset], counts[[[2, 1], [3, 0]]]
+    readings = {
+        title: [w.mean_count(n / repeats, repeats) for n in matrices[place]]
+        for title, place in confusion.COUNTS.items()
+    }
+    readings |= {s.heading: list(map(s.prose, _scores(s, counts))) for s in scales}
     items = "".join(
         f"<div><dt>{escape(title)}</dt><dd>{output(texts)}</dd></div>"
-        for title, texts in [*readings.items(), *scores.items()]
+        for title, texts in readings.items()
     )
+    (left, bottom, width, height), (_, lowest, _, _) = _PANELS
+    line = {
+        "left": (100 * (left + width * thresholds / reach)).round(2).tolist(),
+        "top": round(100 * (1 - bottom - height)),
+        "bottom": round(100 * lowest),
+    }
     return (
-        f'<div class="slider"><label>Threshold <input type="range" autocomplete="off" min="0" '
-        f'max="{len(thresholds) - 1}" value="{start}"></label>{output(thresholds)}'
-        f"<dl>{items}</dl></div>"
+        f'<div class="slider" data-line="{escape(json.dumps(line))}"><label>Threshold '
+        f'<input type="range" autocomplete="off" min="0" max="{len(labels) - 1}" value="{start}">'
+        f"</label>{output(labels)}<dl>{items}</dl><p>{escape(note)}</p></div>"
     )

@@ -17,19 +17,19 @@ from ensembench.report.document import FULL_WIDTH, Cell, Column, Figure, Table
 from ensembench.report.experiment import tuning
 from ensembench.report.experiment.speed import pareto_front
 from ensembench.report.experiment.tuning import STAGES, STAGES_NOTE
-from ensembench.report.experiment.view import SHORTEST_TIME, ExperimentView
+from ensembench.report.experiment.view import IMBALANCED, SHORTEST_TIME, ExperimentView
 
 LARGE = 5_000  # rows
-IMBALANCED = 0.3  # the minority's share
 _STAGE_LOOKS: dict[str, dict[str, Any]] = {
     "default": {"mfc": "white", "ms": 4.5},
     "tuned": {"ms": 4.5},
     "ensembled": {"mec": style.BLACK, "mew": 0.9, "ms": 7},
 }
 _STAGE_COLOURS = dict(zip(STAGES, (style.GREY, style.BLUE, style.ORANGE), strict=True))
-_SUBSETS_NOTE = (
-    f"Small: under {LARGE:,} rows. Imbalanced: two classes, the smaller under {IMBALANCED:.0%}."
-)
+_SUBSET_NOTES = {
+    "small": f"Small: under {LARGE:,} rows.",
+    "imbalanced": f"Imbalanced: two classes, the smaller under {IMBALANCED:.0%}.",
+}
 
 
 def _entries(view: ExperimentView) -> pd.DataFrame:
@@ -105,13 +105,18 @@ def subsets(view: ExperimentView) -> dict[str, list[str]]:
     return {name: list(facts.index[of]) for name, of in kinds.items() if 1 < of.sum() < len(of)}
 
 
+def _subsets_note(view: ExperimentView) -> str:
+    return w.sentences(*(note for kind, note in _SUBSET_NOTES.items() if kind in subsets(view)))
+
+
 def _rating_note(view: ExperimentView, rated: pd.DataFrame) -> str:
     anchor, families = rated.attrs["anchor"], view.facts["family"].nunique()
     return w.sentences(
         f"{f'The default {anchor}' if anchor else 'The mean rating'} stands at {ratings.BASE}, and "
         "400 points are odds of ten to one.",
         f"Datasets that share their rows count once, which leaves {families}."
-        * (families < len(view.datasets)),
+        if families < len(view.datasets)
+        else "",
     )
 
 
@@ -122,7 +127,7 @@ def _subject(view: ExperimentView) -> str:
 
 def _cell(rated: pd.DataFrame, entrant: tuple[str, str]) -> Cell:
     if entrant not in rated.index:
-        return Cell("")
+        return Cell(w.MISSING)
     elo, low, high = rated.loc[entrant, ["elo", "low", "high"]]
     dash = "–" if low >= 0 else " to "
     interval = "" if math.isnan(low) else f" ({w.fixed(low, 0)}{dash}{w.fixed(high, 0)})"
@@ -135,9 +140,11 @@ def elo_table(view: ExperimentView) -> Table:
     rows = []
     for name, own in rated.groupby("method", sort=False):
         seconds, datasets = own["seconds"].max(), own["datasets"].max()
-        time = Cell(w.duration(seconds), sort=seconds)
-        rows.append([name, *(_cell(rated, (name, s)) for s in stages), time, str(datasets)])
-    headers = [*map(w.capital, stages), "CPU time", "Datasets"]
+        time = view.time_cell(name, seconds, w.duration(seconds))
+        top = Cell(w.fixed(own["elo"].max(), 0), sort=own["elo"].max())
+        rows.append([name, top, *(_cell(rated, (name, s)) for s in stages), time, str(datasets)])
+    # First, since a narrow screen shows few columns, and some models have the last stage only.
+    headers = ["Highest", *map(w.capital, stages), "CPU time", "Datasets"]
     return Table(
         view.key("elo"),
         f"Elo ratings {_subject(view)}, with 95% bootstrap intervals.",
@@ -145,9 +152,10 @@ def elo_table(view: ExperimentView) -> Table:
         rows,
         note=w.sentences(
             "Bold: the highest.",
-            STAGES_NOTE * tuning.searched(view),
+            STAGES_NOTE if tuning.searched(view) else "",
             _rating_note(view, rated),
             "CPU time: for one split with all its trials, as a geometric mean.",
+            view.cpu_note(marked=True),
         ),
     )
 
@@ -163,7 +171,7 @@ def subsets_table(view: ExperimentView) -> Table:
         [Column("Model", "left"), Column("Stage", "left"), *headers],
         [[*entrant, *(_cell(each, entrant) for each in rated)] for entrant in rated[0].index],
         note="Bold: the highest. Each column is a fit of its own, on so many datasets. "
-        + _SUBSETS_NOTE,
+        + _subsets_note(view),
         stub=2,
     )
 
@@ -227,14 +235,17 @@ def _pareto(view: ExperimentView, key: str, caption: str, panels: dict[str, list
         for place, (title, datasets) in enumerate(panels.items()):
             axes = canvas.add_subplot(down, across, place + 1, title=title)
             draw_panel(axes, standing(view, datasets))
-            axes.set_xlabel("CPU seconds for one split" * (place >= len(panels) - across))
-            axes.set_ylabel("Elo" * (place % across == 0))
+            if place >= len(panels) - across:
+                axes.set_xlabel("CPU seconds for one split")
+            if place % across == 0:
+                axes.set_ylabel("Elo")
         legend(canvas, looks, stages)
 
     caption += (
         " Times include tuning, and are geometric means. The dashed line is the Pareto front: "
         "nothing faster is rated higher."
     )
+    caption = w.sentences(caption, view.cpu_note())
     height = legend_height([*looks, *stages], max(3.2, 2.3 * down))
     return Figure(view.key(key), caption, draw, (FULL_WIDTH, height))
 
@@ -246,7 +257,7 @@ def pareto_figure(view: ExperimentView) -> Figure:
 def subsets_figure(view: ExperimentView) -> Figure:
     """For a view that has `subsets`."""
     panels = {f"{w.capital(name)} ({len(some)})": some for name, some in subsets(view).items()}
-    caption = f"Elo against CPU time for each kind of table. {_SUBSETS_NOTE}"
+    caption = f"Elo against CPU time for each kind of table. {_subsets_note(view)}"
     return _pareto(view, "pareto-subsets", caption, panels)
 
 

@@ -72,8 +72,10 @@ def findings(view: ExperimentView) -> list[str]:
 def time_caveat(view: ExperimentView) -> str:
     """What the tests within a dataset can claim for folds in order of time."""
     ordered = view.datasets_with("time")
+    if not ordered:
+        return ""
     return (
         f"The splits of {w.listing(ordered)} are successive periods, not random draws: early ones "
         "train on fewer rows, and neighbours may resemble each other. So a test there says only "
         "that a model was steadily ahead in these periods, and its p-value is approximate."
-    ) * bool(ordered)
+    )

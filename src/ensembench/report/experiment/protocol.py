@@ -7,6 +7,7 @@ from typing import Any
 from ensembench.analysis.cells import planned_splits
 from ensembench.report import wording as w
 from ensembench.report.document import Cell, Column, Emph, Row, Table, cells, plain
+from ensembench.report.experiment.task_types import report_of
 from ensembench.report.experiment.view import ExperimentView
 
 _SCALING = {
@@ -23,89 +24,68 @@ def dataset_table(view: ExperimentView) -> Table:
         "rows": "Rows",
         "features": "Features",
         "categorical": "Categorical",
-        "positives": "Positives",
-        **({"classes": "Classes"} if view.multiclass else {}),
         "missing_cells": "Missing",
         "duplicate_rows": "Duplicates",
     }
-    rows: list[Row] = [
-        [
-            name,
-            Cell(f"{100 * facts['minority_share']:.2f}%", sort=facts["minority_share"]),
-            *(Cell(f"{facts[c]:,.0f}".replace("nan", w.MISSING), sort=facts[c]) for c in counts),
-            w.MISSING if facts["classes"] > 2 else facts["positive_label"],
-        ]
-        for name, facts in view.facts.iterrows()
-    ]
-    columns = [Column("Dataset", "left"), Column("Minority"), *map(Column, counts.values())]
+    columns = {Column("Dataset", "left"): list(map(Cell, view.datasets))}
+    for fact, title in counts.items():
+        columns[Column(title)] = [Cell(w.fixed(n, 0, ","), sort=n) for n in view.facts[fact]]
+    columns |= report_of(view).target_columns(view)
     return Table(
         view.key("datasets"),
         f"The data of {view.name}.",
-        [*columns, Column("Positive class", "left", wrap=True)],
-        rows,
+        list(columns),
+        list(zip(*columns.values(), strict=True)),
         note="Features: before encoding. Missing: empty cells. Duplicates: repeated rows.",
     )
 
 
 def sources_table(view: ExperimentView) -> Table | None:
-    """None if no dataset has a credit or a caveat."""
+    """None if no dataset has a credit, a caveat or a finding."""
     rows = [
-        [name, facts["credit"], facts["caveats"]]
+        [name, facts["credit"], _caveats(view, name)]
         for name, facts in view.facts.iterrows()
-        if facts["credit"] or facts["caveats"]
+        if facts["credit"] or _caveats(view, name)
     ]
     columns = [Column("Dataset", "left"), *(Column(h, "left", True) for h in ("Source", "Caveats"))]
     caption = "Where the data come from, and what to bear in mind."
     return Table(view.key("sources"), caption, columns, rows) if rows else None
 
 
+def _caveats(view: ExperimentView, dataset: str) -> str:
+    found = (finding.text for finding in view.results.findings(dataset))
+    return w.sentences(*found, view.facts.at[dataset, "caveats"])
+
+
 def data_text(view: ExperimentView) -> str:
-    facts = view.facts
+    facts, target = view.facts, report_of(view).target_text(view)
     if not view.single:
         return (
-            f"The {len(facts)} datasets have {_span(facts['rows'], ',.0f')} rows and "
-            f"{_span(facts['features'], ',.0f')} features, and their minority class holds "
-            f"{_span(100 * facts['minority_share'], '.1f')}% of the rows."
+            f"The {len(facts)} datasets have {w.extent(facts['rows'], ',.0f')} rows and "
+            f"{w.extent(facts['features'], ',.0f')} features. {target}"
         )
-    only = facts.iloc[0]
+    [dataset], only = view.datasets, facts.iloc[0]
     categorical = f" ({only['categorical']:,.0f} categorical)" if only["categorical"] else ""
-    missing = w.count(int(only["missing_cells"]), "cell is", "cells are")
-    if view.multiclass:
-        labels = w.listing(f"“{label}”" for label in view.results.labels(facts.index[0]))
-        classes = (
-            f"Its {only['classes']} classes are {labels}, and the smallest holds "
-            f"{w.percent(only['minority_share'])}% of the rows."
-        )
-    else:
-        classes = (
-            f"The positive class is “{only['positive_label']}”, with {only['positives']:,.0f} rows "
-            f"({w.percent(only['positives'] / only['rows'])}%), against “{only['negative_label']}”."
-        )
+    missing, caveats = int(only["missing_cells"]), _caveats(view, dataset)
     return w.sentences(
-        f"{facts.index[0]} has {only['rows']:,.0f} rows and "
+        f"{dataset} has {only['rows']:,.0f} rows and "
         f"{w.count(int(only['features']), 'feature')}{categorical}.",
-        classes,
-        f"{missing} missing." if only["missing_cells"] else "",
+        target,
+        f"{w.count(missing, 'cell is', 'cells are')} missing." if missing else "",
         f"Source: {only['credit'].rstrip('.')}." if only["credit"] else "",
-        f"To bear in mind: {only['caveats'].rstrip('.')}." if only["caveats"] else "",
+        f"To bear in mind: {caveats.rstrip('.')}." if caveats else "",
     )
-
-
-def _span(values: Any, form: str) -> str:
-    low, high = format(values.min(), form), format(values.max(), form)
-    return low if low == high else f"{low} to {high}"
 
 
 def _splits_text(view: ExperimentView) -> str:
     outer = view.config["protocol"]["outer"]
     repeats = outer.get("repeats") or 1
+    kind = "stratified " if view.results.task_type.has_classes else ""
     if outer.get("holdout"):
-        usual = (
-            f"{w.count(repeats, 'stratified holdout')} of {100 * outer['holdout']:g}% of the rows"
-        )
+        usual = f"{w.count(repeats, kind + 'holdout')} of {100 * outer['holdout']:g}% of the rows"
     else:
         times = {1: "", 2: ", repeated twice"}.get(repeats, f", repeated {repeats} times")
-        usual = f"stratified {outer['folds']}-fold cross-validation{times}"
+        usual = f"{kind}{outer['folds']}-fold cross-validation{times}"
     special = {
         "folds": "the folds that come with the data",
         "time": "folds in order of time, each trained on all that came before it",
@@ -133,28 +113,45 @@ def protocol_text(view: ExperimentView) -> str:
         for dataset, count in view.results.manifest.get("splits", {}).items()
         if count < planned and dataset in grouped and dataset not in view.datasets_with("time")
     ]
-    return w.sentences(
+    said = [
         f"Every model is scored on the same splits: {_splits_text(view)}, with seed "
-        f"{config['seed']}.",
-        f"In {w.listing(grouped)}, the rows of a group stay on one side of every split."
-        * bool(grouped),
-        f"In {w.listing(fewer)}, a split that repeats another counts once." * bool(fewer),
-        f"Within each training set, {protocol['inner']['folds']}-fold cross-validation chooses the "
-        f"candidate with the best {view.tuned_on.title}; the test rows play no part in the choice."
-        if grids or searches
-        else "No parameter is tuned.",
-        "A grid’s choice is then fitted on the whole training set." * grids,
-        "A search tries the model’s defaults and then random draws, and averages the chosen "
-        "trial’s fold models." * searches,
-        "The ensemble is a weighted mean of the models’ trials, picked greedily on their inner "
-        "predictions." * bool(view.models_using("ensemble")),
-        _SCALING.get(protocol["scale"], ""),
-        f"The models run under {w.listing(strategies, word='or')}." * treated,
-        "A false positive costs {fp:g}, and a false negative {fn:g}.".format(**config["costs"])
-        if config.get("costs")
-        else "",
-        "Every step that learns from data is fitted on training rows only.",
-    )
+        f"{config['seed']}."
+    ]
+    if view.rivals:
+        against = view.results.manifest["against"]["name"]
+        said.append(f"The scores of {w.listing(view.rivals, 4)} are those stored in “{against}”.")
+    if grouped:
+        said.append(
+            f"In {w.listing(grouped)}, the rows of a group stay on one side of every split."
+        )
+    if fewer:
+        said.append(f"In {w.listing(fewer)}, a split that repeats another counts once.")
+    if grids or searches:
+        said.append(
+            f"Within each training set, {protocol['inner']['folds']}-fold cross-validation chooses "
+            f"the candidate with the best {view.tuned_on.title}; the test rows play no part in the "
+            "choice."
+        )
+    else:
+        said.append("No parameter is tuned.")
+    if grids:
+        said.append("A grid’s choice is then fitted on the whole training set.")
+    if searches:
+        said.append(
+            "A search tries the model’s defaults and then random draws, and averages the chosen "
+            "trial’s fold models."
+        )
+    if view.models_using("ensemble"):
+        said.append(
+            "The ensemble is a weighted mean of the models’ trials, picked greedily on their inner "
+            "predictions."
+        )
+    said.append(_SCALING.get(protocol["scale"], ""))
+    if treated:
+        said.append(f"The models run under {w.listing(strategies, word='or')}.")
+    if costs := config.get("costs"):
+        said.append("A false positive costs {fp:g}, and a false negative {fn:g}.".format(**costs))
+    return w.sentences(*said, "Every step that learns from data is fitted on training rows only.")
 
 
 def value_text(value: Any) -> str:
@@ -174,7 +171,7 @@ def settings_text(params: Mapping[str, Any]) -> str:
 def _axis(values: list[Any] | dict[str, Any]) -> str:
     if isinstance(values, dict):
         low, high = map(value_text, values.get("log") or values["linear"])
-        return f"{low} to {high}" + " (log)" * bool(values.get("log"))
+        return f"{low} to {high} (log)" if values.get("log") else f"{low} to {high}"
     texts = [value_text(value) for value in values]
     if len(texts) > _MOST_VALUES:
         texts = [*texts[:3], "…", f"{texts[-1]} ({len(texts)} values)"]
@@ -205,18 +202,11 @@ def grid_table(view: ExperimentView) -> Table:
         if view.strategy_use(label) != "none":
             title = w.capital(view.results.manifest["strategies"][label]["title"])
             entry = view.config["strategies"][label]
-            rows.append(
-                [
-                    label,
-                    [
-                        Emph(title),
-                        f". {_tried(entry)}" * bool(entry.get("grid") or entry.get("params")),
-                    ],
-                ]
-            )
+            tried = f". {_tried(entry)}" if entry.get("grid") or entry.get("params") else ""
+            rows.append([label, [Emph(title), tried]])
     columns = [Column("Name", "left"), Column("Method, and the values tried", "left", wrap=True)]
     uses_d = any("/d" in plain(cells(row)[1].text) for row in rows)
-    note = "d is the number of features after encoding." * uses_d
+    note = "d is the number of features after encoding." if uses_d else ""
     caption = f"The models of {view.name}, and the values that were tried."
     return Table(view.key("grids"), caption, columns, rows, note=note)
 

@@ -124,14 +124,14 @@ def _heatmap(
 ) -> Figure:
     rows, columns = [wrapped(r) for r in gain.index], [wrapped(c, 1.1) for c in gain.columns]
     limit = max(10.0 ** (1 - scale.digits), scale.factor * gain.abs().fillna(0).to_numpy().max())
-    colours = style.DIVERGING + "_r" * scale.metric.lower_is_better
+    colours = style.reversed_if(scale.metric.lower_is_better, style.DIVERGING)
 
     def draw(canvas: Canvas) -> None:
         axes = canvas.subplots()
         values = scale.factor * gain.to_numpy(float)
         mesh = axes.pcolormesh(values, cmap=colours, vmin=-limit, vmax=limit, ec="white", lw=0.5)
         for (i, j), value in np.ndenumerate(values):
-            star = _SIGNIFICANT * ((gain.index[i], gain.columns[j]) in starred)
+            star = _SIGNIFICANT if (gain.index[i], gain.columns[j]) in starred else ""
             colour = "white" if abs(value) > 0.62 * limit else "black"
             text = scale.difference(float(value) / scale.factor) + star
             axes.text(
@@ -152,7 +152,7 @@ def _heatmap(
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
         canvas.colorbar(
-            mesh, label="Change" + " (points)" * scale.metric.percent, aspect=12 + len(rows)
+            mesh, label=f"Change{scale.unit_of_change}", aspect=12 + len(rows)
         ).outline.set_visible(False)
 
     lines = max(row.count("\n") + 1 for row in rows)
@@ -249,7 +249,7 @@ def threshold_findings(view: ExperimentView) -> str:
     return w.sentences(
         f"Resampling has a better mean {view.metric_title} than simply moving the threshold "
         f"in {sum(test.gain > 0 for test in known)} of {w.count(len(known), 'comparison')} "
-        f"({span}{' points' * scale.metric.percent}).",
+        f"({span}{' points' if scale.percent else ''}).",
         significance.no_power(tests.values(), view.units)
         or f"It is {verdict('better', [d for d in known if d.better])}, and "
         f"{verdict('worse', [d for d in known if d.worse])}.",

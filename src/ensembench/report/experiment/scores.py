@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-import pandas as pd
-
 from ensembench.analysis.ranks import highest
 from ensembench.report import marks, ranks, significance
 from ensembench.report import wording as w
@@ -13,12 +11,6 @@ from ensembench.report.experiment.view import ExperimentView
 
 # They judge the scores and the probabilities themselves, whatever the cut.
 SECOND_OPINIONS = ("roc_auc", "log_loss")
-COUNTS = {
-    "tp": "True positives",
-    "fp": "False positives",
-    "fn": "False negatives",
-    "tn": "True negatives",
-}
 _SECOND_VERDICTS = {
     "worse": "significantly worse",
     "not significant": "not significantly worse",
@@ -44,7 +36,9 @@ def score_cells(
 ) -> dict[str, Cell]:
     """Each method's "mean ± std" on the dataset, with its marks."""
     why_missing = partial(view.why_missing, dataset)
-    return marks.score_cells(view.cells(metric), dataset, view.scale(metric), why_missing, std)
+    return marks.score_cells(
+        view.cells(metric), dataset, view.scale(metric, dataset), why_missing, std
+    )
 
 
 def score_table(view: ExperimentView, metric: str | None = None, std: bool = True) -> Table:
@@ -55,13 +49,18 @@ def score_table(view: ExperimentView, metric: str | None = None, std: bool = Tru
         for dataset in view.datasets
     ]
     ranking = cells.ranking
-    means = ranking.scores.mean().reindex(methods)
-    stds = cells.std.loc[ranking.scores.index].mean()
-    texts = {c: scale.spread(means[c], stds[c]) if std else scale.score(means[c]) for c in methods}
+    means, pooled = ranking.means.reindex(methods), view.mean_scale(metric)
+    texts = means.map(pooled.score)
+    if std and not pooled.relative:
+        stds = cells.std.loc[ranking.scores.index].mean()
+        texts = {name: scale.spread(means[name], stds[name]) for name in methods}
     average_ranks = ranking.average_ranks.reindex(methods)
     best = highest(cells.sign * means)
     footer: list[Row] = [
-        ["Mean", *(Cell(texts[c], c in best) for c in methods)],
+        [
+            "Behind Best (%)" if pooled.relative else "Mean",
+            *(Cell(texts[c], c in best) for c in methods),
+        ],
         [
             "Average Rank",
             *(Cell(w.fixed(average_ranks[c], 2), c in ranking.leaders) for c in methods),
@@ -70,15 +69,19 @@ def score_table(view: ExperimentView, metric: str | None = None, std: bool = Tru
     left_out = ranks.left_out_sentence(ranking).replace(
         "the ranks and their tests", "the last two rows", 1
     )
+    caption = (
+        f"Mean test {scale.label}{' ± standard deviation' if std else ''} over {view.splits_text}"
+        f"{view.treatment_text}, in the experiment “{view.name}”."
+    )
+    if view.facts["minority_share"].notna().any():
+        caption += " Each dataset is given with its minority class’s share."
     return Table(
         view.key("scores" if std else "means", metric=metric),
-        f"Mean test {scale.label}{' ± standard deviation' * std} over {view.splits_text}"
-        f"{view.treatment_text}, in the experiment “{view.name}”. Each dataset is given with its "
-        "minority class’s share.",
+        caption,
         [Column("Dataset", "left"), *map(Column, methods)],
         rows,
         footer,
-        note=w.sentences(marks_note(view, metric), left_out),
+        note=w.sentences(marks_note(view, metric), ranks.relative_note(ranking), left_out),
     )
 
 
@@ -86,44 +89,47 @@ def score_tables(view: ExperimentView) -> ByMetric:
     return by_metric(view, score_table)
 
 
-def _means(view: ExperimentView, metric: str) -> pd.Series:
-    """Over the datasets that the headline ranks, for the methods that it ranks."""
-    ranking = view.ranking
-    return view.cells(metric).mean.loc[ranking.scores.index, ranking.order].mean(skipna=False)
-
-
 def metrics_table(view: ExperimentView) -> Table:
     """Every metric for every ranked method."""
     ranking = view.ranking
-    scales = [view.scale(metric) for metric in dict.fromkeys([view.metric, *view.results.metrics])]
+    scales = [
+        view.mean_scale(metric) for metric in dict.fromkeys([view.metric, *view.results.metrics])
+    ]
     columns = []
     for scale in scales:
-        means = _means(view, scale.metric.name)
+        means = view.means(scale.metric.name)
         best = highest(scale.metric.sign * means)
         columns.append([Cell(scale.score(x), name in best, sort=x) for name, x in means.items()])
     over = view.splits_text if view.single else w.count(len(ranking.scores), "dataset")
     lower = [scale.title for scale in scales if scale.metric.lower_is_better]
-    plain = [scale.title for scale in scales if not scale.metric.percent]
-    missing = any(cell.text == w.MISSING for column in columns for cell in column)
+    plain = [scale.title for scale in scales if not scale.percent]
+    notes = [f"Bold: the best, which is the lowest for {w.listing(lower)}."]
+    if view.results.task_type.has_classes:
+        notes.append(
+            f"All but {'those' if plain == lower else w.listing(plain)} are percentages. "
+            "Bal. acc. is balanced accuracy, and AP average precision."
+        )
+    if view.multiclass:
+        notes.append(
+            "With more than two classes, precision, recall, F1, ROC AUC and AP are means over the "
+            "classes, each against the rest."
+        )
+    if any(scale.relative for scale in scales):
+        notes.append(ranks.RELATIVE_NOTE)
+    if any(cell.text == w.MISSING for column in columns for cell in column):
+        notes.append(f"{w.MISSING} Missing: what it needs was not predicted or not kept.")
     return Table(
         view.key("metrics"),
         f"Every metric, as a mean over {over}, for models tuned on {view.tuned_on.title}.",
         [Column("Model", "left"), *(Column(_SHORT.get(s.metric.name, s.heading)) for s in scales)],
         [[Cell(name), *row] for name, *row in zip(ranking.order, *columns, strict=True)],
-        note=w.sentences(
-            f"Bold: the best, which is the lowest for {w.listing(lower)}. All but",
-            "those" if plain == lower else w.listing(plain),
-            "are percentages. Bal. acc. is balanced accuracy, and AP average precision.",
-            "With more than two classes, precision, recall, F1, ROC AUC and AP are means over the "
-            "classes, each against the rest." * bool(view.multiclass),
-            f"{w.MISSING} Missing: no probabilities were given or kept." * missing,
-        ),
+        note=w.sentences(*notes),
     )
 
 
 def metrics_findings(view: ExperimentView) -> str:
     """Would another metric have put another model first?"""
-    leaders = {m: highest(view.cells(m).sign * _means(view, m)) for m in view.metrics}
+    leaders = {m: highest(view.cells(m).sign * view.means(m)) for m in view.metrics}
     first = leaders.pop(view.metric)
     if len(view.ranking.order) < 2 or len(first) > 3:
         return ""
@@ -131,7 +137,10 @@ def metrics_findings(view: ExperimentView) -> str:
     for metric, names in leaders.items():
         if names and not set(names) & set(first):
             others.setdefault(w.listing(names, 3), []).append(view.scale(metric).title)
-    text = f"The {view.scale().best} mean {view.metric_title} is that of {w.listing(first)}"
+    relative = "relative " if view.cells().relative else ""
+    text = (
+        f"The {view.scale().best} mean {relative}{view.metric_title} is that of {w.listing(first)}"
+    )
     if not others:
         return f"{text}, and no other metric puts another model ahead."
     changes = "; ".join(f"{names} by {w.listing(metrics)}" for names, metrics in others.items())
@@ -169,64 +178,3 @@ def disagreements(view: ExperimentView) -> list[str]:
             "one better than a good one. Add the strategy `threshold` before you choose."
         )
     return said
-
-
-def confusion_table(view: ExperimentView) -> Table | None:
-    """The counts on the datasets of two classes. None if there is no such dataset."""
-    datasets = [dataset for dataset in view.datasets if dataset not in view.multiclass]
-    totals = [{d: view.cells(c).splits[d].sum().to_dict() for d in datasets} for c in COUNTS]
-
-    def counts(dataset: str, name: str) -> list[str]:
-        if (dataset, name) in view.missing:
-            return [view.why_missing(dataset, name), "", "", ""]
-        return [f"{total[dataset][name]:.0f}" for total in totals]
-
-    if not datasets:
-        return None
-    caption = f"Confusion counts, summed over the test sets of {view.splits_text}."
-    rows: list[Row]
-    if view.single:
-        columns = [Column("Model", "left"), *map(Column, COUNTS.values())]
-        rows = [[name, *counts(datasets[0], name)] for name in view.methods]
-    else:
-        caption += f" Each cell is {'/'.join(COUNTS.values()).lower()}."
-        columns = [Column("Dataset", "left"), *map(Column, view.methods)]
-        rows = [
-            [
-                dataset_cell(view, d),
-                *("/".join(filter(None, counts(d, c))) for c in view.methods),
-            ]
-            for d in datasets
-        ]
-    return Table(view.key("confusion"), caption, columns, rows)
-
-
-def confusion_matrix(view: ExperimentView, dataset: str, method: str) -> Table:
-    """One method's classes against the true ones."""
-    matrix, labels = view.confusion(dataset, method).sum(axis=0), view.results.labels(dataset)
-    rows = [
-        [
-            Cell(label),
-            *(Cell(f"{count:,}", bold=j == i) for j, count in enumerate(row)),
-            Cell(w.percent(row[i] / row.sum()) if row.any() else w.MISSING),
-        ]
-        for i, (label, row) in enumerate(zip(labels, matrix, strict=True))
-    ]
-    return Table(
-        view.key("confusion-matrix", *[dataset] * (not view.single)),
-        f"The confusion matrix of {method} on {dataset}, summed over the test sets: the true "
-        "classes down, and the predicted ones across.",
-        [Column("True class", "left"), *map(Column, labels), Column("Recall (%)")],
-        rows,
-        note="Bold: correct.",
-        sortable=False,
-    )
-
-
-def confusion_matrices(view: ExperimentView) -> list[Table]:
-    """That of the best method, on each dataset of more than two classes."""
-    return [
-        confusion_matrix(view, d, name)
-        for d in view.multiclass
-        for name in view.cells().best(d)[:1]
-    ]

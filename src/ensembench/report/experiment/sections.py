@@ -1,6 +1,6 @@
 """An experiment's own report, put together from the other modules."""
 
-from ensembench.report import document, ranks
+from ensembench.report import document, ranks, recommendation
 from ensembench.report import wording as w
 from ensembench.report.document import (
     Block,
@@ -14,49 +14,44 @@ from ensembench.report.document import (
     Strong,
     Table,
     Text,
+    present,
 )
 from ensembench.report.experiment import (
     across,
     columns,
     combining,
-    decision,
     focus,
     leaderboard,
     problems,
     protocol,
-    recommendation,
     sampling,
     scores,
     speed,
     tuning,
     within,
 )
+from ensembench.report.experiment.task_types import report_of
 from ensembench.report.experiment.view import ExperimentView
 from ensembench.report.names import SEPARATOR, key
 
-_MOST_MATRICES = 4  # of confusion; more are only written to files
 
-
-def summary(view: ExperimentView) -> str:
+def abstract(view: ExperimentView) -> str:
     compared = w.count(len(view.models), "model")
     if len(view.strategies) > 1:
         compared += f" under {len(view.strategies)} strategies"
     data = view.datasets[0] if view.single else f"{len(view.datasets)} datasets"
     text = f"This report scores {compared} on {data}, by {view.metric_title}."
-    missing = f"There is no score for {w.count(len(view.missing), 'cell')} of the table." * bool(
-        view.missing
-    )
+    missing = ""
+    if view.missing:
+        missing = f"There is no score for {w.count(len(view.missing), 'cell')} of the table."
     ranking = view.ranking
     if ranking.scores.empty:
         return w.sentences(text, missing, "No model could be ranked.")
-    if view.single:
-        # A caveat, such as a column that gives the target away, may undo the whole result.
-        caveat = "The data come with caveats, which “Data and protocol” lists."
-        return w.sentences(text, missing, caveat * bool(view.facts["caveats"].iloc[0]))
     if not ranking.testable:
         return w.sentences(text, missing)
+    own = focus.places(view) if view.rivals else []
     return w.sentences(
-        text, ranks.leader_sentence(ranking), ranks.pairs_sentences(ranking), missing
+        text, ranks.leader_sentence(ranking), ranks.pairs_sentences(ranking), *own, missing
     )
 
 
@@ -65,11 +60,12 @@ def sections(view: ExperimentView) -> list[Block]:
     ranked = not view.ranking.scores.empty
     if view.single and ranked:
         parts = {"Recommendation": _recommendation(view), "Results": _one_dataset(view)}
-        parts["Errors and probabilities"] = _errors(view)
     else:
         parts = {"Data and protocol": _protocol(view), "Results": _datasets(view)}
         parts["Leaderboard"] = _leaderboard(view)
-    figures = columns.importance_figure(view), columns.effects_figure(view)
+    if ranked:
+        parts[report_of(view).heading] = report_of(view).diagnostics(view)
+    figures = columns.importance_figure(view), *columns.effects_figures(view)
     parts["Which columns matter"] = _shown(columns.findings(view), *figures)
     for model in focus.models(view):
         said, table = focus.findings(view, model), focus.focus_table(view, model)
@@ -79,10 +75,10 @@ def sections(view: ExperimentView) -> list[Block]:
             parts["Does combining help?"] = _shown(said, combining.combining_table(view))
         parts["Treating the imbalance"] = _sampling(view)
         parts["Tuning"] = _tuning(view)
-        parts["Other metrics"] = _metrics(view)
+        parts["Other metrics"] = _shown(scores.metrics_findings(view), scores.metrics_table(view))
         parts["Time"] = _speed(view)
     parts.setdefault("Data and protocol", _protocol(view))
-    parts["Gaps and notes"] = _problems(view)
+    parts["Missing scores and notes"] = _problems(view)
     parts["Limits"] = _limits(view)
     return [
         block for title, blocks in parts.items() if blocks for block in (Heading(title), *blocks)
@@ -95,8 +91,7 @@ def extras(view: ExperimentView) -> list[Block]:
         return []
     if view.single:
         return [protocol.dataset_table(view), scores.score_table(view)]
-    tables = scores.confusion_table(view), tuning.choices_table(view)
-    return _present(*tables, *scores.confusion_matrices(view))
+    return present(tuning.choices_table(view), *report_of(view).extras(view))
 
 
 def exhibits(view: ExperimentView) -> dict[str, Table | Figure]:
@@ -107,10 +102,6 @@ def exhibits(view: ExperimentView) -> dict[str, Table | Figure]:
     return {each.key.removeprefix(start).removesuffix(end): each for each in found}
 
 
-def _present(*blocks: Block | None) -> list[Block]:
-    return [block for block in blocks if block is not None]
-
-
 def _shown(text: str, *blocks: Table | ByMetric | Figure | None) -> list[Block]:
     """The text, which points to the exhibits behind it, and then those."""
     keys = [block.key for block in blocks if block is not None]
@@ -119,7 +110,7 @@ def _shown(text: str, *blocks: Table | ByMetric | Figure | None) -> list[Block]:
         for index, each in enumerate(keys)
     ]
     return (
-        _present(Paragraph([text, " See " if text else "See ", refs, "."]), *blocks) if keys else []
+        present(Paragraph([text, " See " if text else "See ", refs, "."]), *blocks) if keys else []
     )
 
 
@@ -127,7 +118,8 @@ def _recommendation(view: ExperimentView) -> list[Block]:
     items: list[Text] = [[Strong(f"{label}: "), text] for label, text in recommendation.lines(view)]
     items += scores.disagreements(view)
     export, predict = recommendation.commands(view, f"results/{view.name}")
-    return [Items([*items, [Strong("Next: "), Code(export), ", then ", Code(predict)]])]
+    items.append([Strong("Next: "), Code(export), ", then ", Code(predict)])
+    return [Paragraph(abstract(view)), Items(items)]
 
 
 def _protocol(view: ExperimentView) -> list[Block]:
@@ -144,14 +136,6 @@ def _one_dataset(view: ExperimentView) -> list[Block]:
     return _shown(
         within.findings(view), within.ranking_tables(view), within.spread_figure(view), pairs
     )
-
-
-def _errors(view: ExperimentView) -> list[Block]:
-    kept = view.results.has_predictions
-    figures = [decision.curves_figure(view), decision.threshold_figure(view)] if kept else []
-    best = recommendation.picks(view)["best"]
-    table = scores.confusion_table(view) or scores.confusion_matrix(view, view.datasets[0], best)
-    return _present(*figures, table)
 
 
 def _datasets(view: ExperimentView) -> list[Block]:
@@ -180,7 +164,7 @@ def _sampling(view: ExperimentView) -> list[Block]:
     blocks = _shown("The treatments stand side by side.", sampling.treatment_tables(view))
     if said := sampling.gain_findings(view):
         by_dataset = None if view.single else sampling.dataset_heatmap(view)
-        blocks += _present(
+        blocks += present(
             Items(said), sampling.heatmap(view), by_dataset, sampling.gain_table(view)
         )
     if text := sampling.threshold_findings(view):
@@ -193,14 +177,8 @@ def _tuning(view: ExperimentView) -> list[Block]:
     if tuning.searched(view):
         # Two trials make no curve.
         curve = tuning.budget_figure(view) if tuning.budget(view)["trials"].max() > 2 else None
-        blocks += _present(tuning.stage_table(view), curve)
-    return blocks + _present(tuning.choices_table(view) if view.single else None)
-
-
-def _metrics(view: ExperimentView) -> list[Block]:
-    few = not view.single and len(view.multiclass) <= _MOST_MATRICES
-    matrices = scores.confusion_matrices(view) if few else []
-    return _shown(scores.metrics_findings(view), scores.metrics_table(view), *matrices)
+        blocks += present(tuning.stage_table(view), curve)
+    return blocks + present(tuning.choices_table(view) if view.single else None)
 
 
 def _speed(view: ExperimentView) -> list[Block]:
@@ -212,20 +190,18 @@ def _speed(view: ExperimentView) -> list[Block]:
 
 def _problems(view: ExperimentView) -> list[Block]:
     said = problems.findings(view)
-    return _present(
+    return present(
         Items(said) if said else None, problems.failure_table(view), problems.notes_table(view)
     )
 
 
 def _limits(view: ExperimentView) -> list[Block]:
     if view.single:
-        facts = view.facts.iloc[0]
         scope = (
             "The splits share their training rows, so a plain t-test would find differences that "
             "are not there; Nadeau and Bengio’s correction, used here, allows for that only "
-            f"approximately. The rarest class has "
-            f"{w.count(round(facts['minority_share'] * facts['rows']), 'row')}, which more repeats "
-            "cannot add to. The findings hold for new rows drawn like these, not for other data."
+            f"approximately. {report_of(view).sample_text(view)}, which more repeats cannot add "
+            "to. The findings hold for new rows drawn like these, not for other data."
         )
     else:
         scope = (
@@ -233,15 +209,10 @@ def _limits(view: ExperimentView) -> list[Block]:
             "interest, and the findings extend no further than that is true."
         )
         related = view.facts.index[view.facts["family"].duplicated(keep=False)]
-        scope += (
-            f" They count {w.listing(related)} one by one, though some share their rows."
-            * bool(len(related))
-        )
-    text = w.sentences(
-        scope,
-        problems.time_caveat(view),
-        "The best model is picked on the test scores, so its own score is somewhat optimistic."
-        * (len(view.methods) > 1),
-        "Each model is only as good as its grid or search allows.",
-    )
+        if len(related):
+            scope += f" They count {w.listing(related)} one by one, though some share their rows."
+    text = w.sentences(scope, problems.time_caveat(view))
+    if len(view.methods) > 1:
+        text += " The best model is picked on the test scores, so its own score is optimistic."
+    text += " Each model is only as good as its grid or search allows."
     return [Paragraph(text), Paragraph(protocol.environment_text(view))]

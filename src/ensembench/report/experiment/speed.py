@@ -20,10 +20,11 @@ _STAGES = {
 def points(view: ExperimentView) -> pd.DataFrame:
     """Mean `score` and fit `seconds` by method, the fastest first.
 
-    The majority class is left out: it fits nothing, and would squeeze the others into a corner.
+    The baseline is left out: it fits nothing, and would squeeze the others into a corner.
     """
-    table = pd.DataFrame({"score": view.ranking.scores.mean(), "seconds": view.seconds()})
-    idle = view.models_using("majority")
+    table = pd.DataFrame({"score": view.means(), "seconds": view.seconds()})
+    table = table.loc[view.ranking.scores.columns]
+    idle = view.models_using(view.results.task_type.baseline)
     learners = [name for name in table.index if view.methods[name].model not in idle]
     return table.loc[learners].dropna().sort_values("seconds", kind="stable")
 
@@ -49,8 +50,8 @@ def _averaged(view: ExperimentView) -> str:
 
 def time_table(view: ExperimentView) -> Table:
     seconds = [view.seconds(stage) for stage in _STAGES]
-    ranked, scale = view.ranking.scores, view.scale()
-    means, sizes = ranked.mean(), view.cells("complexity").mean.loc[ranked.index].mean()
+    ranked, scale = view.ranking.scores, view.mean_scale()
+    means, sizes = view.means(), view.cells("complexity").mean.loc[ranked.index].mean()
     rows = []
     for name in view.ranking.order:
         counted = view.about[view.methods[name].model].get("complexity")
@@ -59,26 +60,30 @@ def time_table(view: ExperimentView) -> Table:
             [
                 Cell(name),
                 Cell(scale.score(means[name]), sort=means[name]),
-                *(Cell(w.significant_digits(1000 * s[name], 2), sort=s[name]) for s in seconds),
+                *(
+                    view.time_cell(name, s[name], w.significant_digits(1000 * s[name], 2))
+                    for s in seconds
+                ),
                 Cell(f"{sizes[name]:,.0f} {counted}", sort=sizes[name]) if known else Cell(""),
             ]
         )
     headers = [scale.heading, *_STAGES.values()]
+    note = "The time for tuning depends on the number of candidates."
+    if not view.results.budget.empty:
+        note += " A search’s final fit is the part of its time that made the chosen trial’s model."
     return Table(
         view.key("times"),
         f"Mean {scale.label}, and CPU milliseconds for one split on one thread "
         f"({_averaged(view)}).",
         [Column("Model", "left"), *map(Column, headers), Column("Mean size", "left")],
         rows,
-        note="The time for tuning depends on the number of candidates."
-        + " A search has no refit: its final fit is the part of tuning that made the chosen trial."
-        * (not view.results.budget.empty),
+        note=w.sentences(note, view.cpu_note(marked=True)),
     )
 
 
 def time_figure(view: ExperimentView) -> Figure:
     """For an experiment that has `points`."""
-    table, front, scale = points(view), frontier(view), view.scale()
+    table, front, scale = points(view), frontier(view), view.mean_scale()
     drawn = [
         view.methods[n]
         for n in table.sort_values("score", ascending=scale.metric.lower_is_better).index
@@ -119,8 +124,9 @@ def time_figure(view: ExperimentView) -> Figure:
         f"Score against the time of one fit ({_averaged(view)}, one thread). The dashed "
         "line joins the models that score better than every faster one."
     )
-    if view.models_using("majority"):
-        caption += " The majority class is not drawn."
+    if view.models_using(view.results.task_type.baseline):
+        caption += " The model that uses no feature is not drawn."
+    caption = w.sentences(caption, view.cpu_note())
     height = legend_height([*of_models, *of_strategies], 2.7)
     return Figure(view.key("time"), caption, draw, (FULL_WIDTH, height))
 
@@ -135,8 +141,10 @@ def findings(view: ExperimentView) -> str:
         f"{w.duration(seconds.iloc[-1])} ({seconds.index[-1]})."
     )
     if len(front) == 1:
-        return f"{text} None of the slower models has a better mean score than the fastest."
-    return (
-        f"{text} From fastest to slowest, {w.listing(front)} each have a better mean score than "
-        "every faster model."
-    )
+        text += " None of the slower models has a better mean score than the fastest."
+    else:
+        text += (
+            f" From fastest to slowest, {w.listing(front)} each have a better mean score than "
+            "every faster model."
+        )
+    return w.sentences(text, view.cpu_note())

@@ -9,7 +9,8 @@ from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import NullLocator
 
 from ensembench.analysis.edges import Edge, crowded_edges
-from ensembench.analysis.ranking import without_gaps
+from ensembench.analysis.paired import as_shares
+from ensembench.analysis.ranking import rankable
 from ensembench.analysis.ranks import highest
 from ensembench.report import style
 from ensembench.report import wording as w
@@ -120,10 +121,12 @@ def edges_findings(view: ExperimentView) -> str:
         f"{e.chosen / e.splits:.0%} of the splits)"
         for label, e in found
     )
+    if not found:
+        return ""
     return (
         "Tuning mostly chose the edge of a grid, so a wider one may do better: "
         f"{w.listing(named, _MOST_EDGES_NAMED)}."
-    ) * bool(found)
+    )
 
 
 def budget(view: ExperimentView) -> pd.DataFrame:
@@ -147,23 +150,29 @@ def budget_means(view: ExperimentView) -> tuple[pd.DataFrame, int]:
     """
     rows = budget(view)
     names = set(rows.loc[rows["trials"] > 1, "method"])
-    table = without_gaps(view.cells().mean[[name for name in view.methods if name in names]])
+    table = rankable(view.cells().mean[[name for name in view.methods if name in names]])
     rows = rows[rows["dataset"].isin(table.index) & rows["method"].isin(table.columns)]
     means = rows.assign(family=rows["dataset"].map(view.facts["family"]))
     levels = ["method", "trials", "family", "dataset"]
-    for depth in (4, 3, 2):
-        means = means.groupby(levels[:depth])[["tuned", "ensembled"]].mean()
+    means = means.groupby(levels)[["tuned", "ensembled"]].mean()
+    if (cells := view.cells()).relative:
+        best = cells.sign * (cells.sign * cells.mean).max(axis="columns")
+        beside = best[means.index.get_level_values("dataset")].to_numpy()[:, None]
+        own, best_share = as_shares(means.to_numpy(float), beside)
+        means = pd.DataFrame(own - best_share, means.index, means.columns)
+    for depth in (3, 2):
+        means = means.groupby(levels[:depth]).mean()
     return means.loc[list(table.columns)], len(table)
 
 
 def _over(view: ExperimentView, datasets: int) -> str:
-    once = ", of which those that share rows count once" * (not view.facts["family"].is_unique)
+    once = "" if view.facts["family"].is_unique else ", of which those that share rows count once"
     return view.splits_text if view.single else w.count(datasets, "dataset") + once
 
 
 def stage_table(view: ExperimentView) -> Table:
     """For a view that is `searched`."""
-    (means, datasets), scale = budget_means(view), view.scale()
+    (means, datasets), scale = budget_means(view), view.mean_scale()
     rows = []
     for name, curve in means.groupby("method", sort=False):
         stages = pd.Series([curve["tuned"].iloc[0], *curve.iloc[-1]], STAGES)
@@ -181,7 +190,7 @@ def stage_table(view: ExperimentView) -> Table:
 
 def budget_figure(view: ExperimentView) -> Figure:
     """For a view that is `searched`."""
-    (means, datasets), scale = budget_means(view), view.scale()
+    (means, datasets), scale = budget_means(view), view.mean_scale()
     names = list(means.index.unique("method"))
     looks = style.looks({name: view.about[view.methods[name].model] for name in names})
     most = means.index.get_level_values("trials").max()
@@ -202,7 +211,7 @@ def budget_figure(view: ExperimentView) -> Figure:
             axes.xaxis.set_minor_locator(NullLocator())
             axes.grid()
         canvas.axes[0].set_ylabel(f"Test {scale.label}")
-        if not scale.metric.percent and 0 < 3 * means.min(axis=None) < means.max(axis=None):
+        if not scale.percent and 0 < 3 * means.min().min() < means.max().max():
             canvas.axes[0].set_yscale("log")  # one poor default would flatten the rest
         legend(canvas, looks)
 

@@ -9,16 +9,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ensembench.analysis.cells import Cells, collect, contestant_names, guess_score, least_splits
+from ensembench.analysis.baseline import Verdict, against_baseline, baseline_scores
+from ensembench.analysis.best import best_method, simplest_first
+from ensembench.analysis.cells import Cells, collect, least_splits, method_names
+from ensembench.analysis.curves import Outer
 from ensembench.analysis.ranking import Ranking
 from ensembench.core.errors import InputError, suggest
 from ensembench.core.types import Integers
 from ensembench.report import names as keys
 from ensembench.report import style
+from ensembench.report.document import Cell
 from ensembench.report.scale import Scale
 from ensembench.results.stored import CELL, StoredResults
 
 SHORTEST_TIME = 1e-5  # seconds; a clock may say 0, which has no logarithm
+IMBALANCED = 0.3  # the minority's share
+OTHER_CPU = "‡"
 
 
 @dataclass(frozen=True)
@@ -31,7 +37,7 @@ class Method:
 
 
 class ExperimentView:
-    """What every function of this package takes.
+    """An experiment, or a part of one: what every function of this package takes.
 
     Parameters
     ----------
@@ -66,7 +72,8 @@ class ExperimentView:
         self.about: dict[str, dict[str, Any]] = results.manifest["models"]
         self.tuned_on = results.metric
         self.metric = metric or results.metric.name
-        self.metric_title = self.scale().title
+        self._refuse_unknown("metric", [self.metric], results.metrics)
+        self.metric_title = results.metrics[self.metric].title
         self.cpu = str(results.manifest["environment"].get("cpu", "an unknown CPU"))
         self._shown = dict(names or {})
         chosen = {"model": models, "strategy": strategies, "dataset": datasets}
@@ -77,6 +84,7 @@ class ExperimentView:
         if self._chosen and self.scores.empty:
             raise InputError(f"{self.name} has no scores for the choice {self._chosen}.")
         self._cells: dict[str, Cells] = {}
+        self._verdicts: dict[str, Verdict] = {}
 
     def select(self, **choice: Any) -> "ExperimentView":
         """A narrower view, by the class's own parameters."""
@@ -101,8 +109,7 @@ class ExperimentView:
         """This view's rows of one of the results' tables, with the `method` of each."""
         table = self._narrowed(table)
         pairs = zip(table["model"], table["strategy"], strict=True)
-        names = [self.names[pair] for pair in pairs]
-        return table.assign(method=names, contestant=names)
+        return table.assign(method=[self.names[pair] for pair in pairs])
 
     def key(self, *parts: str, metric: str | None = None) -> str:
         """The headline metric and the whole experiment go without saying."""
@@ -119,14 +126,32 @@ class ExperimentView:
         others = (m for m in self.results.metrics if self.scores[m].notna().any())
         return list(dict.fromkeys([self.metric, *others]))
 
-    def scale(self, metric: str | None = None) -> Scale:
-        metric = metric or self.metric
-        self._refuse_unknown("metric", [metric], self.results.metrics)
-        return Scale.of(self.results.metrics[metric], self.results.scores[metric].to_numpy(float))
+    def scale(self, metric: str | None = None, dataset: str | None = None) -> Scale:
+        """How to write one dataset's scores. Means across datasets need `mean_scale`."""
+        name, scores = metric or self.metric, self.results.scores
+        self._refuse_unknown("metric", [name], self.results.metrics)
+        found, unit = self.results.metrics[name], ""
+        if self.results.task_type.has_units(name) and (dataset or self.single):
+            dataset = dataset or self.datasets[0]
+            scores = scores[scores["dataset"] == dataset]
+            # Of a user's own metric the unit is unknown, and percentages are read as fractions.
+            unit = self.unit(dataset).replace("%", "") if found.function else ""
+        return Scale.of(found, scores[name].to_numpy(float), unit)
+
+    def mean_scale(self, metric: str | None = None) -> Scale:
+        """How to write `means`, and the differences of `cells().compare`."""
+        scale = self.scale(metric)
+        return Scale(scale.metric, relative=True) if self.cells(metric).relative else scale
+
+    def unit(self, dataset: str) -> str:
+        """The unit that the table writes its target in, such as "$", or else ""."""
+        schema = self.results.schema(dataset)
+        columns = schema.columns if schema else ()
+        return next((each.unit or "" for each in columns if each.role == "target"), "")
 
     @cached_property
     def facts(self) -> pd.DataFrame:
-        """datasets.csv by name, for the datasets that were run, the rarest minority first."""
+        """datasets.csv by name, for the datasets that were run: any rarest minority first."""
         table = self.results.datasets
         run = table[table["dataset"].isin(self.scores["dataset"])]
         return run.sort_values(["minority_share", "dataset"]).set_index("dataset")
@@ -140,9 +165,15 @@ class ExperimentView:
         return list(self.facts.index[self.facts["classes"] > 2])
 
     def datasets_with(self, setting: str) -> list[str]:
-        """Those whose config gives `time`, `groups` or `folds`."""
+        """Those with `time`, `groups` or `folds`, from the config or from the checks."""
         given = {source["name"] for source in self.config["datasets"] if source.get(setting)}
-        return [dataset for dataset in self.datasets if dataset in given]
+        return [d for d in self.datasets if d in given or setting in self._found_settings(d)]
+
+    def _found_settings(self, dataset: str) -> set[str]:
+        settings = {"drift": "time", "copies": "groups", "entity": "groups"}
+        # Under `time`, an entity is only named, with `--groups` as the way to hold it out.
+        acted = (f for f in self.results.findings(dataset) if not f.undo.startswith("--groups"))
+        return {settings[finding.kind] for finding in acted if finding.kind in settings}
 
     @property
     def single(self) -> bool:
@@ -150,7 +181,8 @@ class ExperimentView:
         return len(self.datasets) == 1
 
     def row_label(self, dataset: str) -> str:
-        return f"{100 * self.facts.at[dataset, 'minority_share']:05.2f}% {dataset}"
+        share = self.facts.at[dataset, "minority_share"]
+        return dataset if pd.isna(share) else f"{100 * share:05.2f}% {dataset}"
 
     @cached_property
     def models(self) -> list[str]:
@@ -179,9 +211,9 @@ class ExperimentView:
         """The method's name for each (model, strategy) that was run."""
         run = set(zip(self.scores["model"], self.scores["strategy"], strict=True))
         pairs = [(m, s) for m in self.models for s in self.strategies if (m, s) in run]
-        plain = contestant_names(pairs)
+        plain = method_names(pairs)
         self._refuse_unknown("model", self._shown, [*self.about, *plain.values()])
-        renamed = contestant_names((self.shown(m), s) for m, s in pairs)
+        renamed = method_names((self.shown(m), s) for m, s in pairs)
         names = {(m, s): self._shown.get(plain[m, s], renamed[self.shown(m), s]) for m, s in pairs}
         if len(set(names.values())) < len(names):
             raise InputError(f"Two models of {self.name} would have one name: {self._shown}.")
@@ -209,17 +241,15 @@ class ExperimentView:
         return np.array([json.loads(text) for text in mine["confusion"].dropna()])
 
     @cached_property
-    def class_counts(self) -> dict[str, Integers]:
-        """By dataset. Of more than two classes, they are counted over the test sets."""
-        finished = self.rows[self.rows["status"] == "ok"].groupby("dataset")["method"].first()
-        counts = {}
-        for dataset, facts in self.facts.loc[finished.index].iterrows():
-            if facts["classes"] == 2:
-                positives = int(facts["positives"])
-                counts[dataset] = np.array([facts["rows"] - positives, positives])
-            else:
-                counts[dataset] = self.confusion(dataset, finished[dataset]).sum(axis=(0, 2))
-        return counts
+    def repeats(self) -> dict[str, float]:
+        """By dataset: how often a row is tested, or 1 if not all of them are."""
+        tested = self.cells("n_test").splits
+        return {d: max(1.0, tested[d].sum().max() / n) for d, n in self.facts["rows"].items()}
+
+    def outer(self, method: str, dataset: str | None = None) -> Outer:
+        """The true values and a method's predictions, by split, if the results kept them."""
+        chosen = self.methods[method]
+        return self.results.outer(dataset or self.datasets[0], chosen.model, chosen.strategy)
 
     def cells(self, column: str | None = None) -> Cells:
         """The headline metric, or any numeric column of the scores, timings or details."""
@@ -228,15 +258,84 @@ class ExperimentView:
             self._refuse_unknown("metric", [column], self.rows.select_dtypes("number"))
             planned = least_splits(self.results.manifest)
             cells = collect(self.rows, column, self.datasets, list(self.methods), planned)
-            if metric := self.results.metrics.get(column):
-                guess = {d: guess_score(metric, counts) for d, counts in self.class_counts.items()}
+            task_type, metric = self.results.task_type, self.results.metrics.get(column)
+            if metric:
+                guess = baseline_scores(self.results, metric)
                 cells = replace(cells, lower_is_better=metric.lower_is_better, guess=guess)
+            if (metric or column in task_type.diagnostics) and task_type.has_units(column):
+                lower = metric.lower_is_better if metric else True
+                cells = replace(cells, lower_is_better=lower, relative=not self.single)
             self._cells[column] = cells
         return self._cells[column]
+
+    def means(self, column: str | None = None) -> pd.Series:
+        """Each ranked method's mean over the ranked datasets, relative where their units differ."""
+        ranking = self.ranking
+        table = self.cells(column).comparable
+        return table.loc[ranking.scores.index, ranking.order].mean(skipna=False)
 
     @property
     def ranking(self) -> Ranking:
         return self.cells().ranking
+
+    def place(self, method: str) -> int:
+        """A ranked method's place by average rank. Equals share the higher one."""
+        return int(self.ranking.average_ranks.rank(method="min")[method])
+
+    def best(self, dataset: str) -> str | None:
+        """The method that an export takes, or None if none finished on the dataset."""
+        rows = self.scores[self.scores["dataset"] == dataset]
+        pair = best_method(rows, self.results.metrics[self.metric], self.results.manifest)
+        return None if pair is None else self.names[pair]
+
+    @cached_property
+    def simplest_first(self) -> list[str]:
+        """The ranked methods."""
+        ordered = (self.names[pair] for pair in simplest_first(self.names, self.results.manifest))
+        return [name for name in ordered if name in self.ranking.order]
+
+    @cached_property
+    def picks(self) -> dict[str, str]:
+        """For one dataset: the best, and the simplest and fastest not significantly worse."""
+        [dataset], cells = self.datasets, self.cells()
+        near = [*cells.best(dataset), *cells.close_to_best(dataset)]
+        good = [name for name in self.simplest_first if name in near]
+        fastest = min(good, key=self.seconds("total_seconds").get)
+        return {"best": str(self.best(dataset)), "simplest": good[0], "fastest": fastest}
+
+    def verdict(self, method: str) -> Verdict:
+        """For one dataset: whether the method beats the best guess with no features."""
+        if method not in self._verdicts:
+            pair = self.methods[method].model, self.methods[method].strategy
+            metric = self.results.metrics[self.metric]
+            self._verdicts[method] = against_baseline(self.results, self.datasets[0], pair, metric)
+        return self._verdicts[method]
+
+    @property
+    def rivals(self) -> list[str]:
+        """Under `against`: the labels of the models whose rows come from another experiment."""
+        return list(self.results.manifest.get("against", {}).get("rivals", ()))
+
+    @property
+    def timed_elsewhere(self) -> list[str]:
+        """The methods whose times were measured on another CPU than the user's."""
+        if not self.rivals or self.results.manifest["against"]["cpu"] == self.cpu:
+            return []
+        return [name for name, method in self.methods.items() if method.model in self.rivals]
+
+    def time_cell(self, method: str, seconds: float, text: str) -> Cell:
+        return Cell(text, mark=OTHER_CPU if method in self.timed_elsewhere else "", sort=seconds)
+
+    def cpu_note(self, marked: bool = False) -> str:
+        """A sentence for whatever shows times, if some are `timed_elsewhere`."""
+        if not self.timed_elsewhere:
+            return ""
+        against = self.results.manifest["against"]
+        text = (
+            f"The times of the models from “{against['name']}” were measured on another CPU "
+            f"({against['cpu']}), so they compare only roughly with the others."
+        )
+        return f"{OTHER_CPU} {text}" if marked else text
 
     def seconds(self, column: str = "fit_seconds") -> pd.Series:
         """By method: the geometric mean, over the ranked datasets, of its mean time."""

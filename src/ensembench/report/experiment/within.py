@@ -10,12 +10,23 @@ from matplotlib.figure import Figure as Canvas
 
 from ensembench.report import ranks, significance, style
 from ensembench.report import wording as w
-from ensembench.report.diagram import wrapped
-from ensembench.report.document import FULL_WIDTH, ByMetric, Cell, Column, Figure, Table
+from ensembench.report.diagram import label_rows, rows_height
+from ensembench.report.document import NARROW_WIDTH, ByMetric, Cell, Column, Figure, Table
 from ensembench.report.experiment import scores
 from ensembench.report.experiment.view import ExperimentView
 
 _MOST_DRAWN = 45
+
+
+def nothing_learned(view: ExperimentView) -> str:
+    """A sentence if the best method is not shown to beat the best guess with no features."""
+    if (verdict := view.verdict(view.picks["best"])).learned is not False:
+        return ""
+    return (
+        "No model is shown to beat the best guess that ignores the features "
+        f"({view.scale().prose(verdict.baseline)}), so by {view.metric_title} it is not "
+        "established that anything was learned."
+    )
 
 
 def ranking_table(view: ExperimentView, metric: str | None = None) -> Table:
@@ -23,11 +34,15 @@ def ranking_table(view: ExperimentView, metric: str | None = None) -> Table:
     cells, scale = view.cells(metric), view.scale(metric)
     shown, tests = scores.score_cells(view, metric, dataset), cells.against_best(dataset)
     best, seconds = cells.best(dataset), view.cells("total_seconds").mean.loc[dataset]
+    # To beat a constant answer is no feat where a guess would have done so too.
+    unfair = view.models_using(view.results.task_type.baseline) if nothing_learned(view) else []
     rows = []
     for name, rank in cells.ranking.average_ranks.items():
         leading = [Cell("", sort=0), Cell(""), Cell(""), Cell("best")]
         test = leading if name in best else significance.cells(tests[name], scale)
-        time = Cell(w.duration(seconds[name]), sort=seconds[name])
+        if name not in best and view.methods[name].model in unfair:
+            test[2:] = [Cell(w.MISSING), Cell("baseline")]
+        time = view.time_cell(name, seconds[name], w.duration(seconds[name]))
         rows.append([Cell(name), Cell(f"{rank:g}"), shown[name], *test, time])
     rows += [
         [Cell(name), Cell(w.MISSING), shown[name], *[Cell("")] * 5]
@@ -40,8 +55,11 @@ def ranking_table(view: ExperimentView, metric: str | None = None) -> Table:
         f"{view.treatment_text}, and each model against the best.",
         [*columns, *significance.COLUMNS, Column("CPU time")],
         rows,
-        note=f"{scores.marks_note(view, metric)} W/T/L: splits won, tied and lost. CPU time: for "
-        "one split, with tuning.",
+        note=w.sentences(
+            scores.marks_note(view, metric),
+            "W/T/L: splits won, tied and lost. CPU time: for one split, with tuning.",
+            view.cpu_note(marked=True),
+        ),
     )
 
 
@@ -50,7 +68,8 @@ def short_ranking_table(view: ExperimentView) -> Table:
     table = ranking_table(view)
     kept = itemgetter(0, 2, 5, 6, 7)
     rows = [kept(row) for row in table.rows]
-    return replace(table, columns=kept(table.columns), rows=rows, note=scores.marks_note(view))
+    note = w.sentences(scores.marks_note(view), view.cpu_note(marked=True))
+    return replace(table, columns=kept(table.columns), rows=rows, note=note)
 
 
 def ranking_tables(view: ExperimentView) -> ByMetric:
@@ -72,28 +91,30 @@ def findings(view: ExperimentView) -> str:
     [dataset] = view.datasets
     best, against = view.cells().best(dataset), view.cells().against_best(dataset)
     tests = [against[name].reversed() for name in view.ranking.order if name not in best]
-    if not tests:
-        return ""
+    if not tests or nothing_learned(view):
+        return nothing_learned(view)
     if all(math.isnan(test.p) for test in tests):
         return "One split allows no test, so the order may be chance: use several folds or repeats."
-    return significance.no_power(tests, view.units) or w.sentences(
-        f"By {view.test_text}, {significance.against_others(tests[0].first, tests)}",
-        "Where the difference is not significant, these data do not settle the order, which is "
-        "not to say that the models are equally good." * any(test.close for test in tests),
-    )
+    if no_power := significance.no_power(tests, view.units):
+        return no_power
+    text = f"By {view.test_text}, {significance.against_others(tests[0].first, tests)}"
+    if any(test.close for test in tests):
+        text += (
+            " Where the difference is not significant, these data do not settle the order, which "
+            "is not to say that the models are equally good."
+        )
+    return text
 
 
 def spread_figure(view: ExperimentView) -> Figure:
     [dataset] = view.datasets
     cells, order = view.cells(), view.ranking.order[:_MOST_DRAWN]
     scale = view.scale()
-    labels = [wrapped(name, 2.2) for name in order]
-    lines = max(label.count("\n") + 1 for label in labels)
     worse = {name for name, test in cells.against_best(dataset).items() if test.worse}
 
     def draw(canvas: Canvas) -> None:
         axes = canvas.subplots()
-        for place, name in enumerate(order):
+        for place, name in zip(label_rows(axes, order), order, strict=True):
             values = cells.splits[dataset][name].to_numpy()
             ends = scale.interval(values.mean(), cells.margin(dataset, values))
             values = scale.factor * values
@@ -103,9 +124,7 @@ def spread_figure(view: ExperimentView) -> Figure:
             axes.plot(
                 mean, place, "o", color=colour, mfc="white" if name in worse else colour, ms=5
             )
-        axes.set_yticks(range(len(order)), labels)
-        axes.set(ylim=(len(order) - 0.4, -0.6), xlabel=f"Test {scale.label}")
-        axes.grid(axis="x")
+        axes.set_xlabel(f"Test {scale.label}")
 
     caption = (
         f"Test {view.metric_title} on each split (ticks), with its mean and a 95% interval "
@@ -114,5 +133,4 @@ def spread_figure(view: ExperimentView) -> Figure:
     )
     if len(order) < len(view.ranking.order):
         caption += f" Only the best {len(order)} are drawn."
-    height = min(8.3, 0.6 + len(order) * (0.06 + 0.115 * lines))
-    return Figure(view.key("spread"), caption, draw, (FULL_WIDTH, height))
+    return Figure(view.key("spread"), caption, draw, (NARROW_WIDTH, min(8.3, rows_height(order))))

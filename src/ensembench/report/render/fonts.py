@@ -1,6 +1,8 @@
 """Which fonts have which characters, and how wide they are."""
 
+import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -27,11 +29,14 @@ def font_with(character: str) -> Path | None:
 
 @cache
 def _installed() -> list[tuple[Path, frozenset[int]]]:
-    paths = {Path(entry.fname) for entry in font_manager.fontManager.ttflist}
+    # Not matplotlib's cached list, which lacks a font that was installed since.
+    paths = set(map(Path, font_manager.findSystemFonts()))
     found = []
     for path in sorted(paths, key=lambda path: ("bold" in path.name.lower(), path)):
-        if path.parent != BUNDLED and path.is_file():
-            found.append((path, frozenset(FT2Font(str(path)).get_charmap())))
+        # A damaged font, or one of bitmaps, is of no use.
+        with suppress(OSError, RuntimeError):
+            font_manager.ttfFontProperty(font := FT2Font(str(path)))
+            found.append((path, frozenset(font.get_charmap())))
     return found
 
 
@@ -41,7 +46,23 @@ def extra_fonts(text: Iterable[str]) -> list[Path]:
     return sorted(path for path in paths if path is not None and path != DEJAVU)
 
 
+def missing_font(text: str) -> str:
+    """A warning if no font of this machine has some of the text's characters, and else ""."""
+    lacking = [c for c in dict.fromkeys(text) if unicodedata.category(c)[0] in "LNS"]
+    lacking = [c for c in lacking if not c.isascii() and font_with(c) is None]
+    if not lacking:
+        return ""
+    return (
+        f"no font on this machine has {' '.join(lacking[:5])}{' …' if lacking[5:] else ''}, so "
+        "figures and PDFs show boxes in their place. Install a font of that script, such as one "
+        "of the Noto family, and draw them again."
+    )
+
+
+@cache
 def family(path: Path) -> str:
+    """The name by which matplotlib finds the font from now on."""
+    font_manager.fontManager.addfont(path)
     return _font(path).family_name
 
 

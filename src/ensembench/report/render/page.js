@@ -1,20 +1,34 @@
 "use strict";
 
-// A cell sorts by the number that it starts with, as in "1,333 (95.7)", "<0.001" or "85.1 ± 3.3".
+const SECONDS = { "µs": 1e-6, ms: 1e-3, s: 1, min: 60, h: 3600 };
+const LOW_IS_GOOD = /^p\b|\b(places?|rank|time|ms|seconds|loss|error|cost|brier|rmse|mae|worse)\b/i;
+
+// A cell sorts by the number that it starts with: "1,333 (95.7)", "<0.001", "2nd" or "132 ms".
 function sortValue(cell) {
   if ("sort" in cell.dataset) return Number(cell.dataset.sort);
   const text = cell.textContent.trim();
-  const number = text.replace("−", "-").match(/^[<>]?([-+]?\d[\d,]*(\.\d+)?(e[-+]?\d+)?)(?=$|[\s%/†*+−])/);
-  return number ? Number(number[1].replaceAll(",", "")) : text;
+  const found = text
+    .replace("−", "-")
+    .match(/^[<>]?([-+]?\d[\d,]*(?:\.\d+)?(?:e[-+]?\d+)?)(?:st|nd|rd|th|\s?(µs|ms|s|min|h))?(?=$|[\s%/†*+−×,])/);
+  return found ? Number(found[1].replaceAll(",", "")) * (SECONDS[found[2]] ?? 1) : text;
+}
+
+// The first click puts the best on top: the heading says which that is, or else the bold cell.
+function startsDescending(header, rows) {
+  const numbers = rows.map(([value]) => value).filter((value) => typeof value === "number");
+  const bold = rows.filter(([, row]) => row.cells[header.cellIndex].querySelector("b"));
+  const [low, high] = [Math.min(...numbers), Math.max(...numbers)];
+  const boldIsLow = bold.length && low < high && bold.every(([value]) => value === low);
+  return numbers.length > 0 && !LOW_IS_GOOD.test(header.textContent) && !boldIsLow;
 }
 
 function sortBy(header, descending) {
   const body = header.closest("table").tBodies[0];
   const rows = [...body.rows].map((row) => [sortValue(row.cells[header.cellIndex]), row]);
-  descending ??= rows.some(([value]) => typeof value === "number");
+  descending ??= startsDescending(header, rows);
   const sign = descending ? -1 : 1;
   rows.sort(([a], [b]) => {
-    // A gap among numbers stays at the foot, whichever the direction.
+    // A missing value among numbers stays at the foot, whichever the direction.
     if (typeof a !== typeof b) return typeof a === "number" ? -1 : 1;
     return sign * (typeof a === "number" ? a - b : a.localeCompare(b, "en", { numeric: true }));
   });
@@ -55,18 +69,49 @@ for (const scroll of document.querySelectorAll(".scroll")) {
   if (cell.right > frame.right) scroll.scrollLeft += cell.right - frame.right + 16;
 }
 
-// A phone shows no scroll bar, so a shadow says that there is more to the right.
-for (const frame of document.querySelectorAll(".scroll, .picture")) {
-  const mark = () => frame.classList.toggle("more", frame.scrollLeft + frame.clientWidth < frame.scrollWidth - 2);
-  frame.addEventListener("scroll", mark);
-  new ResizeObserver(mark).observe(frame);
+// A phone shows no scroll bar, so a line counts the columns that are out of view.
+for (const scroll of document.querySelectorAll(".scroll")) {
+  const hint = scroll.previousElementSibling;
+  const [stub, ...others] = scroll.querySelectorAll("th");
+  const update = () => {
+    const [left, right] = [stub.getBoundingClientRect().right, scroll.getBoundingClientRect().right];
+    const boxes = others.map((header) => header.getBoundingClientRect());
+    const before = boxes.filter((box) => box.left < left - 8).length;
+    const after = boxes.filter((box) => box.right > right + 8).length;
+    const more = (count) => `${count} more column${count === 1 ? "" : "s"}`;
+    const sides = [before && `← ${more(before)}`, after && `${more(after)} →`].filter(Boolean);
+    hint.hidden = scroll.scrollWidth <= scroll.clientWidth + 8;
+    hint.textContent = `Scroll sideways: ${sides.join(", ")}`;
+    scroll.classList.toggle("more", after > 0);
+  };
+  scroll.addEventListener("scroll", update);
+  new ResizeObserver(update).observe(scroll);
+}
+
+for (const picture of document.querySelectorAll(".picture")) {
+  const printed = 96 * parseFloat(picture.firstChild.style.getPropertyValue("--printed"));
+  const hint = Object.assign(document.createElement("p"), { className: "hint", hidden: true });
+  hint.textContent = "Tap the picture to enlarge it.";
+  picture.before(hint);
+  new ResizeObserver(() => {
+    hint.hidden = !picture.classList.toggle("small", picture.clientWidth < 0.8 * printed);
+  }).observe(picture);
+  picture.addEventListener("click", () => {
+    const enlarged = picture.classList.toggle("enlarged", picture.matches(".small:not(.enlarged)"));
+    hint.textContent = enlarged ? "Scroll sideways, or tap to see all of it." : "Tap the picture to enlarge it.";
+  });
 }
 
 for (const slider of document.querySelectorAll(".slider")) {
   const input = slider.querySelector("input");
   const outputs = [...slider.querySelectorAll("output")];
   const values = outputs.map((output) => JSON.parse(output.dataset.values));
+  const places = JSON.parse(slider.dataset.line);
+  const line = Object.assign(document.createElement("div"), { className: "line" });
+  Object.assign(line.style, { top: `${places.top}%`, bottom: `${places.bottom}%` });
+  slider.parentElement.querySelector("img").after(line);
   const show = () => {
+    line.style.left = `${places.left[input.value]}%`;
     outputs.forEach((output, index) => (output.value = values[index][input.value]));
     input.setAttribute("aria-valuetext", outputs[0].value);
   };

@@ -101,7 +101,9 @@ def panels(table: Table, page: Page = PAPER) -> list[Panel]:
         runs = _row_groups([[row[i] for i in group] for row in rows], shares, room)
         columns, look = [table.columns[i] for i in group], [turned[i] for i in group]
         found += [
-            Panel(columns, widths, run, foot * (run is runs[-1]), look, room.gap, span, scale)
+            Panel(
+                columns, widths, run, foot if run is runs[-1] else [], look, room.gap, span, scale
+            )
             for run in runs
         ]
     return found

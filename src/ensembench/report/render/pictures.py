@@ -1,9 +1,10 @@
 """Figures drawn to bytes, the same on every run."""
 
 import io
+import math
 import re
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -12,7 +13,7 @@ from typing import TypeAlias
 import matplotlib.style
 from matplotlib.figure import Figure as Canvas
 from matplotlib.text import Text
-from matplotlib.ticker import FuncFormatter, LogFormatterMathtext
+from matplotlib.ticker import Formatter, FuncFormatter, LogFormatterMathtext, ScalarFormatter
 from PIL import Image
 
 from ensembench.report import style
@@ -23,6 +24,7 @@ _HEAVIEST_SVG = 120_000  # bytes; past it, the web page gets a PNG
 _NO_DATES = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": None}
 # By the most that an axis may span, as a ratio: the first digits of the ticks that get a label.
 _MINOR_LABELS = {2.5: "123456789", 6: "2346", 120: "25"}
+_MAGNITUDES = {0: "", 6: "M", 9: "B"}
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -62,7 +64,7 @@ def drawn(figure: Figure) -> Iterator[Canvas]:
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         canvas = Canvas(figsize=figure.size, layout="constrained")
         figure.draw(canvas)
-        _plain_log_ticks(canvas)
+        _plain_ticks(canvas)
         _add_fonts(canvas)
         yield canvas
 
@@ -89,16 +91,35 @@ def _compact(svg: bytes) -> bytes:
     return re.sub(rb"\s+", b" ", svg).replace(b"> <", b"><")
 
 
-def _plain_log_ticks(canvas: Canvas) -> None:
-    """Matplotlib writes the ticks of a logarithmic axis in mathtext, which is switched off."""
+def _plain_ticks(canvas: Canvas) -> None:
+    """Ticks that stand alone, where matplotlib uses mathtext or puts "1e6" in a corner."""
     for axes in canvas.axes:
         for axis in (axes.xaxis, axes.yaxis):
+            largest = max(map(abs, axis.get_view_interval()))
+            if isinstance(axis.get_major_formatter(), ScalarFormatter) and not 1e-4 < largest < 1e4:
+                axis.set_major_formatter(_WholeTicks())
             if isinstance(axis.get_major_formatter(), LogFormatterMathtext):
                 axis.set_major_formatter(FuncFormatter(_log_tick))
             if isinstance(axis.get_minor_formatter(), LogFormatterMathtext):
                 low, high = sorted(axis.get_view_interval())
                 digits = next((d for span, d in _MINOR_LABELS.items() if high < span * low), "")
                 axis.set_minor_formatter(FuncFormatter(partial(_minor_tick, digits=digits)))
+
+
+class _WholeTicks(Formatter):
+    """Very large or very small ticks, each with its own magnitude: 25,000, 1.5M or 2×10⁻⁶."""
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return self.format_ticks([x])[0]
+
+    def format_ticks(self, values: Sequence[float]) -> list[str]:
+        largest = max(map(abs, values), default=0) or 1
+        power = 3 * math.floor(math.log10(largest) / 3)
+        if power in (0, 3):
+            power = 0
+        suffix = _MAGNITUDES.get(power, "×10" + str(power).translate(_SUPERSCRIPTS))
+        scaled = (round(value / 10**power, 9) for value in values)
+        return [f"{each:,.12g}{suffix}".replace("-", "−") if each else "0" for each in scaled]
 
 
 def _log_tick(value: float, _position: object = None) -> str:

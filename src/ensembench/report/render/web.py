@@ -12,6 +12,8 @@ from ensembench.report.render.formulas import to_svg
 from ensembench.report.render.numbering import Numbering, before_appendices
 from ensembench.report.render.pictures import Pictures
 
+_LONGEST_NAME = 22  # letters
+
 
 def to_html(document: doc.Document, pictures: Pictures) -> bytes:
     return _Writer(document, pictures).page().encode(errors="replace")
@@ -152,8 +154,9 @@ class _Writer:
             source = "image/png;base64," + base64.b64encode(picture.web).decode()
         width = min(100, 100 * figure.size[0] / doc.FULL_WIDTH)
         alt = escape(doc.plain(figure.caption))
-        look = f"width:{width:.0f}%;min-width:{figure.size[0]:.2f}in"
-        image = f'<div class="picture"><img style="{look}" alt="{alt}" src=\'data:{source}\'></div>'
+        look = f"--share:{width:.0f}%;--printed:{figure.size[0]:.2f}in"
+        image = f"""<div style="{look}"><img alt="{alt}" src='data:{source}'></div>"""
+        image = f'<div class="picture">{image}</div>'
         caption = self.caption(figure.key, figure.caption)
         return f'<figure id="{figure.key}">{image}{figure.html}{caption}</figure>'
 
@@ -172,6 +175,11 @@ class _Writer:
             for column in table.columns
         ]
 
+        # A first column stays in view as the others scroll, so it must leave them room.
+        names = [doc.plain(doc.cells(entries)[0].text) for entries in table.rows]
+        if not table.columns[0].wrap and max(map(len, names), default=0) > _LONGEST_NAME:
+            kinds[0] = ' class="left long"'
+
         def row(entries: doc.Row) -> str:
             return f"<tr>{''.join(map(self.cell, doc.cells(entries), kinds))}</tr>\n"
 
@@ -183,7 +191,8 @@ class _Writer:
             for column, kind in zip(table.columns, kinds, strict=True)
         )
         return (
-            f'{self.caption(key, [table.caption, " ", table.note])}<div class="scroll"><table>'
+            f'{self.caption(key, [table.caption, " ", table.note])}<p class="hint" hidden></p>'
+            '<div class="scroll"><table>'
             f"<thead><tr>{header}</tr></thead><tbody>{''.join(map(row, table.rows))}</tbody>"
             f"<tfoot>{''.join(map(row, table.footer))}</tfoot></table></div>"
         )

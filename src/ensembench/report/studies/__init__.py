@@ -23,7 +23,7 @@ KINDS: dict[str, Callable[[StudyView], Sequence[Table | Figure]]] = {
 
 
 def study_blocks(results: StoredResults) -> list[Block]:
-    """Called for an experiment whose config has studies. Headings start at level 2."""
+    """The sections of an experiment whose config has studies."""
     wanted, stored = results.manifest["config"].get("studies", {}), read_studies(results.folder)
     blocks: list[Block] = []
     with _whole(results):
@@ -35,7 +35,7 @@ def study_blocks(results: StoredResults) -> list[Block]:
             f"There are no results yet for {w.listing(absent)}: studies run only with the whole "
             "config, not with a selection of its datasets or models."
         )
-        blocks += [Heading("Studies not run", 2), Paragraph(text)]
+        blocks += [Heading("Studies not run"), Paragraph(text)]
     return blocks
 
 
@@ -51,12 +51,12 @@ def _whole(results: StoredResults) -> Iterator[None]:
 
 
 def _section(heading: str, studies: list[StudyView]) -> Iterator[Block]:
-    yield Heading(heading, 2)
+    yield Heading(heading)
     if questions := [question for study in studies if (question := study.settings["question"])]:
         yield Paragraph(Emph(" ".join(questions)))
     for study in studies:
         shown = KINDS[study.kind](study)
-        refs: Text = [[", " * bool(place), Ref(each.key)] for place, each in enumerate(shown)]
+        refs: Text = [[", " if place else "", Ref(each.key)] for place, each in enumerate(shown)]
         see: Text = [" See ", refs, "."] if shown else " There is nothing to show."
         yield Paragraph([w.sentences(study.protocol(), study.problems()), see])
         yield from shown

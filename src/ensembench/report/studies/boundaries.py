@@ -9,8 +9,9 @@ from matplotlib.figure import Figure as Canvas
 
 from ensembench.report import wording as w
 from ensembench.report.document import FULL_WIDTH, Figure
+from ensembench.report.names import page_key
 from ensembench.report.studies.planes import SHADES, VECTOR, Band, Panel, Plane, sheets
-from ensembench.report.studies.view import StudyView, chunks, page_key
+from ensembench.report.studies.view import StudyView, chunks
 from ensembench.results.studies import Record, unpack_field
 
 _SHORT_UNITS = {"support vectors": "SV", "relevance vectors": "RV"}
@@ -53,7 +54,7 @@ def _summary(study: StudyView, record: Record) -> str:
     counted = f"{size:,} {_SHORT_UNITS[unit]}, " if unit in _SHORT_UNITS else ""
     if record["vectors"] is not None and not counted:
         counted = f"{w.size(size or len(record['vectors']), unit or 'vectors')}, "
-    return f"{counted}{'test ' * (side == 'test')}{w.percent(record[f'{side}_accuracy'])}%"
+    return f"{counted}{'test ' if side == 'test' else ''}{w.percent(record[f'{side}_accuracy'])}%"
 
 
 def _name(study: StudyView, record: Record, joint: str = "\n") -> str:

@@ -11,8 +11,9 @@ from matplotlib.figure import Figure as Canvas
 
 from ensembench.report import wording as w
 from ensembench.report.document import Cell, Column, Figure, Table
+from ensembench.report.names import page_key
 from ensembench.report.studies.page import FONT, POINTS, SMALL_FONT, WIDTH, Page
-from ensembench.report.studies.view import StudyView, chunks, page_key, why_missing
+from ensembench.report.studies.view import StudyView, chunks, why_missing
 
 _MATRIX = (("tp", "fn"), ("fp", "tn"))
 _CELL_WIDTH, _CELL_HEIGHT, _GAP, _LEFT, _TOP = 30.0, 17.0, 9.0, 95.0, 33.0
@@ -29,6 +30,11 @@ class _Comparison:
         self.sizes = study.cells(self.records, "complexity").mean
         self.fit = study.cells(self.records, "fit_seconds").mean
         self.search = study.cells(self.records, "search_seconds").mean
+        self._tested = study.cells(self.records, "n_test").splits
+
+    def repeats(self, dataset: str) -> float:
+        """How often a row is tested, or 1 if not all of them are."""
+        return max(1.0, self._tested[dataset].sum().max() / self.study.about[dataset]["rows"])
 
 
 def exhibits(study: StudyView) -> list[Table | Figure]:
@@ -76,10 +82,12 @@ def _table(found: _Comparison, dataset: str) -> Table:
 def _confusion_figures(found: _Comparison) -> list[Figure]:
     study = found.study
     caption = (
-        f"Confusion matrices, summed over the test rows of {study.splits_text}. Rows are the true "
+        f"Confusion matrices on the test rows of {study.splits_text}. Rows are the true "
         "classes and columns the predicted ones; the shade is the share of the row."
     )
     binary = [name for name in study.datasets if study.about[name]["positives"] is not None]
+    if any(found.repeats(dataset) > 1 for dataset in binary):
+        caption += f" {w.REPEATED_COUNTS}"
     pages = [
         (datasets, models)
         for datasets in chunks(binary, _MOST_DOWN)
@@ -122,11 +130,12 @@ def _draw_matrices(
             if any(record["status"] != "ok" for record in records):
                 page.text(left + width / 2, top + height / 2, why_missing(records))
                 continue
-            counts = np.array(
-                [[sum(r[name] for r in records) for name in line] for line in _MATRIX]
-            )
+            repeats = found.repeats(dataset)
+            totals = [[sum(r[name] for r in records) for name in line] for line in _MATRIX]
+            counts = np.array(totals) / repeats
             for (line, column), share in np.ndenumerate(counts / counts.sum(axis=1, keepdims=True)):
                 x, y = left + column * _CELL_WIDTH, top + line * _CELL_HEIGHT
                 shade = colormaps["Blues"](0.6 * share)
                 page.box(x, y, _CELL_WIDTH, _CELL_HEIGHT, facecolor=shade, linewidth=0)
-                page.text(x + _CELL_WIDTH / 2, y + _CELL_HEIGHT / 2, f"{counts[line, column]:,}")
+                text = w.mean_count(counts[line, column], repeats)
+                page.text(x + _CELL_WIDTH / 2, y + _CELL_HEIGHT / 2, text)

@@ -16,8 +16,9 @@ from ensembench.report.document import (
     Figure,
     Table,
 )
+from ensembench.report.names import page_key
 from ensembench.report.studies import lines
-from ensembench.report.studies.view import StudyView, chunks, page_key, why_missing
+from ensembench.report.studies.view import StudyView, chunks, why_missing
 
 _MOST_ACROSS = 4
 _SIZES = ("n_estimators", "n_landmarks")

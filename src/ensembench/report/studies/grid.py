@@ -58,17 +58,19 @@ def _table(study: StudyView, searches: Searches) -> Table:
             if position is None:
                 row += [
                     Cell(search.why_no_best if role == "best" else w.MISSING),
-                    *[Cell("")] * (1 + sized),
+                    *[Cell("")] * (2 if sized else 1),
                 ]
                 continue
             score, size = search.test[position], search.sizes[position]
             row += [Cell(search.settings(position)), Cell(scale.score(score), sort=score)]
-            row += [Cell(w.amount(size), sort=size)] * sized
+            if sized:
+                row.append(Cell(w.amount(size), sort=size))
         rows.append(row)
     columns = [Column("Dataset", "left", wrap=True), Column("Admissible", "left", wrap=True)]
     for role in roles:
         columns += [Column(w.capital(role), "left", wrap=True), Column("Score")]
-        columns += [Column("Size")] * sized
+        if sized:
+            columns.append(Column("Size"))
     units = w.listing(sorted({study.unit(model) for model in searches} - {""}), word="or")
     return Table(
         study.key("all", "choices"),

@@ -15,9 +15,10 @@ from ensembench.core.types import Floats
 from ensembench.report import style
 from ensembench.report import wording as w
 from ensembench.report.document import Figure
+from ensembench.report.names import page_key
 from ensembench.report.studies.page import FONT, LEGEND, POINTS, SMALL_FONT, WIDTH, Page, mark
 from ensembench.report.studies.search import GridView
-from ensembench.report.studies.view import StudyView, chunks, page_key
+from ensembench.report.studies.view import StudyView, chunks
 
 CHOSEN: dict[str, dict[str, Any]] = {
     "best": {"marker": "*", "markersize": 7.5, "color": "white", "mec": "black", "mew": 0.6},
@@ -151,7 +152,8 @@ def _draw(
             panel.label_columns(left)
     page.axes.set(xlim=(0, page.width), ylim=(page.height, 0))
     entries: list[tuple[Any, str]] = [(mark(**CHOSEN["best"]), "best")]
-    entries += [(mark(**CHOSEN["simplest"]), "simplest within one standard error")] * sized
+    if sized:
+        entries.append((mark(**CHOSEN["simplest"]), "simplest within one standard error"))
     entries.append((Patch(facecolor="none", edgecolor="black", linewidth=0.9), "admissible"))
     for state, marker in _VOID.items():
         if any(search.voids[state].any() for search in searches):
@@ -182,7 +184,7 @@ def _draw_row(panel: _Map, columns: list[str], lefts: list[float], sized: bool) 
         if scale.metric.percent:
             low, high = np.floor(low), np.ceil(high)
             low = min(low - (high - low) % 2, high - 2)
-        colours = style.SEQUENTIAL + "_r" * scale.metric.lower_is_better
+        colours = style.reversed_if(scale.metric.lower_is_better, style.SEQUENTIAL)
         for left, (column, values) in zip(lefts[run], scores.items(), strict=True):
             panel.colour(left, values, norm=Normalize(low, high), cmap=colours)
             if column == f"test_{search.study.metric}":

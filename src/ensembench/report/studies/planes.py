@@ -16,6 +16,7 @@ from ensembench.core.types import Floats
 from ensembench.report import style
 from ensembench.report import wording as w
 from ensembench.report.document import Figure
+from ensembench.report.names import page_key
 from ensembench.report.studies.page import (
     FONT,
     LEGEND,
@@ -27,7 +28,7 @@ from ensembench.report.studies.page import (
     Page,
     mark,
 )
-from ensembench.report.studies.view import chunks, page_key
+from ensembench.report.studies.view import chunks
 from ensembench.results.studies import FIELD_SIZE, POINT_STEPS, Record, unpack_field
 
 CLASS_COLOURS = (style.NEGATIVE, style.POSITIVE)
@@ -212,8 +213,8 @@ class _Layout:
         rcParams["savefig.dpi"] = _BITMAP_DPI
         page, side, top = Page(canvas), self.side, 2.0
         for place, row in enumerate(rows):
-            titled = _has_new_titles(rows, place)
-            top += titled * (self.titles * LINE + 2)
+            if titled := _has_new_titles(rows, place):
+                top += self.titles * LINE + 2
             label = w.fitted(row.label, side, FONT, self.labels)
             page.text(self.left - 3, top + side / 2, label, rotation=90, ha="right", ma="center")
             for column, panel in enumerate(row.panels):

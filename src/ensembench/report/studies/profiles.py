@@ -11,10 +11,11 @@ from matplotlib.figure import Figure as Canvas
 from ensembench.report import style
 from ensembench.report import wording as w
 from ensembench.report.document import FULL_WIDTH, Figure
+from ensembench.report.names import page_key
 from ensembench.report.studies import lines
 from ensembench.report.studies.heatmaps import CHOSEN
 from ensembench.report.studies.search import GridView
-from ensembench.report.studies.view import chunks, page_key
+from ensembench.report.studies.view import chunks
 
 _MOST_ACROSS = 5
 
@@ -27,7 +28,9 @@ def profiles(by_dataset: Sequence[Sequence[GridView]], name: str) -> list[Figure
     sized = name != "n_estimators" and any(
         "simplest" in s.chosen for row in by_dataset for s in row
     )
-    rows = [*(study.metrics if len(first) == 1 else [study.metric]), *["complexity"] * sized]
+    rows = study.metrics if len(first) == 1 else [study.metric]
+    if sized:
+        rows = [*rows, "complexity"]
     caption = (
         f"Scores of {w.listing(models)} against {w.axis_title(name)}: mean ± standard "
         f"deviation over {study.splits_text}."

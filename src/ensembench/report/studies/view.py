@@ -219,8 +219,3 @@ def chunks(items: Sequence[T], most: int) -> Iterator[Sequence[T]]:
     """As few runs of at most so many items as will do, of about equal length."""
     length = -(-len(items) // -(-len(items) // most)) if items else 1
     return (items[start : start + length] for start in range(0, len(items), length))
-
-
-def page_key(key: str, page: int) -> str:
-    """For a figure that runs over several pages, counted from 0."""
-    return f"{key}{names.SEPARATOR}{page + 1}" if page else key
