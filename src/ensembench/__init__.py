@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ensembench.migrations.moved_names import install as _find_moved_names
 
 if TYPE_CHECKING:
-    from ensembench.api import Results, load_results, run
+    from ensembench.api import Results, compare, load_results, run
     from ensembench.core.errors import InputError
     from ensembench.datasets.catalogue import load_dataset
     from ensembench.estimators.fourier_boost import FourierBoostClassifier, FourierBoostRegressor
@@ -27,6 +27,7 @@ __all__ = [
     "RFFBoostClassifier",
     "RVMClassifier",
     "Results",
+    "compare",
     "load_dataset",
     "load_results",
     "run",
@@ -42,6 +43,7 @@ _HOMES = {
     "RFFBoostClassifier": "estimators.rff_boost",
     "RVMClassifier": "estimators.rvm",
     "Results": "api",
+    "compare": "api",
     "load_dataset": "datasets.catalogue",
     "load_results": "api",
     "run": "api",

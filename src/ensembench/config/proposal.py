@@ -15,7 +15,7 @@ from ensembench.core.files import relative_path
 from ensembench.core.metrics import COST
 from ensembench.datasets.sources import FileSource
 from ensembench.models.catalogue import CATALOGUES, counterpart, why_not_for_task
-from ensembench.models.folds import most_folds
+from ensembench.models.folds import USUAL_INNER, USUAL_OUTER, fitting_folds
 from ensembench.models.reference import ENSEMBLE
 from ensembench.models.strategies import STRATEGIES
 from ensembench.tables.dataset import Dataset
@@ -23,8 +23,6 @@ from ensembench.tables.dataset import Dataset
 # Past this many rows one pass over the folds is precise enough, and each trial is costly.
 LARGE_FROM = 5_000
 CONFIG_FILE = "config.yaml"
-
-_FEWEST_RARE = 4
 
 
 @dataclass(frozen=True)
@@ -183,22 +181,23 @@ def _strategies(
 
 
 def _protocol(dataset: Dataset, effort: Effort) -> tuple[dict[str, Any], str]:
-    rare = most_folds(dataset.y, dataset.groups)
-    unit = "rows" if dataset.groups is None else "groups"
-    which = "the rare class" if len(dataset.labels) == 2 else "the second largest class"
-    if rare < _FEWEST_RARE:
-        raise InputError(
-            f"{dataset.name}: {which} has {rare} {unit}, and nested cross-validation needs "
-            f"at least {_FEWEST_RARE}."
-        )
-    folds = min(5, rare)
     repeats = effort.repeats if len(dataset.y) <= LARGE_FROM and dataset.times is None else 1
+    try:
+        folds, inner = fitting_folds(
+            dataset.y, dataset.groups, dataset.times, repeats, dataset.folds
+        )
+    except InputError as error:
+        raise InputError(f"{dataset.name}: {error}") from None
     outer = f"{folds} folds × {repeats}" if dataset.folds is None else "your ready-made folds"
-    fewer = f" ({which} has {rare} {unit})" if folds < 5 else ""
-    more = "" if dataset.groups is None else " Each group stays on one side of every split."
-    more = more if dataset.times is None else " Each trains on the past and tests on what follows."
-    protocol = {"outer": {"folds": folds, "repeats": repeats}, "inner": {"folds": 3}}
-    return protocol, f"Protocol: {outer}{fewer} to test, 3 folds inside to tune.{more}"
+    said = [f"Protocol: {outer} to test, {inner} folds inside to tune."]
+    if (dataset.folds is None and folds < USUAL_OUTER) or inner < USUAL_INNER:
+        said.append("The table has room for no more.")
+    if dataset.times is not None:
+        said.append("Each trains on the past and tests on what follows.")
+    if dataset.groups is not None:
+        said.append("Each group stays on one side of every split.")
+    protocol = {"outer": {"folds": folds, "repeats": repeats}, "inner": {"folds": inner}}
+    return protocol, " ".join(said)
 
 
 def _models(asked: CompareOptions, dataset: Dataset) -> tuple[dict[str, int], list[str]]:
