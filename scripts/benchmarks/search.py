@@ -12,7 +12,7 @@ from sklearn.model_selection import RandomizedSearchCV, StratifiedKFold, train_t
 import ensembench
 from benchmarks.harness import Case, Row, Target, race, speed_ups
 from ensembench.evaluation.recipe import CodedTable, Recipe, Search
-from ensembench.evaluation.trials import run_trial, select_best_trial
+from ensembench.evaluation.tuners import tuner_of
 from ensembench.models.catalogue import CATALOGUE
 from ensembench.models.folds import Split
 from ensembench.models.reference import ModelReference
@@ -63,8 +63,8 @@ def _case(name: str, recipe: Recipe) -> Case:
 
 
 def _ours(recipe: Recipe, table: CodedTable, split: Split) -> float:
-    trials = [run_trial(recipe, each, table, split, 0) for each in recipe.candidates]
-    return select_best_trial(recipe, trials, table.n_classes).metrics["log_loss"]
+
+    return tuner_of(recipe).evaluate(table, split, 0).metrics["log_loss"]
 
 
 def _plain(recipe: Recipe, table: CodedTable, split: Split) -> float:
