@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ensembench.cli.options import LAYOUT, comma_list, layout_options, read_options, run_options
-from ensembench.cli.run import _print_plan, show
+from ensembench.cli.run import show
 
 _ROLES = (
     "target",
@@ -57,6 +57,7 @@ def command(file: Path, dry_run: bool, **given: Any) -> int:
     Says how it read the file, runs nested cross-validation, and ends with a recommendation. The
     config that it used is saved beside the results, to edit and pass to `ensembench run`.
     """
+    from ensembench.cli.dry_run import print_plan
     from ensembench.cli.progress import ShownProgress
     from ensembench.config.proposal import CompareOptions, costs_of
     from ensembench.workflow.comparison import file_source, plan_comparison, run_comparison
@@ -72,6 +73,6 @@ def command(file: Path, dry_run: bool, **given: Any) -> int:
     comparison = plan_comparison(source, asked, options, progress, click.echo)
     if dry_run:
         click.echo()
-        _print_plan(comparison.work)
+        print_plan(comparison.work, options.jobs)
         return 0
     return show(run_comparison(comparison, options, progress, click.echo), options, progress)

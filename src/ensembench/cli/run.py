@@ -4,12 +4,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ensembench.cli.listing import print_listing
 from ensembench.cli.options import read_options, run_options
 
 if TYPE_CHECKING:
     from ensembench.execution.progress import Progress
-    from ensembench.experiment.run import Finished, Work
+    from ensembench.experiment.run import Finished
     from ensembench.workflow.steps import Options
 
 
@@ -23,6 +22,7 @@ def command(configs: tuple[str, ...], metric: str | None, dry_run: bool, **given
     CONFIG is a YAML file, or the name of a bundled one such as `quick`. A config that names
     Python code (`use: file.py:Class`) runs that code.
     """
+    from ensembench.cli.dry_run import print_plan
     from ensembench.cli.progress import ShownProgress
     from ensembench.config.load import read_config
     from ensembench.workflow.steps import (
@@ -40,7 +40,7 @@ def command(configs: tuple[str, ...], metric: str | None, dry_run: bool, **given
     # A mistake in the last config should not wait for the first to finish.
     for work in [prepare(experiment, options, progress) for experiment in experiments]:
         if dry_run:
-            _print_plan(work)
+            print_plan(work, options.jobs)
             continue
         with sole_writer(work, options, progress):
             done = complete(work, options, progress)
@@ -67,35 +67,3 @@ def show(done: "Finished", options: "Options", progress: "Progress") -> int:
     if done.failures:
         progress.warn(f"failed tasks: {done.failures}. The same command retries just those.")
     return 1 if done.failures else 0
-
-
-def _print_plan(work: "Work") -> None:
-    from collections import Counter
-
-    planned = Counter(task.method for task in work.selected)
-    pending = Counter(task.method for task in work.to_run)
-    if planned:
-        print_listing(
-            ["model", "strategy", "candidates", "tasks", "stored", "to run", "fits to run"],
-            [
-                [m.model, m.strategy, len(m.recipe.candidates), tasks, tasks - pending[m],
-                 pending[m], pending[m] * m.fits]
-                for m, tasks in planned.items()
-            ],
-        )  # fmt: skip
-    datasets = len({task.data for task in work.selected})
-    click.echo(
-        f"{work.plan.experiment.config.name}: {planned.total():,} tasks on {datasets} "
-        f"dataset{'s' * (datasets != 1)}; "
-        f"{planned.total() - pending.total():,} stored, {pending.total():,} to run, in "
-        f"{sum(method.fits * tasks for method, tasks in pending.items()):,} fits."
-    )
-    if hint := work.reuse_hint():
-        click.echo(hint)
-    for each in work.studies:
-        total = len(each.pieces)
-        stored = sum(piece.key in work.stored_pieces for piece in each.pieces)
-        click.echo(
-            f"study {each.label} ({each.study.kind}): {total:,} tasks; "
-            f"{stored:,} stored, {total - stored:,} to run."
-        )

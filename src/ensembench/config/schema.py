@@ -110,6 +110,8 @@ class Config(Section):
     ensemble: Literal["greedy"] | None = None
     # Whether to measure which columns the best model depends on.
     importance: bool | None = None
+    # Whether to stop the trials that are clearly behind on their inner scores.
+    race: bool | None = None
     strategies: Entries = Field(default_factory=lambda: {"none": Entry(use="none")})
     # The model that the report tests against all the others.
     focus: str | None = None

@@ -1,5 +1,6 @@
 """One experiment's steps: open its config, check it, compute what is missing, and draw it."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -89,8 +90,12 @@ def prepare(experiment: Experiment, options: Options, progress: Progress) -> Wor
         progress.warn(warning)
     for note in experiment.notes:
         progress.say(note)
+    models = defaultdict(list)
     for (model, strategy), reason in plan.not_applicable.items():
-        progress.say(f"{strategy} is not applicable to {model}, as {reason}; it is left out.")
+        models[strategy, reason].append(model)
+    for (strategy, reason), labels in models.items():
+        named = ", ".join(labels)
+        progress.say(f"{strategy} is not applicable to {named}, as {reason}; it is left out.")
     return work
 
 
