@@ -54,7 +54,7 @@ def _importance(view: ExperimentView) -> pd.DataFrame | None:
 
 
 def top_columns(view: ExperimentView, most: int = 5) -> list[str]:
-    """The columns that matter by more than their spread over the splits, the foremost first."""
+    """The columns that matter by more than their spread over the fits, the foremost first."""
     if (table := _importance(view)) is None:
         return []
     return list(table.loc[table["importance"] > table["std"].fillna(0), "column"][:most])
@@ -64,7 +64,7 @@ def findings(view: ExperimentView) -> str:
     if _importance(view) is None:
         return ""
     if not (top := top_columns(view)):
-        return f"No column matters to {subject(view)} by more than its spread over the splits."
+        return f"No column matters to {subject(view)} by more than its spread over the fits."
     return (
         f"{subject(view)} relies most on {w.listing(top)}. That describes the model, not what "
         "causes the outcome, and columns that carry the same information hide each other."
@@ -87,11 +87,14 @@ def importance_figure(view: ExperimentView) -> Figure | None:
 
     caption = (
         f"Permutation importance: how much worse the {scale.title} of {subject(view)} gets "
-        "when one column is shuffled among the test rows, as the mean ± standard deviation over "
-        "the splits."
+        "when one column is shuffled among rows that the model was not fitted on, as the mean ± "
+        "standard deviation over its fits."
     )
-    if len(table) < len(whole):
-        caption += f" The first {len(table)} of {len(whole)} columns."
+    features = view.facts.at[view.results.manifest["importance"]["dataset"], "features"]
+    if len(table) < features:
+        caption += f" The first {len(table)} of {features:,} columns."
+    if len(whole) < features:
+        caption += f" A rough first pass chose the {len(whole)} that were measured."
     size = NARROW_WIDTH, min(_TALLEST, rows_height(table["column"]))
     return Figure(view.key("importance"), caption, draw, size)
 
