@@ -154,6 +154,8 @@ class ExperimentView:
         """datasets.csv by name, for the datasets that were run: any rarest minority first."""
         table = self.results.datasets
         run = table[table["dataset"].isin(self.scores["dataset"])]
+        # A quantity has no minority, which leaves its datasets in the order of their names.
+        run = run.reindex(columns=list(dict.fromkeys([*run.columns, "minority_share"])))
         return run.sort_values(["minority_share", "dataset"]).set_index("dataset")
 
     @cached_property
