@@ -1,34 +1,45 @@
-"""`ensembench export`: one method, tuned and fitted on all rows by the protocol of its cells."""
+"""`ensembench export`: one method, tuned and fitted on all rows by the protocol that was scored."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from ensembench.analysis.best import best_method
 from ensembench.core.errors import InputError, suggest
 from ensembench.deploy.drift import Profile
-from ensembench.deploy.model import ExportedClassifier, ExportedModel
+from ensembench.deploy.model import ExportedClassifier, ExportedModel, ExportedRegressor
 from ensembench.deploy.predictor import Predictor
-from ensembench.evaluation.final import Final, fit_final, without_oof
+from ensembench.deploy.shapley import Explainer
+from ensembench.evaluation.final import Final, fit_final
 from ensembench.evaluation.splits import check_inner_folds
-from ensembench.evaluation.task import tune
+from ensembench.evaluation.task import tune, without_oof
 from ensembench.execution.execute import Execution
 from ensembench.execution.progress import Progress
-from ensembench.experiment.cells import compute
 from ensembench.experiment.choices import picks_of
+from ensembench.experiment.compute import compute
 from ensembench.experiment.pending import find_pending
-from ensembench.experiment.plan import Data, Method, Task, plan_data, plan_methods, plan_tasks
+from ensembench.experiment.plan import plan_data, plan_methods, plan_tasks
 from ensembench.experiment.provenance import edited_files
 from ensembench.experiment.reopen import reopen
-from ensembench.models.fitted import Query
+from ensembench.experiment.tasks import Data, Method, Task
 from ensembench.models.notes import collect_notes, describe_failure
 from ensembench.models.preprocessing import Coding
 from ensembench.models.user_code import UserCode
 from ensembench.results.store import Store
 from ensembench.results.stored import StoredResults
+from ensembench.tables.dataset import Dataset, Finding
 from ensembench.tables.schema import Schema
+
+
+class Selected(NamedTuple):
+    """What to export."""
+
+    dataset: str
+    model: str
+    strategy: str
 
 
 @dataclass(frozen=True)
@@ -36,32 +47,33 @@ class Exported:
     """A fitted model, with what `export` says of it and needs to save it."""
 
     model: ExportedModel
-    # The dataset, the model's label and the strategy.
-    choice: tuple[str, str, str]
     # The users' code that it runs.
     codes: list[UserCode | None]
+    libraries: set[str]
+    # What the checks left out or grouped.
+    findings: tuple[Finding, ...]
     warnings: list[str]
 
 
-def choose(
+def select(
     results: StoredResults, dataset: str | None, model: str | None, strategy: str | None
-) -> tuple[str, str, str]:
-    """Whatever was left open is filled with the best mean score among complete cells."""
+) -> Selected:
+    """The best method among those that the arguments leave open."""
     scores = results.scores
     if dataset is None and scores["dataset"].nunique() > 1:
         raise InputError(f"Say which with --dataset: {', '.join(scores['dataset'].unique())}.")
-    for column, wanted in {"dataset": dataset, "model": model, "strategy": strategy}.items():
-        if wanted is not None:
-            if wanted not in set(scores[column]):
-                hint = suggest(wanted, scores[column])
-                raise InputError(f"--{column}: {results.name} has no {wanted!r}. {hint}")
-            scores = scores[scores[column] == wanted]
-    metric = results.metric
-    means = scores.groupby(["dataset", "model", "strategy"])[metric.name].mean(skipna=False)
-    if len(means) != 1 and means.isna().all():
+    wanted = dict(zip(Selected._fields, (dataset, model, strategy), strict=True))
+    for column, name in wanted.items():
+        if name is not None:
+            if name not in set(scores[column]):
+                hint = suggest(name, scores[column])
+                raise InputError(f"--{column}: {results.name} has no {name!r}. {hint}")
+            scores = scores[scores[column] == name]
+    if len(left := scores[list(wanted)].drop_duplicates()) == 1:
+        return Selected(*left.iloc[0])
+    if (best := best_method(scores, results.metric, results.manifest)) is None:
         raise InputError(f"{results.name} has no complete result to choose from.")
-    best: tuple[str, str, str] = (metric.sign * means).fillna(-np.inf).idxmax()
-    return best
+    return Selected(scores["dataset"].iloc[0], *best)
 
 
 def export_model(
@@ -73,56 +85,51 @@ def export_model(
     progress: Progress | None = None,
 ) -> Exported:
     """Tune and fit one method on all rows: the best, as far as the arguments leave it open."""
-    dataset, model, strategy = choose(results, dataset, model, strategy)
-    experiment = reopen(results, model)
-    config = experiment.config
-    position = [source.name for source in config.datasets].index(dataset)
-    data = plan_data(experiment, position, tuned=False)
+    dataset, model, strategy = select(results, dataset, model, strategy)
+    experiment = reopen(results, model, dataset)
+    config, data = experiment.config, plan_data(experiment, 0, tuned=False)
     methods = [method for method in plan_methods(experiment)[0] if method.strategy == strategy]
     task = next(t for t in _on_all_rows(data, methods, config.seed) if t.method.model == model)
     execution = replace(execution or Execution(), timeout=config.protocol.timeout)
     try:
         final = _fit(task, Store(results.folder.parent), execution, progress or Progress())
+        has_header = getattr(config.datasets[0], "header", None) != 0
+        predictor = _predictor(final, data.dataset, has_header)
+        with collect_notes():
+            # So that the helpers which a user's model imports only as it predicts are carried too.
+            predictor.predict(data.dataset.X.iloc[:100])
     except OSError:
         raise
     except Exception as error:
         cause = error if isinstance(error, InputError) else describe_failure(error)
         raise InputError(f"{model} failed on all of {dataset}: {cause}") from error
-    X, labels = data.dataset.X, data.dataset.labels
-    reading = config.datasets[position].model_dump(
-        include={"decimal", "missing"}, exclude_none=True
-    )
-    columns = (replace(each, decimal=reading.get("decimal")) for each in Schema.of(X).columns)
-    predictor = Predictor(
-        final=final,
-        coding=Coding.of(X),
-        schema=Schema(tuple(columns), tuple(reading.get("missing", ()))),
-        labels=labels,
-        classes=_as_pandas_reads(labels),
-        header=0 if getattr(config.datasets[position], "header", None) == 0 else None,
-        profile=Profile.of(X),
-    )
     warnings = [
         f"{name} has changed since the run, so its scores are not this model's"
         for name in _changed(results, data, methods)
     ]
-    with collect_notes():
-        # So that the helpers which a user's model imports only as it predicts are carried too.
-        final.predict(Query(data.table.X[:100]))
+    try:
+        predictor = _with_explainer(predictor, data.dataset.X, config.seed)
+    except Exception as error:
+        # A user's model may refuse rows that mix two others, and still predict real ones.
+        warnings.append(f"{model} can give no reasons: {describe_failure(error)}")
+    estimator = ExportedClassifier(predictor) if predictor.labels else ExportedRegressor(predictor)
     codes = [method.recipe.model.code for method in methods]
-    return Exported(ExportedClassifier(predictor), (dataset, model, strategy), codes, warnings)
+    libraries = {library for method in methods for library in method.recipe.libraries}
+    return Exported(estimator, codes, libraries, data.dataset.findings, warnings)
 
 
 def _on_all_rows(data: Data, methods: list[Method], seed: int) -> list[Task]:
     """A task needs test rows. These few are training rows too, and their scores go unused."""
     y = data.table.y
-    token = np.union1d(np.unique(y, return_index=True)[1], np.arange(min(len(y), 100)))
-    return plan_tasks(replace(data, splits=[(np.arange(len(y)), token)]), methods, seed)
+    test = np.arange(min(len(y), 100))
+    if data.dataset.labels:
+        test = np.union1d(test, np.unique(y, return_index=True)[1])
+    return plan_tasks(replace(data, splits=[(np.arange(len(y)), test)]), methods, seed)
 
 
 def _fit(task: Task, store: Store, execution: Execution, progress: Progress) -> Final:
-    recipe, table = task.method.recipe, task.data.table
-    if recipe.search is None and not task.members:
+    recipe, table = task.recipe, task.data.table
+    if not task.trial_keys and not task.members:
         with threadpool_limits(1):
             return without_oof(tune(recipe, table, task.seed))
     check_inner_folds(table, task.data.splits, recipe.inner_folds, task.seed)
@@ -133,6 +140,25 @@ def _fit(task: Task, store: Store, execution: Execution, progress: Progress) -> 
         raise InputError(outcome.note)
     with threadpool_limits(1):
         return fit_final(recipe, picks_of(task, outcomes), outcome.params, table, task.seed)
+
+
+def _predictor(final: Final, dataset: Dataset, has_header: bool) -> Predictor:
+    schema = dataset.schema or Schema.of(dataset.X)
+    return Predictor(
+        final=final,
+        coding=Coding.of(dataset.X, schema).without_texts(),
+        schema=schema,
+        labels=dataset.labels,
+        classes=_as_pandas_reads(dataset.labels, schema),
+        header=None if has_header else 0,
+        profile=Profile.of(dataset.X, schema),
+    )
+
+
+def _with_explainer(predictor: Predictor, X: pd.DataFrame, seed: int) -> Predictor:
+    texts = [column.name for column in predictor.schema.features if column.role == "text"]
+    with collect_notes():
+        return replace(predictor, explainer=Explainer.of(X, predictor.outputs, seed, texts))
 
 
 def _changed(results: StoredResults, data: Data, methods: list[Method]) -> list[str]:
@@ -149,8 +175,10 @@ def _changed(results: StoredResults, data: Data, methods: list[Method]) -> list[
     return changed
 
 
-def _as_pandas_reads(labels: tuple[str, ...]) -> Any:
-    """So that predictions compare equal to the target column of ``pandas.read_csv``."""
+def _as_pandas_reads(labels: tuple[str, ...], schema: Schema) -> Any:
+    """So that predictions compare equal to the target column, once pandas has read the table."""
+    if any(column.stored_as_text for column in schema.columns if column.role == "target"):
+        return np.array(labels, dtype=object)
     if sorted(label.lower() for label in labels) == ["false", "true"]:
         return np.array([label.lower() == "true" for label in labels])
     numbers = pd.to_numeric(list(labels), errors="coerce")

@@ -3,10 +3,13 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 
+from ensembench.analysis.intervals import COVERAGE
+from ensembench.core.errors import InputError
 from ensembench.core.files import FORMAT, check_format
 from ensembench.core.prediction import Prediction
 from ensembench.core.types import Floats, Integers, Params
@@ -34,14 +37,30 @@ class ExportedModel:
         """The chosen parameters or an ensemble's weights, and any threshold."""
         return self.predictor.final.params
 
+    def contributions(self, X: Any) -> pd.DataFrame:
+        """How far each column moved each row's prediction from the training rows' mean.
+
+        These are estimated Shapley values: of a quantity, of the positive class's probability, or
+        with more classes of the predicted one's. A model with no probabilities has its scores
+        explained.
+        """
+        typed = self.predictor.typed(X)
+        return pd.DataFrame(self.predictor.contributions(typed)[0], typed.index, typed.columns)
+
+    def reasons(self, X: Any, n: int = 3) -> pd.DataFrame:
+        """Each row's `n` largest `contributions` in words, as ``reason_1`` and so on."""
+        if n < 1:
+            raise InputError(f"The number of reasons must be at least 1, not {n}.")
+        return self.predictor.reasons(self.predictor.typed(X), n)
+
     def _prediction(self, X: Any) -> Prediction:
         return self.predictor.predict(self.predictor.typed(X))
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"_format": FORMAT} | vars(self)
+        return vars(self) | {"_format": FORMAT}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        check_format(state["_format"], "This model")
+        check_format(state.pop("_format"), "This model")
         vars(self).update(state)
 
 
@@ -113,3 +132,16 @@ class ExportedClassifier(PlainClassifier, ClassifierMixin, _FrozenEstimator):  #
     @property
     def _order(self) -> Integers:
         return np.argsort(self.predictor.classes)
+
+
+class ExportedRegressor(RegressorMixin, _FrozenEstimator):  # type: ignore[misc]
+    """A fitted scikit-learn regressor of raw rows."""
+
+    def predict(self, X: Any) -> Any:
+        """Each row's quantity, in the target's own unit."""
+        return self._prediction(X).labels
+
+    def predict_interval(self, X: Any, coverage: float = COVERAGE) -> Floats:
+        """Rows × 2: ends that hold the true value for this share of rows like the training ones."""
+        predictor = self.predictor
+        return predictor.final.interval(predictor.query(predictor.typed(X)), coverage)

@@ -6,12 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ensembench.core.errors import InputError
 from ensembench.core.prediction import Prediction
+from ensembench.core.types import Floats
 from ensembench.deploy.drift import Profile
+from ensembench.deploy.reasons import reasons
+from ensembench.deploy.shapley import Explainer
 from ensembench.evaluation.final import Final
 from ensembench.models.fitted import Query
 from ensembench.models.preprocessing import Coding
-from ensembench.tables.conform import conform
+from ensembench.tables.new_rows import apply_schema
 from ensembench.tables.schema import Schema
 
 
@@ -29,21 +33,46 @@ class Predictor:
     # 0 if the table had no header.
     header: int | None
     profile: Profile
+    explainer: Explainer | None = None
 
     def __repr__(self) -> str:
         return f"<fitted on {len(self.coding.columns)} columns>"
 
     def typed(self, rows: Any) -> pd.DataFrame:
-        """Raw rows, read as the training table was."""
-        columns = list(self.coding.columns)
-        if isinstance(rows, np.ndarray):
-            rows = pd.DataFrame(rows, columns=columns)
-        decimal = next((each.decimal for each in self.schema.features if each.decimal), None)
-        options = {"decimal": decimal, "missing": self.schema.missing}
-        return conform(pd.DataFrame(rows), columns, self.coding.named_levels, **options)
+        """Raw rows, read as the training table was. Those of an array are in its order."""
+        if isinstance(rows, np.ndarray | list) and np.ndim(rows) == 2:
+            columns = self.coding.columns
+            if (given := np.shape(rows)[1]) != len(columns):
+                raise InputError(f"The rows have {given} columns, and the model {len(columns)}.")
+            rows = pd.DataFrame(rows, columns=columns).infer_objects()
+        return apply_schema(self.schema, pd.DataFrame(rows))
 
     def query(self, typed: pd.DataFrame) -> Query:
         return Query(self.coding.matrix(typed), typed.reset_index(drop=True))
 
     def predict(self, typed: pd.DataFrame) -> Prediction:
         return self.final.predict(self.query(typed))
+
+    def outputs(self, typed: pd.DataFrame) -> Floats:
+        """What reasons explain: the quantity, the positive class's probability, or each class's."""
+        prediction = self.predict(typed)
+        if prediction.proba is None:
+            return prediction.scores.reshape(len(typed), -1)
+        return prediction.proba[:, 1:] if len(self.labels) == 2 else prediction.proba
+
+    def contributions(self, typed: pd.DataFrame) -> tuple[Floats, list[str]]:
+        """Rows × columns of Shapley values, and for each row what they are values of."""
+        if self.explainer is None:
+            raise InputError("This model was saved with no reasons. Export it again to get them.")
+        if typed.empty:
+            return np.empty(typed.shape), []
+        values = self.explainer.values(typed, self.outputs)
+        prefix = "p_" if self.final.has_probabilities else "the score of "
+        if len(self.labels) <= 2:
+            subject = prefix + self.labels[1] if self.labels else "the prediction"
+            return values[:, :, 0], [subject] * len(typed)
+        chosen = self.final.labels(self.query(typed))
+        return values[np.arange(len(typed)), :, chosen], [prefix + self.labels[i] for i in chosen]
+
+    def reasons(self, typed: pd.DataFrame, count: int) -> pd.DataFrame:
+        return reasons(typed, self.schema, *self.contributions(typed), count)

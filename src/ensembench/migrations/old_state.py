@@ -24,7 +24,7 @@ def _exported_model(state: State, current: Lookup) -> object:
         labels=state.get("_labels") or tuple(map(str, state["classes_"])),
         classes=state["classes_"],
         header=reading.get("header"),
-        profile=state.get("_profile") or current("runner.drift.Profile")({}),
+        profile=state.get("_profile") or current("runner.drift.Profile")(),
     )
     return current("runner.predictor.Predictor")(predictor)
 
@@ -32,7 +32,7 @@ def _exported_model(state: State, current: Lookup) -> object:
 def _schema(coding: Any, reading: State) -> Schema:
     """No unit was saved, so it is still told from the rows to predict."""
     columns = (
-        ColumnSchema(name, "category", levels=coding.levels[position])
+        ColumnSchema(name, "category", unit=None, levels=coding.levels[position])
         if position in coding.levels
         else ColumnSchema(name, "number", decimal=reading.get("decimal"), unit=None)
         for position, name in enumerate(coding.columns)
