@@ -148,13 +148,13 @@ def test_scores_are_those_of_a_local_run(running, experiment, tmp_path):
     assert (results.folder / "scores.csv").read_bytes() == expected
 
 
-def test_a_regression_with_searches_an_ensemble_and_importance_changes_no_byte(running, tmp_path):
+def test_a_regression_with_a_race_an_ensemble_and_importance_changes_no_byte(running, tmp_path):
     def exports(results):
         files = (path for path in results.folder.iterdir() if path.name != "timings.csv")
         return {path.name: path.read_bytes() for path in files}
 
     homes.write_homes(tmp_path)
-    config = write_config(tmp_path, **homes.CONFIG, importance=True)
+    config = write_config(tmp_path, **homes.CONFIG, importance=True, race=True)
     there = exports(ensembench.run(config, results=tmp_path / "a", scheduler=running.address))
     assert "importance.csv" in there
     assert there == exports(tiny.run(config, tmp_path / "b"))

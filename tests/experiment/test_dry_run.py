@@ -88,6 +88,12 @@ def test_what_depends_on_the_choices_is_a_range(fits):
     assert 2 * (4 + 5) < fewest <= made <= most < 2 * fewest
 
 
+def test_a_race_may_stop_all_but_the_first_trial_after_one_fit(fits):
+    fewest, made, most = fits(models={"tree": {"search": {"trials": 4}}}, race=True)
+    assert (fewest, most) == (2 * (2 + 3), 2 * 8)
+    assert fewest <= made <= most
+
+
 @pytest.mark.slow
 def test_studies_count_too(fits):
     fewest, made, most = fits(models=["stump"], studies=tiny.STUDIES)

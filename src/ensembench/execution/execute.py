@@ -5,6 +5,7 @@ import platform
 from collections.abc import Callable, Generator, Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import groupby
 from time import perf_counter
 from typing import Any, Literal
 
@@ -12,7 +13,7 @@ from joblib import cpu_count
 
 from ensembench.core.errors import InputError
 from ensembench.execution.environment import differences, library_versions
-from ensembench.execution.progress import Forecast, Kind, Progress
+from ensembench.execution.progress import Forecast, Progress
 from ensembench.execution.workers import Job, JobFailure, run_jobs
 
 # What to do with stored tasks that other library versions computed.
@@ -38,29 +39,27 @@ class Execution:
         return None if self.scheduler else self.jobs or cpu_count()
 
 
-@dataclass(frozen=True, eq=False)
-class Unit:
-    job: Job
-    settle: OnResult
-    kind: Kind = ()
-    cost: float = 1.0
-
-
 def execute(
-    title: str, jobs: Mapping[Job, OnResult], execution: Execution, progress: Progress
+    title: str,
+    jobs: Mapping[Job, OnResult],
+    execution: Execution,
+    progress: Progress,
+    when_due: Callable[[Job], Job | JobFailure] = lambda job: job,
 ) -> None:
-    """Run the jobs, and hand each result to its function as it arrives."""
+    """Run the jobs, round by round, and hand each result to its function as it arrives.
+
+    As its round begins, `when_due` may complete a job from earlier results, or give it up.
+    """
     if not jobs:
         return
-    if not isinstance(jobs, Mapping):
-        jobs = {unit.job: unit.settle for unit in jobs}
     ordered = _in_order(jobs)
     forecast = Forecast([(job.kind, job.seconds) for job in ordered], execution.workers)
-    timed = (replace(job, call=_Timed(job.call), timeout=execution.timeout) for job in ordered)
     failures = 0
-    total = sum(job.size for job in ordered)
-    with progress.stage(title, total), closing(dispatch(timed, execution)) as results:
-        for position, reply in results:
+    with (
+        progress.stage(title, sum(job.size for job in ordered)),
+        closing(_by_rounds(ordered, when_due, execution)) as replies,
+    ):
+        for position, reply in replies:
             job = ordered[position]
             result, *timing = (reply,) if isinstance(reply, JobFailure) else reply
             for failure in jobs[job](result):
@@ -71,7 +70,23 @@ def execute(
                 progress.advance(left)
 
 
-def dispatch(jobs: Iterable[Job], execution: Execution) -> Generator[tuple[int, Any], None, None]:
+def _by_rounds(
+    jobs: list[Job], when_due: Callable[[Job], Job | JobFailure], execution: Execution
+) -> Generator[tuple[int, Any], None, None]:
+    """Yield each job's position with its timed result, or with a `JobFailure`."""
+    for _, together in groupby(enumerate(jobs), lambda pair: pair[1].round):
+        due: dict[int, Job] = {}
+        for position, job in together:
+            if isinstance(ready := when_due(job), JobFailure):
+                yield position, ready
+            else:
+                due[position] = replace(ready, call=_Timed(ready.call), timeout=execution.timeout)
+        positions = list(due)
+        with closing(_dispatch(due.values(), execution)) as replies:
+            yield from ((positions[number], reply) for number, reply in replies)
+
+
+def _dispatch(jobs: Iterable[Job], execution: Execution) -> Generator[tuple[int, Any], None, None]:
     """Run the jobs on this machine's workers, or on the cluster."""
     if execution.scheduler is None:
         return run_jobs(jobs, execution.jobs)
@@ -101,10 +116,10 @@ def from_other_versions(
 
 
 def _in_order(jobs: Iterable[Job]) -> list[Job]:
-    """One of each kind first, so that the time left is measured early; the longest lead."""
+    """In each round one of each kind first, to measure the time left early; the longest lead."""
     longest_first = sorted(jobs, key=lambda job: -job.seconds)
     first = set({job.kind: job for job in reversed(longest_first)}.values())
-    return sorted(longest_first, key=lambda job: job not in first)
+    return sorted(longest_first, key=lambda job: (job.round, job not in first))
 
 
 @dataclass(frozen=True)

@@ -70,15 +70,12 @@ class Job:
     seconds: float = 1.0
     # The number of tasks that it computes.
     size: int = 1
+    # It starts once the jobs of every lower round have ended.
+    round: int = 0
     # Called here and on a cluster's worker, where it must give the same.
     software: Callable[[], Software] = Software.here
     # Called here before a worker is started, since that copies this process's `sys.path`.
     before_spawn: Callable[[], None] | None = None
-    models: tuple[Any, ...] = ()
-
-    def __post_init__(self) -> None:
-        for name in ("models", "preload"):
-            object.__setattr__(self, name, self.models or self.preload)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Computing pending tasks: fits go to the workers, and the rest follows from their predictions."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -8,7 +8,9 @@ from threadpoolctl import threadpool_limits
 
 from ensembench.core.errors import InputError
 from ensembench.core.outcome import Outcome
+from ensembench.core.prediction import HeldOut
 from ensembench.evaluation.ensemble import combine
+from ensembench.evaluation.race import bar_of
 from ensembench.evaluation.task import attempt
 from ensembench.evaluation.trials import select_best_trial
 from ensembench.execution.execute import Execution, execute
@@ -18,6 +20,7 @@ from ensembench.experiment.jobs import model_job
 from ensembench.experiment.pending import Pending, finished_members, members_digest
 from ensembench.experiment.provenance import derived, mixed
 from ensembench.experiment.tasks import Task, Trial
+from ensembench.models.notes import collect_notes, describe_failure
 from ensembench.results.store import Store
 
 # The statuses that are never stored, so that the next run tries again.
@@ -29,8 +32,14 @@ def compute(
 ) -> dict[str, Outcome]:
     """Store each success as it arrives. Returns all that is known by key, without predictions."""
     outcomes = _Outcomes(store, dict(pending.known))
-    jobs = {_job(tasks): partial(outcomes.keep_all, tasks) for tasks in pending.jobs}
-    execute(title, jobs, execution, progress)
+    tasks_of = {_job(tasks): tasks for tasks in pending.jobs}
+
+    def when_due(job: Job) -> Job | JobFailure:
+        first = tasks_of[job][0]
+        return outcomes.racing(job, first) if isinstance(first, Trial) and first.round else job
+
+    jobs = {job: partial(outcomes.keep_all, tasks) for job, tasks in tasks_of.items()}
+    execute(title, jobs, execution, progress, when_due)
     if tasks := pending.derived:
         with threadpool_limits(1), progress.stage(f"{title}, choosing", len(tasks)):
             for task in tasks:
@@ -48,8 +57,8 @@ def member_name(task: Task) -> str:
 
 def _job(tasks: list[Task]) -> Job:
     first, seconds = tasks[0], max(task.seconds for task in tasks)
-    call = first.call(tasks)
-    return model_job(call, [first.recipe.model], first.data.table, first.kind, seconds, len(tasks))
+    job = model_job(first.call(tasks), [first.recipe.model], first.data.table)
+    return replace(job, kind=first.kind, seconds=seconds, size=len(tasks), round=first.round)
 
 
 class _Outcomes:
@@ -57,6 +66,7 @@ class _Outcomes:
 
     def __init__(self, store: Store, known: dict[str, Outcome]) -> None:
         self._store, self.known = store, known
+        self._bars: dict[Hashable, HeldOut | JobFailure | None] = {}
 
     def keep(self, task: Task, outcome: Outcome) -> list[str]:
         """Returns its failure in words, unless it is a trial, for which its search will speak."""
@@ -68,6 +78,27 @@ class _Outcomes:
         if isinstance(result, JobFailure):
             result = [Outcome(result.status, result.note)] * len(tasks)
         return [text for pair in zip(tasks, result, strict=True) for text in self.keep(*pair)]
+
+    def racing(self, job: Job, trial: Trial) -> Job | JobFailure:
+        """A trial's job, with the bar that its search's earlier rounds have set."""
+        race = trial.data, trial.method, trial.split, trial.round
+        if race not in self._bars:
+            self._bars[race] = self._bar(trial)
+        bar = self._bars[race]
+        return bar if isinstance(bar, JobFailure) else replace(job, call=trial.call([trial], bar))
+
+    def _bar(self, trial: Trial) -> HeldOut | JobFailure | None:
+        keys = [rival.key for rival in trial.rivals]
+        if any(self.known[key].status in _LOST for key in keys):
+            # Against fewer rivals it would give another result than its key stands for.
+            return JobFailure("failed", "a trial that it races against was lost")
+        rivals = list(map(self._with_predictions, keys))
+        try:
+            with threadpool_limits(1), collect_notes():
+                return bar_of(trial.recipe, rivals)
+        except Exception as error:
+            # A user's own metric may raise anything.
+            return JobFailure("failed", describe_failure(error))
 
     def of_search(self, task: Task) -> Outcome:
         recipe, keys = task.recipe, task.trial_keys

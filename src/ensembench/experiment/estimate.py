@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from ensembench.evaluation.race import round_of
 from ensembench.evaluation.recipe import Recipe
 from ensembench.evaluation.sharing import families
 from ensembench.evaluation.studies.degeneracy import may_degenerate
@@ -87,10 +88,16 @@ def _pace(work: Work) -> dict[str, float]:
 def _job_fits(tasks: Sequence[Task]) -> Fits:
     first = tasks[0]
     if isinstance(first, Trial):
-        return Fits.exactly(_candidate_fits(first))
+        return _trial_fits(first, first.number)
     if isinstance(first, StudyTask):
         return _study_fits(first)
     return _grid_fits(tasks)
+
+
+def _trial_fits(task: Task, number: int) -> Fits:
+    """A race may stop a trial after its first fit."""
+    whole = _candidate_fits(task)
+    return Fits(1 if round_of(task.recipe, number) else whole, whole)
 
 
 def _grid_fits(tasks: Sequence[Task]) -> Fits:
@@ -104,7 +111,7 @@ def _grid_fits(tasks: Sequence[Task]) -> Fits:
 def _study_fits(task: StudyTask) -> Fits:
     recipe, candidates = task.recipe, len(task.recipe.candidates)
     if recipe.search is not None:
-        return Fits.exactly(candidates * _candidate_fits(task))
+        return sum((_trial_fits(task, number) for number in range(candidates)), Fits())
     if task.measurement == "grid_fold":
         calibrated = recipe.headline.needs == "proba" and not _gives_probabilities(recipe)
         more = candidates * (_inner_folds(task) + 1) if calibrated else 0

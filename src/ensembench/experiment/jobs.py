@@ -5,19 +5,13 @@ from functools import partial
 
 from ensembench.evaluation.recipe import REVISION, CodedTable
 from ensembench.execution.environment import Software
-from ensembench.execution.progress import Kind
 from ensembench.execution.workers import Job
 from ensembench.models.reference import ModelReference
 from ensembench.models.user_imports import importer
 
 
 def model_job(
-    call: Callable[[CodedTable], object],
-    models: Iterable[ModelReference],
-    table: CodedTable,
-    kind: Kind = (),
-    seconds: float = 1.0,
-    size: int = 1,
+    call: Callable[[CodedTable], object], models: Iterable[ModelReference], table: CodedTable
 ) -> Job:
     """A job that calls `call` with the table, once the models are loaded."""
     references = tuple(models)
@@ -25,9 +19,6 @@ def model_job(
         call,
         preload=references,
         shared=table,
-        kind=kind,
-        seconds=seconds,
-        size=size,
         software=partial(software_of, references),
         before_spawn=_leave_user_code,
     )

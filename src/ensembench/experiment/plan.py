@@ -178,7 +178,10 @@ def plan_tasks(data: Data, methods: list[Method], seed: int) -> list[Task]:
 def _recipe(
     experiment: Experiment, reference: ModelReference, entry: ModelEntry, treatment: Entry
 ) -> Recipe:
-    config, search = experiment.config, entry.search
+    config, search = experiment.config, None
+    if entry.search is not None:
+        space = entry.search.space or {}
+        search = Search(entry.search.trials, space, config.seed, race=bool(config.race))
     return Recipe(
         reference,
         params=entry.params | {PREFIX + name: value for name, value in treatment.params.items()},
@@ -187,7 +190,7 @@ def _recipe(
         scale=config.protocol.scale,
         metric=experiment.scoring.headline,
         inner_folds=config.protocol.inner.folds,
-        search=None if search is None else Search(search.trials, search.space or {}, config.seed),
+        search=search,
         scoring=experiment.scoring,
         keeps_oof=config.ensemble is not None,
     )

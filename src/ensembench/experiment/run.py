@@ -59,18 +59,6 @@ class Work:
     def store(self) -> Store:
         return Store(self.results_folder)
 
-    @property
-    def studies(self) -> Any:
-        return self.plan.studies
-
-    @property
-    def to_run(self) -> Any:
-        return self.pending.among(self.selected)
-
-    @property
-    def stored_pieces(self) -> Any:
-        return self.pending.known
-
     def reuse_hint(self) -> str | None:
         """What `--reuse` would save, if it was not asked for."""
         if self.earlier is None and self.pending.tasks:
@@ -111,9 +99,7 @@ def carry_out(work: Work, execution: Execution, progress: Progress) -> Finished:
         tasks, outcomes = _complete(work, execution, progress)
         whole = all(task.key in outcomes for task in plan.tasks)
         finished = [(t, outcomes[t.key]) for t in plan.tasks if whole or t in tasks]
-        manifest, files = describe(plan, finished, work.folder), _files(work, finished)
-        if finished:
-            manifest, files = with_rivals(plan.experiment, manifest, files)
+        manifest, files = _contents(work, finished)
         studies: dict[Path, bytes] = {}
         if work.selection.is_everything:
             studies = study_files(plan.studies, outcomes, work.folder)
@@ -132,6 +118,12 @@ def carry_out(work: Work, execution: Execution, progress: Progress) -> Finished:
             about, tables = measure_importance(plan, outcomes, *how, results)
             results = _export(manifest | about, files | tables, studies, work.folder, not lacking)
     return Finished(results, not lacking, sum(outcomes[t.key].status != "ok" for t in tasks))
+
+
+def results_as_stored(work: Work) -> StoredResults:
+    """The results of a run that has nothing left to compute. Nothing is written."""
+    finished = [(task, work.pending.known[task.key]) for task in work.plan.tasks]
+    return _export(*_contents(work, finished), {}, work.folder, write=False)
 
 
 def _complete(
@@ -176,7 +168,9 @@ def _lacking(work: Work, outcomes: dict[str, Outcome]) -> str:
     return f"{missing} of its tasks" if missing and (was_complete or work.selection.shard) else ""
 
 
-def _files(work: Work, finished: exports.Finished) -> Files:
+def _contents(work: Work, finished: exports.Finished) -> tuple[dict[str, Any], Files]:
+    """The manifest and the tables of these tasks, with those of any rivals."""
+
     def test_of(key: str) -> HeldOut | None:
         if stored := work.store.read(key, with_answers=True):
             return stored.test
@@ -188,7 +182,8 @@ def _files(work: Work, finished: exports.Finished) -> Files:
     files["datasets.csv"] = exports.datasets_table(work.plan, used)
     if predictions := exports.predictions_file(work.plan, finished, test_of):
         files[PREDICTIONS] = predictions
-    return files
+    manifest = describe(work.plan, finished, work.folder)
+    return with_rivals(work.plan.experiment, manifest, files) if finished else (manifest, files)
 
 
 def _export(

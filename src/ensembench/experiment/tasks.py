@@ -14,7 +14,9 @@ import numpy as np
 
 from ensembench.config.scoring import Scoring
 from ensembench.core.outcome import Outcome
+from ensembench.core.prediction import HeldOut
 from ensembench.core.types import Params
+from ensembench.evaluation.race import round_of
 from ensembench.evaluation.recipe import CodedTable, Recipe, fingerprint
 from ensembench.evaluation.sharing import SIZE
 from ensembench.evaluation.studies.measure import Measurement, measure, revision
@@ -115,6 +117,11 @@ class Task:
             return None
         return self.data, self.split, self.recipe.fit_fingerprint
 
+    @property
+    def round(self) -> int:
+        """Its job waits for those of lower rounds."""
+        return 0
+
     def call(self, together: Sequence["Task"]) -> Call:
         """The work of the job that computes this task, and the others `together` with it."""
         recipes = [task.recipe for task in together]
@@ -168,9 +175,19 @@ class Trial(Task):
     def job_key(self) -> Hashable:
         return self.key
 
-    def call(self, together: Sequence[Task]) -> Call:
+    def call(self, together: Sequence[Task], bar: HeldOut | None = None) -> Call:
+        """In a race, it stops if it falls behind the out-of-fold predictions `bar`."""
         candidate, split = self.recipe.candidates[self.number], self.data.splits[self.split]
-        return partial(_run_trial, self.recipe, candidate, split, self.seed)
+        return partial(_run_trial, self.recipe, candidate, split, self.seed, bar)
+
+    @property
+    def round(self) -> int:
+        return round_of(self.recipe, self.number)
+
+    @property
+    def rivals(self) -> list["Trial"]:
+        """The trials that it races against: those of its search's earlier rounds."""
+        return [trial for trial in super().trials if trial.round < self.round]
 
     @property
     def kind(self) -> Kind:
@@ -178,7 +195,9 @@ class Trial(Task):
 
     @property
     def seconds(self) -> float:
-        return super().seconds / len(self.recipe.candidates)
+        # Most trials that race stop after their first fold.
+        share = 0.6 if self.round else 1
+        return share * super().seconds / len(self.recipe.candidates)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -268,11 +287,16 @@ def _evaluate(recipes: list[Recipe], split: Split, seed: int, table: CodedTable)
 
 
 def _run_trial(
-    recipe: Recipe, candidate: Params, split: Split, seed: int, table: CodedTable
+    recipe: Recipe,
+    candidate: Params,
+    split: Split,
+    seed: int,
+    bar: HeldOut | None,
+    table: CodedTable,
 ) -> list[Outcome]:
-    outcome = run_trial(recipe, candidate, table, split, seed)
-    # A trial serves every metric, so it does not answer for a user's.
-    return [with_provenance(outcome, replace(recipe, scoring=Scoring()))]
+    outcome = run_trial(recipe, candidate, table, split, seed, bar)
+    # Outside a race a trial serves every metric, so it does not answer for a user's.
+    return [with_provenance(outcome, recipe if bar else replace(recipe, scoring=Scoring()))]
 
 
 def _measure(

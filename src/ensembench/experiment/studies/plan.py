@@ -57,10 +57,6 @@ class PlannedStudy:
         """The models whose best and simplest candidates are drawn."""
         return list(dict.fromkeys(getattr(self.study, "boundaries", ())))
 
-    @property
-    def pieces(self) -> Any:
-        return self.tasks
-
     def records(self, outcomes: Mapping[str, Outcome]) -> list[Record]:
         return [task.record(outcomes[task.key]) for task in self.tasks]
 
