@@ -14,7 +14,7 @@ from ensembench.execution import execute
 from ensembench.execution.workers import JobFailure
 from ensembench.experiment.plan import make_plan
 
-pytestmark = pytest.mark.usefixtures("no_workers")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_workers")]
 
 
 def config(folder, trials=6, **changes):
