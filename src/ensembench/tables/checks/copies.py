@@ -16,9 +16,9 @@ from ensembench.tables.dataset import Dataset, Finding
 _FEWEST_DISTINCT = 20
 # A row is unusual if a table of this size is expected to hold it again less often than this.
 _UNUSUAL = 0.01
-_NEVER = 1e-12
-# A share of the distinct rows.
-_MANY = 0.05
+_NEVER = 1e-24
+# Shares of the distinct rows.
+_SOME, _MANY = 0.01, 0.05
 
 
 def group_copies(dataset: Dataset, columns: Sequence[CodedColumn]) -> Dataset:
@@ -71,7 +71,8 @@ def find_copies(columns: Sequence[CodedColumn], y: Targets) -> Integers:
         return alone
     mixed = np.bincount(features[np.unique(whole, return_index=True)[1]]) > 1
     agreement = ((np.bincount(targets) / len(y)) ** 2).sum()
-    if mixed[evidence].mean() > (1 - agreement) / 5:
+    judged = evidence if evidence.mean() >= _SOME else recurring
+    if mixed[judged].mean() > (1 - agreement) / 5:
         return alone
     return equal_rows([np.where(recurring[features], firsts[features], alone)], len(y))
 
