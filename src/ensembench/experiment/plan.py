@@ -85,7 +85,7 @@ class Plan:
         return [task for task in tasks if not task.members][number - 1 :: shards]
 
 
-def make_plan(experiment: Experiment, loaded: dict[str, Dataset] | None = None) -> Plan:
+def make_plan(experiment: Experiment) -> Plan:
     config = experiment.config
     methods, not_applicable = plan_methods(experiment)
     tuned = any(method.recipe.may_use_inner_folds for method in methods)

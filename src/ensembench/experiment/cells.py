@@ -1,1 +1,0 @@
-from ensembench.experiment.compute import compute as compute
