@@ -26,15 +26,15 @@ class Scale:
     relative: bool = False
 
     @classmethod
-    def of(cls, metric: Metric, values: Floats, unit: str = "") -> "Scale":
-        """A percentage has one decimal. Anything else shows three digits of a typical value."""
+    def of(cls, metric: Metric, values: Floats, figures: int = 3, unit: str = "") -> "Scale":
+        """A percentage has one decimal. Anything else shows `figures` of a typical value."""
         if metric.percent:
             return cls(metric)
         if metric.name == "r2":
             return cls(metric, 3)
         sizes = np.abs(values[np.isfinite(values) & (values != 0)])
         magnitude = math.floor(math.log10(np.median(sizes))) if len(sizes) else -1
-        return cls(metric, min(15, max(0, 2 - magnitude)), unit)
+        return cls(metric, min(15, max(0, figures - 1 - magnitude)), unit)
 
     @property
     def percent(self) -> bool:

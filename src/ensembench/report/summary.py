@@ -3,7 +3,7 @@
 from ensembench.core.errors import InputError
 from ensembench.report import wording as w
 from ensembench.report.document import Block, Document, Heading, Items, Paragraph, Strong, Text
-from ensembench.report.experiment import ExperimentView, columns, tuning
+from ensembench.report.experiment import ExperimentView, columns
 from ensembench.report.experiment.task_types import report_of
 from ensembench.report.render.markdown import to_markdown
 from ensembench.results.stored import StoredResults
@@ -65,9 +65,10 @@ def _choice(view: ExperimentView, method: str) -> str:
             f"{_title(view, method)} came {w.ordinal(view.place(method))} of the {compared} that "
             f"were compared. The recommended one is {_title(view, picks['best'])}."
         )
-    if cut := tuning.threshold_text(view, method):
+    if len(cuts := view.thresholds(method)):
         positive = w.quoted(view.facts["positive_label"].iloc[0])
-        text += f" It answers {positive} where it puts the probability above about {cut}."
+        cut = w.significant_digits(100 * cuts.median(), 2)
+        text += f" It answers {positive} where it puts the chance of that above about {cut}%."
     return text
 
 
@@ -79,7 +80,7 @@ def _quality(view: ExperimentView, method: str) -> list[Block]:
         tested += ", with related rows kept apart from it too"
     verdicts: dict[bool | None, Text] = {
         True: "It does better than guessing, by more than luck would explain.",
-        False: Strong("It is not shown to do better than guessing: do not rely on it."),
+        False: Strong("It is not shown to do better than guessing: any lead below may be luck."),
         None: "Whether it does better than guessing could not be tested.",
     }
     return [

@@ -95,7 +95,7 @@ def threshold_figure(view: ExperimentView) -> Figure | None:
     )
     if name is None:
         return None
-    cuts = view.rows.loc[view.rows["method"] == name, "threshold"].dropna()
+    cuts = view.thresholds(name)
     used = float(f"{cuts.median():.3g}") if len(cuts) else 0.5
     thresholds = np.union1d(_THRESHOLDS, [used])
     counts = np.array(curves.counts_above(view.outer(name), thresholds))

@@ -30,7 +30,7 @@ _MOST_EDGES_NAMED = 6
 
 def threshold_text(view: ExperimentView, method: str) -> str:
     """The tuned cut as a probability, with its range over the splits. Empty if none was tuned."""
-    cuts = view.rows.loc[view.rows["method"] == method, "threshold"].dropna()
+    cuts = view.thresholds(method)
     if cuts.empty:
         return ""
     middle, low, high = (

@@ -130,13 +130,15 @@ class ExperimentView:
         """How to write one dataset's scores. Means across datasets need `mean_scale`."""
         name, scores = metric or self.metric, self.results.scores
         self._refuse_unknown("metric", [name], self.results.metrics)
-        found, unit = self.results.metrics[name], ""
-        if self.results.task_type.has_units(name) and (dataset or self.single):
-            dataset = dataset or self.datasets[0]
-            scores = scores[scores["dataset"] == dataset]
-            # Of a user's own metric the unit is unknown, and percentages are read as fractions.
-            unit = self.unit(dataset).replace("%", "") if found.function else ""
-        return Scale.of(found, scores[name].to_numpy(float), unit)
+        found = self.results.metrics[name]
+        if not (self.results.task_type.has_units(name) and (dataset or self.single)):
+            return Scale.of(found, scores[name].to_numpy(float))
+        dataset = dataset or self.datasets[0]
+        # Of a user's own metric the unit is unknown, and percentages are read as fractions.
+        unit = self.unit(dataset).replace("%", "") if found.function else ""
+        # A digit more than usual, since the best error may be far below the typical one.
+        values = scores.loc[scores["dataset"] == dataset, name].to_numpy(float)
+        return Scale.of(found, values, 4, unit)
 
     def mean_scale(self, metric: str | None = None) -> Scale:
         """How to write `means`, and the differences of `cells().compare`."""
@@ -247,6 +249,11 @@ class ExperimentView:
         """By dataset: how often a row is tested, or 1 if not all of them are."""
         tested = self.cells("n_test").splits
         return {d: max(1.0, tested[d].sum().max() / n) for d, n in self.facts["rows"].items()}
+
+    def thresholds(self, method: str) -> pd.Series:
+        """The probabilities at which its splits were cut. Empty if none was tuned."""
+        own = self.rows[self.rows["method"] == method]
+        return own.get("threshold", pd.Series(dtype=float)).dropna()
 
     def outer(self, method: str, dataset: str | None = None) -> Outer:
         """The true values and a method's predictions, by split, if the results kept them."""
