@@ -13,8 +13,7 @@ from ensembench.analysis import paired
 from ensembench.analysis.paired import Difference
 from ensembench.analysis.ranking import Ranking, behind_best
 from ensembench.analysis.ranks import ALPHA, highest
-from ensembench.core.metrics import Metric
-from ensembench.core.types import Floats, Integers
+from ensembench.core.types import Floats
 
 _ZERO = 1e-14  # what is left when scores of both signs cancel
 
@@ -158,12 +157,6 @@ def mean_scores(scores: pd.DataFrame, column: str, planned: int) -> pd.Series:
     by_method = values.groupby([scores["model"], scores["strategy"]])
     means = by_method.mean().where(by_method.count() >= max(planned, scores["split"].nunique()))
     return means.mask(means.abs() < _ZERO, 0.0)
-
-
-def guess_score(metric: Metric, counts: Integers, tested: Integers | None = None) -> float:
-    from ensembench.analysis import baseline
-
-    return baseline.guess_score(metric, counts, tested)
 
 
 def planned_splits(config: Mapping[str, Any]) -> int:

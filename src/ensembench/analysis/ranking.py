@@ -26,9 +26,6 @@ def rankable(table: pd.DataFrame) -> pd.DataFrame:
     return table.dropna()
 
 
-without_gaps = rankable
-
-
 def behind_best(table: pd.DataFrame, lower_is_better: bool) -> pd.DataFrame:
     """Each score minus its row's best, as a share of the larger of the two."""
     best = table.min(axis="columns") if lower_is_better else table.max(axis="columns")

@@ -53,7 +53,7 @@ def combine(recipe: Recipe, members: Mapping[str, Outcome], table: CodedTable) -
     usable = {name: found for name, each in members.items() if (found := Predictions.of(each))}
     if not usable:
         raise SearchError("every model failed, so there is nothing to combine")
-    spec, names = PostprocessorSpec.of(recipe, getattr(table, "n_classes", table)), list(usable)
+    spec, names = PostprocessorSpec.of(recipe, table.n_classes), list(usable)
     weights, mixed = select(spec, [each.mixable() for each in usable.values()])
     with collect_notes() as notes:
         postprocessor = spec.fit(mixed.oof, table)

@@ -12,7 +12,6 @@ from ensembench.evaluation.averaged import Averaged, FoldMean, Mixture
 from ensembench.evaluation.postprocessing import PostprocessorSpec
 from ensembench.evaluation.recipe import CodedTable, Recipe
 from ensembench.evaluation.task import Tuned
-from ensembench.evaluation.task import without_oof as without_oof
 from ensembench.evaluation.tuners import tuner_of
 from ensembench.models.folds import Split
 from ensembench.models.notes import collect_notes

@@ -23,9 +23,9 @@ REVISION = 2
 
 # The rows that may be predicted: so many for each of the table's, since fitting grows with those,
 # and for a small table up to so many rows or cells.
-_FOR_EACH_ROW, _FREE_ROWS, _FREE_CELLS = 12, 12_000, 10_000_000
+_FOR_EACH_ROW, _FREE_ROWS, _FREE_CELLS = 16, 12_000, 10_000_000
 # The rows that are scored. A wide table gives fewer, so that more columns can be measured.
-_MOST_ROWS, _FEWEST_ROWS, _CELLS = 2_000, 500, 40_000
+_MOST_ROWS, _FEWEST_ROWS = 2_000, 500
 _MOST_SHUFFLES, _FEWEST_COLUMNS = 3, 8
 # The share of a row's values that screening replaces.
 _REPLACED = 0.2
@@ -79,7 +79,7 @@ def explain(
         budget = max(_FOR_EACH_ROW * rows, min(_FREE_ROWS, _FREE_CELLS // width)) // len(models)
         probes, drops = [], np.full((len(models), width), np.nan)
         for own, (model, (train, test)) in zip(drops, models, strict=True):
-            sample = _sample(test, table, len(models), random)
+            sample = _sample(test, table, 9 * budget // (10 * width), len(models), random)
             probes.append(probe := _Probe(model, table.X[sample], table.y[sample]))
             columns = np.arange(width)
             if width > max(_FEWEST_COLUMNS, affordable := budget // len(sample)):
@@ -97,13 +97,13 @@ def explain(
 
 
 def _sample(
-    rows: Integers, table: CodedTable, models: int, random: np.random.Generator
+    rows: Integers, table: CodedTable, wanted: int, models: int, random: np.random.Generator
 ) -> Integers:
     """One model's share of the rows to score, in random order.
 
     Classes keep their proportions, in a sample up to five times larger to hold a rare one.
     """
-    usual = int(np.clip(_CELLS // table.X.shape[1], _FEWEST_ROWS, _MOST_ROWS)) // models
+    usual = int(np.clip(wanted, _FEWEST_ROWS // models, _MOST_ROWS // models))
     if not table.task_type.has_classes:
         return random.permutation(rows)[:usual]
     y = table.y[rows]

@@ -101,7 +101,7 @@ def run_trial(
 
 def select_best_trial(recipe: Recipe, trials: Sequence[Outcome], table: CodedTable) -> Outcome:
     """The cell of a search: the trial with the best inner score, on the outer rows."""
-    spec = PostprocessorSpec.of(recipe, getattr(table, "n_classes", table))
+    spec = PostprocessorSpec.of(recipe, table.n_classes)
     finished = {n: found for n, each in enumerate(trials) if (found := Predictions.of(each))}
     inner = tuple(
         CandidateScore.of(candidate, spec.fold_scores(finished[number].oof))

@@ -15,7 +15,6 @@ from ensembench.evaluation.tuners import tuner_of
 from ensembench.execution.execute import Execution, execute
 from ensembench.execution.progress import Progress
 from ensembench.execution.workers import Job, JobFailure
-from ensembench.experiment import choices
 from ensembench.experiment.choices import picks_of
 from ensembench.experiment.jobs import model_job
 from ensembench.experiment.plan import Plan
@@ -36,25 +35,16 @@ def measure_importance(
     store: Store,
     execution: Execution,
     progress: Progress,
-    results: StoredResults | None = None,
+    results: StoredResults,
 ) -> tuple[dict[str, Any], Files]:
     """What the manifest says of it, and its files. Neither, if it cannot be measured."""
-    # Rivals that `against` brought along have scores, but no tasks to fit again.
-    ours = {task.method.model for task in plan.tasks}
-    if results is None:
-        method = choices.best_method(plan.tasks, outcomes)
-        best = method and (method.model, method.strategy)
-    else:
-        scores = results.scores[results.scores["model"].isin(ours)]
-        best = best_method(scores, results.metric, results.manifest)
-    if best is None:
+    if not (tasks := to_refit(plan, results)):
         return {}, {}
-    tasks = _to_refit(plan, [task for task in plan.tasks if task.cell[1:3] == best])
-    key = _key(tasks, outcomes)
+    key, method = importance_key(tasks, outcomes), tasks[0].method
 
     def keep(result: Summary | JobFailure) -> list[str]:
         if isinstance(result, JobFailure):
-            return [f"the columns' importance for {best[0]} could not be measured: {result.note}"]
+            return [f"importance could not be measured for {method.model}: {result.note}"]
         store.write_record(key, result)
         return []
 
@@ -69,7 +59,7 @@ def measure_importance(
         for column, mean, spread in found["importance"]
     ]
     effects = [row for effect in found["effects"] for row in _effect(data, *effect)]
-    about = {"dataset": data.dataset.name, "model": best[0], "strategy": best[1]}
+    about = {"dataset": data.dataset.name, "model": method.model, "strategy": method.strategy}
     tables = {"importance.csv": importance, "effects.csv": effects}
     files = {
         name: render_table(name, rows, (), data.table.task_type) for name, rows in tables.items()
@@ -77,30 +67,27 @@ def measure_importance(
     return {"importance": about}, files
 
 
-def importance_fits(plan: Plan) -> int:
-    """The most fits that importance can take, whichever method turns out best."""
+def to_refit(plan: Plan, results: StoredResults) -> list[Task]:
+    """The best method's tasks whose models are fitted again, or none if there is no best.
 
-    def fits(task: Task) -> int:
-        return sum(max(1, len(each.trials)) for each in task.members or [task])
-
-    firsts = [task for task in plan.tasks if task.split == 0]
-    inner_folds = plan.experiment.config.protocol.inner.folds
-    return max([_MOST_SPLITS, *(inner_folds * fits(task) for task in firsts)])
-
-
-def _to_refit(plan: Plan, tasks: list[Task]) -> list[Task]:
-    """A mean of fold models needs one split, since those hold out every row between them."""
+    A mean of fold models needs one split, since those hold out every row between them.
+    """
+    # Rivals that `against` brought along have scores, but no tasks.
+    ours = results.scores["model"].isin({task.method.model for task in plan.tasks})
+    best = best_method(results.scores[ours], results.metric, results.manifest)
+    if not (tasks := [task for task in plan.tasks if task.cell[1:3] == best]):
+        return []
     first = tasks[0]
     # Under time, the latest splits say most about the future.
     tasks = tasks if first.data.table.times is None else tasks[::-1]
     if first.members or first.trials:
         return tasks[:1]
-    refit = first.cost / tuner_of(first.recipe).fits
-    affordable = int(_SHARE_FOR_REFITS * sum(task.cost for task in plan.tasks) / refit)
+    refit = first.seconds / tuner_of(first.recipe).fits
+    affordable = int(_SHARE_FOR_REFITS * sum(task.seconds for task in plan.tasks) / refit)
     return tasks[: min(max(affordable, 1), _MOST_SPLITS)]
 
 
-def _key(tasks: list[Task], outcomes: Mapping[str, Outcome]) -> str:
+def importance_key(tasks: list[Task], outcomes: Mapping[str, Outcome]) -> str:
     recipe = tasks[0].recipe
     cells = [[each.key, outcomes[each.key].sources, outcomes[each.key].confusion] for each in tasks]
     return fingerprint(["importance", REVISION, recipe.metric, recipe.scoring.costs, cells])[:32]

@@ -181,10 +181,6 @@ def ready_made(fold_of_row: Integers) -> list[Split]:
     return [(np.flatnonzero(fold_of_row != n), np.flatnonzero(fold_of_row == n)) for n in folds]
 
 
-def stratified_folds(y: Targets, groups: Integers | None, folds: int, seed: int) -> list[Split]:
-    return Splitter(y, groups).shuffled(folds, seed)
-
-
 def most_folds(y: Targets, groups: Integers | None) -> int:
     """How many folds these rows can fill."""
     return Splitter(y, groups).room
