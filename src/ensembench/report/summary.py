@@ -77,7 +77,7 @@ def _quality(view: ExperimentView, method: str) -> list[Block]:
     if view.datasets_with("time"):
         tested = "rows later than those that the model learned from"
     if view.datasets_with("groups"):
-        tested += ", with related rows kept apart from it too"
+        tested += ". Their copies, and other rows of their group, were kept from it too"
     verdicts: dict[bool | None, Text] = {
         True: "It does better than guessing, by more than luck would explain.",
         False: Strong("It is not shown to do better than guessing: any lead below may be luck."),

@@ -106,6 +106,8 @@ def effects(view: ExperimentView) -> list[Effect]:
         return []
     schema = view.results.schema(view.results.manifest["importance"]["dataset"])
     roles, found = schema.roles if schema else {}, []
+    # A quantity has one curve for each column, with no class to name it by.
+    table = table.assign(label=table.get("label", ""))
     for column, own in table.groupby("column", sort=False):
         wide = own.pivot_table(report_of(view).effect_column, "value", "label", sort=False)
         places = _places(wide.index, roles.get(column))

@@ -59,7 +59,6 @@ def table(view: ExperimentView) -> Table:
                 *(Cell(show(each), sort=each) for each in thirds["width"]),
             ]
         )
-    thirds_of = [Column(w.capital(third)) for third in _THIRDS]
     note = "Low, middle, high: the same for each third of the test rows, by size of prediction."
     if view.single:
         over, width_title = view.splits_text, "Width"
@@ -77,9 +76,9 @@ def table(view: ExperimentView) -> Table:
         [
             Column("Model", "left"),
             Column("Coverage (%)"),
-            *thirds_of,
+            *(Column(f"{w.capital(third)} (%)") for third in _THIRDS),
             Column(width_title),
-            *thirds_of,
+            *(Column(f"{w.capital(third)} width") for third in _THIRDS),
         ],
         rows,
         note=note,
@@ -105,7 +104,8 @@ def figure(view: ExperimentView) -> Figure:
             for share, look in zip(shares, looks.values(), strict=True):
                 axes.plot(100 * share, place, **look)
         axes.axvline(100 * _PROMISED, **style.GUIDE | {"color": style.BLACK, "zorder": 2})
-        axes.set_xlabel("Coverage (%)")
+        # A narrower axis would make a point or two of chance look like a failure.
+        axes.set(xlabel="Coverage (%)", xlim=(min(80, axes.get_xlim()[0]), 100.5))
         handles = [Line2D([], [], **look) for look in looks.values()]
         canvas.legend(handles, list(looks), loc="outside lower center", ncols=4, handletextpad=0)
 

@@ -112,5 +112,5 @@ def show_prediction(view: ExperimentView, value: float) -> str:
     """With digits enough to tell the target's values apart, however far from 0 they lie."""
     unit, spread = view.unit(view.datasets[0]), view.facts["target_std"].iloc[0]
     more = int(math.log10(max(1, abs(value) / spread))) if spread else 0
-    shown = w.significant_digits(100 * value if unit == "%" else value, 3 + more)
-    return w.with_unit(shown, unit)
+    rounded = float(f"{100 * value if unit == '%' else value:.{3 + more}g}")
+    return w.with_unit(w.significant_digits(rounded, 3 + more), unit)

@@ -4,7 +4,7 @@ import io
 import math
 import re
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -13,7 +13,7 @@ from typing import TypeAlias
 import matplotlib.style
 from matplotlib.figure import Figure as Canvas
 from matplotlib.text import Text
-from matplotlib.ticker import Formatter, FuncFormatter, LogFormatterMathtext, ScalarFormatter
+from matplotlib.ticker import FuncFormatter, LogFormatterMathtext, ScalarFormatter
 from PIL import Image
 
 from ensembench.report import style
@@ -97,7 +97,7 @@ def _plain_ticks(canvas: Canvas) -> None:
         for axis in (axes.xaxis, axes.yaxis):
             largest = max(map(abs, axis.get_view_interval()))
             if isinstance(axis.get_major_formatter(), ScalarFormatter) and not 1e-4 < largest < 1e4:
-                axis.set_major_formatter(_WholeTicks())
+                axis.set_major_formatter(FuncFormatter(partial(_whole_tick, largest=largest)))
             if isinstance(axis.get_major_formatter(), LogFormatterMathtext):
                 axis.set_major_formatter(FuncFormatter(_log_tick))
             if isinstance(axis.get_minor_formatter(), LogFormatterMathtext):
@@ -106,20 +106,12 @@ def _plain_ticks(canvas: Canvas) -> None:
                 axis.set_minor_formatter(FuncFormatter(partial(_minor_tick, digits=digits)))
 
 
-class _WholeTicks(Formatter):
-    """Very large or very small ticks, each with its own magnitude: 25,000, 1.5M or 2×10⁻⁶."""
-
-    def __call__(self, x: float, pos: int | None = None) -> str:
-        return self.format_ticks([x])[0]
-
-    def format_ticks(self, values: Sequence[float]) -> list[str]:
-        largest = max(map(abs, values), default=0) or 1
-        power = 3 * math.floor(math.log10(largest) / 3)
-        if power in (0, 3):
-            power = 0
-        suffix = _MAGNITUDES.get(power, "×10" + str(power).translate(_SUPERSCRIPTS))
-        scaled = (round(value / 10**power, 9) for value in values)
-        return [f"{each:,.12g}{suffix}".replace("-", "−") if each else "0" for each in scaled]
+def _whole_tick(value: float, _position: object, largest: float) -> str:
+    """A very large or very small tick, with its own magnitude: 25,000, 1.5M or 2×10⁻⁶."""
+    power = 0 if 1 <= largest < 1e6 else 3 * math.floor(math.log10(largest) / 3)
+    suffix = _MAGNITUDES.get(power, "×10" + str(power).translate(_SUPERSCRIPTS))
+    scaled = round(value / 10**power, 9)
+    return f"{scaled:,.12g}{suffix}".replace("-", "−") if scaled else "0"
 
 
 def _log_tick(value: float, _position: object = None) -> str:
