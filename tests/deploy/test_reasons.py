@@ -54,6 +54,19 @@ def test_a_wide_tables_effects_that_add_up_are_exact():
     assert found == pytest.approx(((X[:10] - X.mean()) * weights).to_numpy())
 
 
+def test_a_wide_tables_dates_categories_and_missing_values_count_too():
+    def function(X):
+        days = (X["day"] - pd.Timestamp("2020-01-01")).dt.days.fillna(-500)
+        return X.iloc[:, :15].sum(axis=1) + days / 20 + 9 * (X["kind"] == "a") + X["kind"].isna()
+
+    days = pd.Series(pd.date_range("2020-01-01", periods=60, freq="5D"))
+    X = table(60, 15).assign(day=days.mask(days.index < 5), kind=["a", "b", None] * 20)
+    found = estimated(function, X, X)
+    centred = (function(X) - function(X).mean()).to_numpy()
+    assert found.sum(axis=1) == pytest.approx(centred, abs=0.02 * centred.std())
+    assert found[:3, -1] == pytest.approx(np.array([9, 0, 1]) - 10 / 3)
+
+
 def test_interactions_are_shared_nearly_as_they_should_be():
     def function(X):
         return X["x0"] + X["x1"] * X["x2"] + np.maximum(X["x0"], X["x3"])
@@ -108,7 +121,9 @@ def test_the_command_names_columns_values_and_directions(churn, predict):
 def test_a_quantitys_reasons_are_in_its_unit_and_speak_of_new_texts(homes):
     row = homes.rows[:1].assign(area="195 sqm", notes="sadly it has damp walls", sold="13/05/2023")
     first, second, *others = homes.model.reasons(row, 5).iloc[0]
-    assert re.fullmatch(r"area = 195 sqm raises the prediction by 1[45]0000", first)
+    amount = first.removeprefix("area = 195 sqm raises the prediction by ")
+    mean_area = homes.rows["area"].str.removesuffix(" sqm").astype(float).mean()
+    assert float(amount) == pytest.approx(2000 * (195 - mean_area), rel=0.1)
     assert second.startswith("notes = sadly it has damp walls lowers the prediction by")
     assert any(reason.startswith("sold = 2023-05-13 ") for reason in others)
 

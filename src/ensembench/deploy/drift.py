@@ -57,7 +57,7 @@ class Profile:
             if (values := X[column.name].dropna()).empty:
                 continue
             if column.role in ("number", "date"):
-                low, high = values.quantile([0.01, 0.99])
+                low, high = values.quantile([0.01, 0.99]).to_numpy()
                 ranges[column.name] = (low, high)
             elif column.role == "text":
                 wordings[column.name] = Wording.of(values)
@@ -130,8 +130,8 @@ class Drift:
         low, high = self._profile.ranges[column.name]
         if column.role == "date":
             return (
-                f"lie far from {low:%Y-%m-%d} to {high:%Y-%m-%d}, its range in training. "
-                "Is the model out of date?"
+                f"lie far from {pd.Timestamp(low).date()} to {pd.Timestamp(high).date()}, its "
+                "range in training. Is the model out of date?"
             )
         return f"lie outside {low:g} to {high:g}, its range in training. Is its unit new?"
 

@@ -10,9 +10,11 @@ The references and the orders are fixed at export: a row's values depend on no o
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ensembench.core.types import Floats, Integers
 
@@ -32,7 +34,7 @@ _CELLS_AT_ONCE = 4_000_000
 class Curve:
     """One column's effect when it alone is changed in the references."""
 
-    values: pd.Index
+    values: NDArray[Any]
     # Values × outputs, less the references' own.
     effects: Floats
     # The mean effect over the training rows.
@@ -45,11 +47,11 @@ class Curve:
 
     def at(self, column: pd.Series) -> Floats:
         """NaN for a value that it knows nothing of, such as a new text."""
-        positions = self.values.get_indexer(column)
+        positions = pd.Index(self.values).get_indexer(column)
         effects = np.where(positions[:, None] < 0, np.nan, self.effects[positions])
-        known, between = self.values.notna(), (positions < 0) & column.notna().to_numpy()
+        known, between = pd.notna(self.values), (positions < 0) & column.notna().to_numpy()
         if self.values.dtype.kind in "fM" and known.any():
-            grid, wanted = _as_numbers(self.values[known]), _as_numbers(column[between])
+            grid, wanted = _as_numbers(self.values[known]), _as_numbers(column.to_numpy()[between])
             for output, curve in enumerate(self.effects[known].T):
                 effects[between, output] = np.interp(wanted, grid, curve)
         return effects
@@ -59,7 +61,8 @@ class Curve:
 class Explainer:
     """Estimates Shapley values against the training rows, with at most 45 predictions a row."""
 
-    references: pd.DataFrame
+    # By column. A pickled frame would tie the file to one version of pandas.
+    references: dict[str, NDArray[Any]]
     # References × steps: the order in which each is walked.
     orders: Integers
     # One for each column of a wide table, and none otherwise.
@@ -84,7 +87,9 @@ class Explainer:
         )
         orders = np.array([generator.permutation(steps) for _ in range(count)])
         curves = _curves(kept, references, outputs) if X.shape[1] > steps else ()
-        explainer = cls(references, orders, curves)
+        explainer = cls(
+            {name: each.to_numpy() for name, each in references.items()}, orders, curves
+        )
         sample = X.iloc[generator.permutation(len(X))[:_SAMPLE_ROWS]]
         return replace(explainer, bias=explainer.values(sample, outputs).mean(axis=0))
 
@@ -124,7 +129,8 @@ class Explainer:
         # Rows × walks × moments × columns: which row of `both` each cell comes from.
         taken = times[:, step_of].transpose(1, 0, 2)[:, :, None] < np.arange(steps)[:, None]
         sources = np.where(taken, np.arange(n)[:, None, None, None], origin[:, None, None])
-        both = pd.concat([rows, self.references], ignore_index=True)
+        references = pd.DataFrame(self.references).astype(rows.dtypes)
+        both = pd.concat([rows, references], ignore_index=True)
         own = np.repeat(np.arange(n)[:, None], width, axis=1)
         answers = outputs(_mixed(both, np.concatenate([own, sources.reshape(-1, width)])))
         on_the_way = answers[n:].reshape(n, len(times), steps, -1)
@@ -151,7 +157,7 @@ def _curves(X: pd.DataFrame, references: pd.DataFrame, outputs: Outputs) -> tupl
     curves = []
     for (name, values), effects in zip(grid.items(), parts, strict=True):
         first = ~values.duplicated().to_numpy()
-        curve = Curve(pd.Index(values[first]), effects[first], effects.mean(axis=0))
+        curve = Curve(values.to_numpy()[first], effects[first], effects.mean(axis=0))
         curves.append(replace(curve, centre=np.nanmean(curve.at(X[name]), axis=0)))
     return tuple(curves)
 
@@ -168,5 +174,5 @@ def _mixed(table: pd.DataFrame, sources: Integers) -> pd.DataFrame:
     return pd.DataFrame({name: column.array.take(rows) for (name, column), rows in columns})
 
 
-def _as_numbers(values: pd.Index | pd.Series) -> Floats:
+def _as_numbers(values: NDArray[Any]) -> Floats:
     return np.asarray(values, "datetime64[s]" if values.dtype.kind == "M" else None).astype(float)

@@ -61,7 +61,7 @@ def _holds(column: ColumnSchema) -> Iterator[str]:
     if column.decimal == ",":
         yield "with a decimal comma"
     if column.date_format:
-        yield f"written as {_escaped(column.date_format)}"
+        yield _escaped(column.date_format)
 
 
 def _escaped(text: str) -> str:
