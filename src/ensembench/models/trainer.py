@@ -162,17 +162,13 @@ class Trainer:
         scale = TargetScale.of(model, own, rows.y) if self._regression else None
         held = None
         if stop_on is not None and model.stopping is not None:
-            if scale is not None:
-                watched, y, weights = stop_on.X, scale.apply(stop_on.y), None
+            if scale is None:
+                by_class = own_class_weights(model, estimator, rows.y)
+                held = self._weighted(stop_on, rows.y, keywords.get("sample_weight"), by_class)
             else:
-                known = np.isin(stop_on.y, self._classes.seen)
-                watched, y = stop_on.X[known], np.searchsorted(self._classes.seen, stop_on.y[known])
-                by_row = keywords.get("sample_weight")
-                factors = self._class_factors(rows.y, by_row)
-                factors *= own_class_weights(model, estimator, rows.y)
-                weights = None if (factors == 1).all() else factors[y]
-            watched = Query(watched).rows(prepared.expansion, prepared.preprocessor)
-            held = Validation(watched, y, weights, own_settings(model, own))
+                held = Validation(stop_on.X, scale.apply(stop_on.y))
+            watched = Query(held.X).rows(prepared.expansion, prepared.preprocessor)
+            held = replace(held, X=watched, settings=own_settings(model, own))
         train = Labelled(X, rows.y if scale is None else scale.apply(rows.y))
         fitted, rounds = _fit(model, estimator, train, held, rows.seed, keywords)
         parts = (prepared.preprocessor, fitted, self._classes, rounds, prepared.expansion)
@@ -184,10 +180,20 @@ class Trainer:
             return SeenClasses(0, ())
         return SeenClasses.of(self._y, self._setup.n_classes)
 
-    def _class_factors(self, y: Integers, sample_weight: Floats | None) -> Floats:
-        """How many times a row of each class counts, once resampled to `y` and weighted."""
-        factors: Floats = np.bincount(y, sample_weight) / np.unique(self._y, return_counts=True)[1]
-        return factors
+    def _weighted(
+        self, held: Labelled, y: Integers, sample_weight: Floats | None, class_weights: Floats
+    ) -> Validation:
+        """The held-out rows of the classes seen, each counting as a training row of its class does.
+
+        `y` holds the training rows' classes once they are resampled.
+        """
+        known = np.isin(held.y, self._classes.seen)
+        classes = np.searchsorted(self._classes.seen, held.y[known])
+        sizes = np.unique(self._y, return_counts=True)[1]
+        factors = class_weights * np.bincount(y, sample_weight) / sizes
+        return Validation(
+            held.X[known], classes, None if (factors == 1).all() else factors[classes]
+        )
 
     def _input(self, model: Model) -> Input:
         if self._strategy.interpolates:

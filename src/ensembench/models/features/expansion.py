@@ -83,6 +83,7 @@ def text_folds(y: Targets, groups: Integers | None, times: Integers | None, seed
 
 def _targets(y: Targets) -> Floats:
     if y.dtype.kind == "f":
-        return ((y - y.mean()) / (y.std() or 1.0))[:, None]
-    indicators = (y[:, None] == np.unique(y)).astype(np.float64)
+        standard: Floats = (y - y.mean()) / (y.std() or 1.0)
+        return standard[:, None]
+    indicators: Floats = (y[:, None] == np.unique(y)).astype(np.float64)
     return indicators[:, 1:] if indicators.shape[1] == 2 else indicators

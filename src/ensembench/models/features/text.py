@@ -68,8 +68,9 @@ class _Score:
         tf_idf = _TfIdf(cells, length)
         terms = tf_idf.transform(cells)
         design = sparse.hstack([terms, against.covariates], format="csr")
-        scores, folds = np.zeros(against.targets.shape), np.unique(against.folds)
-        total, centre = np.zeros((terms.shape[1], scores.shape[1])), np.zeros(scores.shape[1])
+        scores, folds = np.zeros_like(against.targets), np.unique(against.folds)
+        width = against.targets.shape[1]
+        total, centre = np.zeros((terms.shape[1], width)), np.zeros(width)
         for fold in folds:
             held_out = against.folds == fold
             with sklearn.config_context(skip_parameter_validation=True, assume_finite=True):
