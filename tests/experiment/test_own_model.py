@@ -89,13 +89,32 @@ def test_editing_its_source_reruns_it_and_nothing_else(cli, tmp_path, no_workers
     )
 
 
+def test_editing_a_data_file_that_it_reads_reruns_it(cli, tmp_path, no_workers):
+    (tmp_path / "flip.txt").write_text("0")
+    (tmp_path / "flipped.py").write_text(
+        "from mine import Bare, np\nclass Flipped(Bare):\n"
+        "    def predict(self, X): return super().predict(X) ^ int(np.loadtxt('flip.txt'))\n"
+    )
+    models = {"flipped": {"use": "flipped.py:Flipped"}, "stump": None}
+    write_config(tmp_path, datasets=["wine"], models=models)
+    cli(*RUN)
+    before = scores(tmp_path)["accuracy"][:3]
+    cli(*RUN)
+    (tmp_path / "flip.txt").write_text("1")
+    assert "flip.txt" in cli("verify", "results/small")[1]
+    assert "changed since" in cli("export", "results/small", "--model", "flipped")[2]
+    cli(*RUN)
+    assert no_workers[6:] == ["flipped.py:Flipped"] * 3
+    assert scores(tmp_path)["accuracy"][:3].tolist() == pytest.approx((1 - before).tolist())
+
+
 def test_the_global_generator_is_seeded(cli, tmp_path):
     write_config(tmp_path, models=own("Guess"))
     cli(*RUN)
     assert cli("verify", "results/small")[0] == 0
 
 
-def test_answers_that_cannot_be_scored_fail_the_task(cli, tmp_path):
+def test_predictions_that_cannot_be_scored_fail_the_task(cli, tmp_path):
     write_config(tmp_path, datasets=["wine"], models=own("Signs", "Undefined"))
     assert cli(*RUN)[0] == 1
     notes = scores(tmp_path).groupby("model")["note"].first()

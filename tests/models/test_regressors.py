@@ -91,3 +91,9 @@ def test_what_does_not_apply_says_why():
 
 def test_a_regressor_and_its_classifier_have_other_identities():
     assert ModelReference("tree").identity() != ModelReference("tree", task="regression").identity()
+
+
+def test_the_command_lists_the_models_of_both_tasks(cli):
+    classifiers, regressors = cli("models")[1].split("Models for regression")
+    assert ("\nlogistic " in classifiers, "\nlogistic " in regressors) == (True, False)
+    assert all(f"\n{name} " in regressors for name in REGRESSORS)

@@ -115,7 +115,7 @@ def lightgbm_names() -> dict[str, str]:
 
 
 def first_estimators(ensemble: Estimator, count: int) -> Estimator | None:
-    """For scikit-learn's and imbalanced-learn's ensembles, which may have stopped early."""
+    """The start of an ensemble of scikit-learn or imbalanced-learn, which may have ended early."""
     if getattr(ensemble, "n_iter_no_change", None) is not None:
         return None
     shorter = copy.copy(ensemble)
@@ -128,6 +128,8 @@ def first_estimators(ensemble: Estimator, count: int) -> Estimator | None:
 
 @dataclass(frozen=True)
 class FirstRounds:
+    """A fitted booster that predicts with its first rounds alone."""
+
     booster: Estimator
     limit: dict[str, Any]
     rounds: int

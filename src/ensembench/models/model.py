@@ -275,7 +275,7 @@ def _settings(estimator: Estimator, factory: Callable[..., Estimator]) -> Params
 
 
 def _is_classifier(estimator: Estimator) -> bool:
-    """Given counts or ratings, one would run, and take them for unordered classes."""
+    # Given counts or ratings, one would run, and take them for unordered classes.
     last = estimator[-1] if isinstance(estimator, Pipeline) else estimator
     return isinstance(last, ClassifierMixin)
 

@@ -14,7 +14,7 @@ from ensembench.models.model import Estimator, Model
 
 @dataclass(frozen=True)
 class OneVsRest:
-    """Answers as scikit-learn's, but takes sample weights, and its members can be shortened."""
+    """A fit for each class, as scikit-learn's, but with sample weights and members to shorten."""
 
     members: tuple[Estimator, ...]
 
@@ -27,7 +27,7 @@ class OneVsRest:
     @available_if(lambda self: hasattr(self.members[0], "predict_proba"))  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Floats) -> Any:
         each = np.column_stack([member.predict_proba(X)[:, 1] for member in self.members])
-        # Through logarithms, since every member may answer 0.
+        # Through logarithms, since every member may give 0.
         return softmax(np.log(each.clip(min=np.finfo(float).tiny)), axis=1)
 
 

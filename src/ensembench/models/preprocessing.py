@@ -45,7 +45,7 @@ class Coding:
 
     @classmethod
     def of(cls, table: pd.DataFrame, schema: Schema | None = None) -> "Coding":
-        """Without a schema, every column of text is a category."""
+        """The coding of a table. Without a schema, every column of text is a category."""
         roles, levels, dates = schema.roles if schema else {}, {}, []
         for position, (_, column) in enumerate(table.items()):
             if pd.api.types.is_datetime64_any_dtype(column):
@@ -88,7 +88,7 @@ class Coding:
         return replace(self, levels=self.levels | dict.fromkeys(self.texts + self.lists, ()))
 
     def matrix(self, table: pd.DataFrame) -> Floats:
-        """A missing value is NaN, and a level or a text that the coding does not know is −1."""
+        """The table as numbers: NaN for a missing value, and −1 for an unknown level or text."""
         X = np.empty(table.shape)
         for position, (_, column) in enumerate(table.items()):
             if position in self.levels:

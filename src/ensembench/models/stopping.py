@@ -108,7 +108,6 @@ def catboost_pinned(booster: Estimator) -> Params:
     """What CatBoost derives from the number of rounds, as the stopped fit had it."""
     chosen = booster.get_all_params()
     names = ("learning_rate", "leaf_estimation_iterations", "max_ctr_complexity", "boosting_type")
-    # With a rate given and few rounds it would otherwise pick these afresh.
     return {name: chosen[name] for name in names if name in chosen} | {"use_best_model": False}
 
 
@@ -128,7 +127,7 @@ def histograms(
 
 
 def histograms_pinned(_: Estimator) -> Params:
-    """Left to itself, past 10,000 rows it would hold out a random tenth."""
+    """No stopping of its own, which past 10,000 rows would hold out a random tenth."""
     return {"early_stopping": False}
 
 
@@ -159,7 +158,7 @@ def best_prefix(
     held: Validation,
     **more: Any,
 ) -> Stopped:
-    """For a booster that cannot watch held-out rows: run every round, then keep the best start."""
+    """Run every round and keep the best start, for a booster that cannot watch held-out rows."""
     most = patience = booster.n_estimators
     sizes = np.unique(np.geomspace(1, most, 16).round().astype(int)).tolist()
     if held.settings:

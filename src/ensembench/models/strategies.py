@@ -19,7 +19,7 @@ class Strategy:
     title: str
     defaults: Params = field(default_factory=dict)
     resample: Callable[..., sampling.TrainingRows] | None = None
-    # Whether it measures distances between rows, which must then be encoded and have no gaps.
+    # Whether it measures distances between rows, which must then be encoded and imputed.
     interpolates: bool = False
     weighs_classes: bool = False
     moves_threshold: bool = False

@@ -103,9 +103,9 @@ class Trainer:
         return Trainer(self._X[rows], self._y[rows], self._setup, groups, times)
 
     def fit(self, model: Model, params: Params, stop_on: Labelled | None = None) -> Fitted:
-        """``params`` are the model's own, and the strategy's under the prefix ``strategy__``.
+        """Fit a model. A booster stops early on the coded rows ``stop_on``.
 
-        A booster stops early on the coded rows ``stop_on``.
+        ``params`` are the model's own, and the strategy's under the prefix ``strategy__``.
         """
         if not model.voters:
             return self.fit_single(model, params, stop_on=stop_on)
@@ -339,7 +339,7 @@ def _fit(
 
 
 def _filled(X: Floats) -> Floats:
-    """With zeros in each column that has no value: either way, nothing can be learnt from it."""
+    """The rows with zeros in each column that has no value, from which nothing can be learnt."""
     empty = np.isnan(X).all(axis=0)
     return np.where(empty, 0.0, X) if empty.any() else X
 

@@ -67,7 +67,7 @@ class DataFiles:
             self._read[file] = digest_of(file), stamp
 
     def digests(self) -> dict[Path, str]:
-        """Without the temporary files, which were there when opened and are gone now."""
+        """The files read, but for temporary ones, which were there when opened and are gone."""
         return {
             file: digest
             for file, (digest, stamp) in list(self._read.items())

@@ -94,7 +94,7 @@ def _importable(model: Any, base: Path) -> str | None:
 
 
 def _unfitted(estimator: Any) -> Any:
-    """What it learnt earlier may include the test rows, and a warm start would keep that."""
+    # What it learnt earlier may include the test rows, and a warm start would keep that.
     return clone(estimator) if hasattr(estimator, "get_params") else estimator
 
 

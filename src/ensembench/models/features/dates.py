@@ -13,7 +13,7 @@ _ROUNDING = 1e-9
 
 
 class DateFeatures:
-    """Takes days since 1970. Gives the dates, their differences, and the parts that vary."""
+    """The dates, their differences, and the calendar parts that vary; from days since 1970."""
 
     def __init__(self, days: Floats) -> None:
         dated = [column[~np.isnan(column)] for column in days.T]

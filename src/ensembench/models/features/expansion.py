@@ -64,7 +64,7 @@ class Expansion:
         return np.hstack([X[:, self._plain], dates, *lists])
 
     def _covariates(self, X: Floats) -> Any:
-        """Encoded, and together about as long as a row of TF-IDF, so as to be penalised alike."""
+        """These columns encoded, with rows about as long as TF-IDF's, to be penalised alike."""
         if X.shape[1]:
             encoder = Preprocessor(X, self.categorical + self.cyclic, "standard")
             X = encoder.transform(X) / np.sqrt(X.shape[1])

@@ -64,7 +64,7 @@ class _Score:
 
     @classmethod
     def fit(cls, cells: Cells, length: int, against: Supervision) -> tuple[Self, Floats]:
-        """Also gives the training rows' out-of-fold scores."""
+        """The fitted score, and its out-of-fold values for the training rows."""
         tf_idf = _TfIdf(cells, length)
         terms = tf_idf.transform(cells)
         design = sparse.hstack([terms, against.covariates], format="csr")
@@ -98,7 +98,7 @@ class TextFeatures:
 
     @classmethod
     def fit(cls, cells: Cells, against: Supervision) -> tuple[Self, Floats]:
-        """Also gives the training rows' columns, which `transform` would flatter."""
+        """The fitted features, and the training rows' columns, which `transform` would flatter."""
         fits = [_Score.fit(cells, length, against) for length in _FEWEST_ROWS]
         columns = np.hstack([_length(cells), *(scores for _, scores in fits)])
         return cls(tuple(score for score, _ in fits)), columns
