@@ -116,7 +116,7 @@ def test_an_included_file_has_its_own_lines(read, tmp_path):
         ("See [@nobody].", "no entry 'nobody'"),
         (r"$\alpah$", r"unknown command \\alpah"),
         (r"$\frac{a$", "cannot be read"),
-        (r'$\text{" #read("x") "}$', "cannot hold"),
+        ("$50% a$", "cannot hold a bare %"),
         ("![x](absent.png)", "cannot show absent.png"),
         ("{{ score.__globals__ }}", "may not"),
         ('{{ "".__class__.__mro__ }}', "may not"),
@@ -197,6 +197,27 @@ def test_markdown(read, tmp_path):
         (0, "for"),
         (1, "do"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "formulas"),
+    [
+        ("from US$5 to US$10", []),
+        ("$5-$10, or $5/$6", []),
+        ("5$-10$", []),
+        ("US$5 (in US$), and not AU$.", []),
+        ("US${{ 5 }} to US${{ 10 }}", []),
+        ("$5 ($x$)", ["x"]),
+        ("US$5 for $n$ rows", ["n"]),
+        (r"5$\times$2, $\pm$5, 10$^3$, F$1$, $2 n$", [r"\times", r"\pm", "^3", "1", "2 n"]),
+        ("$n = {{ 45211 }}$", ["n = 45{,}211"]),
+    ],
+)
+def test_a_price_is_no_formula(read, text, formulas):
+    pieces = list(doc.inlines(read(text).document.blocks[0].text))
+    assert [piece.latex for piece in pieces if isinstance(piece, doc.Math)] == formulas
+    dollars = sum(piece.count("$") for piece in pieces if isinstance(piece, str))
+    assert dollars == text.count("$") - 2 * len(formulas)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markdown_it.tree import SyntaxTreeNode as Node
 from matplotlib.figure import Figure as Canvas
 from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -29,6 +30,12 @@ _PIECES = re.compile(
     f"{SLOT.pattern}|([{STALE_FROM}{STALE_TO}])|\\[#([\\w:.-]+)\\]|\\[(@[^\\]]+)\\]"
 )
 _NUMBER = re.compile(r"[+−-]?[\d,]*\.?\d+")
+_CURRENCY = re.compile(
+    r"""(?<=[A-Z]) \$ (?! \d+\$ ) (?= [\d\ue000,.;:)/] )           # US$5, or "in US$,"
+      | \$ (?= [\d\ue000] [^$\\]* (?: \$[\d\ue000] | [(\[]\$ ) )  # $5-$10, or $5 ($x$)
+      | (?<=[\d\ue001]) \$ (?= [^$\\^_]+ [\d\ue001] \$ )          # 5$-10$""",
+    re.VERBOSE,
+)
 _PROSE = 28  # characters: a column of longer cells may wrap
 _PICTURE_DPI = 150
 
@@ -37,17 +44,28 @@ def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"html": False, "typographer": True})
     # Indented text is prose: a template's loops and conditions are often indented.
     parser.enable(["table", "smartquotes"]).disable("code")
-    return parser.use(partial(dollarmath_plugin, allow_space=False, double_inline=True))
+    parser.use(partial(dollarmath_plugin, allow_space=False, double_inline=True))
+    parser.inline.ruler.before("math_inline", "currency", _currency)
+    return parser
+
+
+def _currency(state: StateInline, silent: bool) -> bool:
+    """A rule of the parser, which takes the dollar sign of a price as text."""
+    if not _CURRENCY.match(state.src, state.pos):
+        return False
+    if not silent:
+        state.pending += "$"
+    state.pos += 1
+    return True
 
 
 class Reader:
-    """Call `blocks` and `text` for all that there is, and then `check`."""
+    """A reader of one manuscript's Markdown. Call `check` after the last `blocks` or `text`."""
 
     def __init__(self, template: Template) -> None:
         self._source, self._slots = template.source, template.slots
         self._parser, self._bibliography = _parser(), Bibliography(template.source)
         self._stale = 0
-        self._formulas: dict[doc.Math, str] = {}
         self._referred: list[str] = []
         self._defined: set[str] = set()
         self._keys: dict[str, str] = {}
@@ -57,16 +75,13 @@ class Reader:
             self._keys[placed.label] = placed.exhibit.key
 
     def check(self, absent: bool) -> None:
-        """With results `absent`, a table that is referred to may be missing with them."""
+        """Refuse a reference to no label, unless results are `absent` and its table with them."""
         for label in self._referred:
             if label not in self._defined and not absent:
                 hint = suggest(label, self._defined)
                 raise self._source.find(f"[#{label}]").error(
                     f"nothing is labelled {label!r}. {hint}"
                 )
-        if found := maths.first_unsettable(list(self._formulas)):
-            place = self._source.find(self._formulas[found[0]])
-            raise place.error(f"the formula {found[0].latex} cannot be set: {found[1]}.")
 
     def text(self, markdown: str) -> doc.Text:
         return self._inlines(Node(self._parser.parseInline(markdown.strip())).children)
@@ -158,7 +173,7 @@ class Reader:
                     below[len(items)] = block
                 elif isinstance(block, doc.Paragraph | doc.Equation):
                     text = block.text if isinstance(block, doc.Paragraph) else block.formula
-                    parts += [" " * bool(parts), text]
+                    parts += [" ", text] if parts else [text]
                 else:
                     place = self._source.find(_written(_content(item.children[0])))
                     raise place.error("a list can hold only text, formulas and other lists.")
@@ -251,7 +266,7 @@ class Reader:
                 for place, key in enumerate(re.split(r"\s*[;,]\s*(?=@)", cited)):
                     key, comma, where = key[1:].partition(",")
                     reference = self._located(f"@{key}", self._bibliography.reference, key.strip())
-                    yield self._marked([", " * bool(place), doc.Cite(reference), comma + where])
+                    yield self._marked([", " if place else "", doc.Cite(reference), comma + where])
             elif not isinstance(value := self._slots[int(slot)], list):
                 yield self._marked(value)
         yield self._marked(self._verbatim(content[end:]))
@@ -280,9 +295,7 @@ class Reader:
         def converted(content: str) -> doc.Math:
             return maths.formula(self._verbatim(content, written))
 
-        formula = self._located(_written(content), converted, content)
-        self._formulas.setdefault(formula, _written(content))
-        return formula
+        return self._located(_written(content), converted, content)
 
     def _located(self, snippet: str, read: Callable[[str], T], text: str) -> T:
         try:
@@ -294,7 +307,7 @@ class Reader:
 
 
 def paper_key(label: str) -> str:
-    """No experiment's key has this form."""
+    """The key of something that the paper labels. No experiment's key has this form."""
     return f"paper__{names.key(label)}"
 
 

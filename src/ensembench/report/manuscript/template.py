@@ -54,7 +54,8 @@ class Template(SandboxedEnvironment):
         super().__init__(
             loader=jinja2.FunctionLoader(self._load),
             autoescape=True,
-            finalize=self._slot,
+            # With a context, Jinja leaves no constant such as {{ "*a*" }} in the Markdown.
+            finalize=jinja2.pass_context(lambda _, value: self._slot(value)),
             undefined=jinja2.StrictUndefined,
             keep_trailing_newline=True,
         )

@@ -8,6 +8,10 @@ _SETTINGS = r"""\usepackage[hidelinks]{hyperref}
 \providecommand{\argmin}{\operatorname*{arg\,min}}
 \providecommand{\argmax}{\operatorname*{arg\,max}}
 \providecommand{\bm}{\boldsymbol}
+\providecommand{\coloneqq}{\mathrel{:=}}\providecommand{\eqqcolon}{\mathrel{=:}}
+\providecommand{\lt}{<}\providecommand{\gt}{>}
+\providecommand{\mathscr}{\mathcal}
+\IfFileExists{cancel.sty}{\usepackage{cancel}}{\let\cancel\not}
 \newcounter{algorithm}
 \extrafloats{100}
 \renewcommand{\topfraction}{0.9}

@@ -131,9 +131,9 @@ class _Writer:
                 number = self.numbering.sections[position]
                 numbering = f"(..) => {_string(number)}" if number else "none"
                 heading = f"level: {block.level}, numbering: {numbering}, {self.text(block.text)}"
-                return f"#heading({heading})" + (
-                    f"#label({_string(block.key)})" if block.key else ""
-                )
+                page = "#pagebreak(weak: true)\n" if block.new_page else ""
+                label = f"#label({_string(block.key)})" if block.key else ""
+                return f"{page}#heading({heading}){label}"
             case doc.Paragraph():
                 paragraph = f"par({self.text(block.text)})"
                 # A bold lead on its own stays on the page of what it introduces.
@@ -155,8 +155,8 @@ class _Writer:
                 self.floating = False
                 return ""
             case doc.Algorithm():
-                label = doc.Strong(f"{self.numbering.label(block.key)}. ")
-                title = f"[{_anchor(block.key)}#{self.text([label, block.caption])}]"
+                lead = doc.Strong(f"{self.numbering.label(block.key)}. ")
+                title = f"[{_anchor(block.key)}#{self.text([lead, block.caption])}]"
                 steps = _array(f"({indent}, {self.text(step)})" for indent, step in block.steps)
                 header = _array(map(self.text, block.header))
                 return self.exhibit(f"#algorithm({title}, {header}, {steps})")

@@ -4,7 +4,7 @@
 #set list(indent: 0.8em, spacing: 0.75em)
 #set enum(indent: 0.8em, spacing: 0.75em)
 #show heading: set block(above: 1.5em, below: 0.8em)
-#show heading.where(level: 3): set text(size: 10.5pt)
+#show heading.where(level: 3): set text(size: 11.5pt)
 #show link: set text(fill: rgb("#0b4f7a"))
 #show raw: set text(size: 1.03em)
 #set outline(depth: 2, indent: 1.2em)
