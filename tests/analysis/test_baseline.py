@@ -4,6 +4,7 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from sklearn.dummy import DummyClassifier
 from sklearn.metrics import get_scorer
 
@@ -63,6 +64,7 @@ def stored(rows, metric, task_type=CLASSIFICATION):
         details=table[[*CELL, *details]],
         metric=metric,
         task_type=task_type,
+        findings=lambda _: [],
         manifest={"config": config, "models": models, "strategies": {"none": {"order": 0}}},
     )
 
@@ -112,6 +114,11 @@ def test_the_more_models_were_tried_the_larger_a_lead_must_be():
     assert (alone.learned, among_five.learned) == (True, False)
     assert among_five.p == pytest.approx(5 * alone.p)
     assert baseline_scores(results(1), rmse) == {"d": 10}
+
+    in_time = results(1)
+    in_time.manifest["config"]["datasets"][0]["time"] = "day"
+    plain = stats.ttest_1samp(errors, 10, alternative="less")
+    assert against_baseline(in_time, "d").p == pytest.approx(plain.pvalue)
 
 
 def test_a_users_own_metric_is_judged_against_the_majority_if_that_ran():

@@ -51,8 +51,9 @@ def against_baseline(
     if np.isnan(baseline).any():
         return Verdict(math.nan, math.nan, None)
     scores = own[metric.name].to_numpy(float)
-    test_to_train = own["n_test"].sum() / own["n_train"].sum()
-    test = paired.corrected_t_test(metric.sign * scores, metric.sign * baseline, test_to_train)
+    # Under time no test row was in any earlier fit, so by chance alone the leads are uncorrelated.
+    overlap = 0.0 if _follows_time(results, dataset) else own["n_test"].sum() / own["n_train"].sum()
+    test = paired.corrected_t_test(metric.sign * scores, metric.sign * baseline, overlap)
     rivals = sum(not _uses_no_feature(results, model) for model, _ in rows.index.unique())
     ahead = metric.sign * paired.differences(scores, baseline).mean() > 0
     if _uses_no_feature(results, method[0]) or not ahead:
@@ -110,6 +111,12 @@ def constant_scores(metrics: Iterable[Metric], train: Floats, test: Floats) -> d
             merits = [metric.sign * score(metric, train, each) for each in constants]
             scores[metric.name] = score(metric, test, constants[int(np.argmax(merits))])
     return scores
+
+
+def _follows_time(results: StoredResults, dataset: str) -> bool:
+    sources = results.manifest["config"]["datasets"]
+    given = any(source["name"] == dataset and source.get("time") for source in sources)
+    return given or any(finding.kind == "drift" for finding in results.findings(dataset))
 
 
 def _uses_no_feature(results: StoredResults, model: str) -> bool:

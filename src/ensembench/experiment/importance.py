@@ -68,15 +68,19 @@ def measure_importance(
 
 
 def to_refit(plan: Plan, results: StoredResults) -> list[Task]:
-    """The best method's tasks whose models are fitted again, or none if there is no best.
-
-    A mean of fold models needs one split, since those hold out every row between them.
-    """
+    """The best method's tasks whose models are fitted again, or none if there is no best."""
     # Rivals that `against` brought along have scores, but no tasks.
     ours = results.scores["model"].isin({task.method.model for task in plan.tasks})
     best = best_method(results.scores[ours], results.metric, results.manifest)
-    if not (tasks := [task for task in plan.tasks if task.cell[1:3] == best]):
-        return []
+    tasks = [task for task in plan.tasks if task.cell[1:3] == best]
+    return refitted_among(plan, tasks) if tasks else []
+
+
+def refitted_among(plan: Plan, tasks: list[Task]) -> list[Task]:
+    """Those of one method's tasks that would be fitted again, if it were the best.
+
+    A mean of fold models needs one split, since those hold out every row between them.
+    """
     first = tasks[0]
     # Under time, the latest splits say most about the future.
     tasks = tasks if first.data.table.times is None else tasks[::-1]
