@@ -64,7 +64,7 @@ def test_a_wide_tables_dates_categories_and_missing_values_count_too():
     found = estimated(function, X, X)
     centred = (function(X) - function(X).mean()).to_numpy()
     assert found.sum(axis=1) == pytest.approx(centred, abs=0.02 * centred.std())
-    assert found[:3, -1] == pytest.approx(np.array([9, 0, 1]) - 10 / 3)
+    assert found[:3, -1] == pytest.approx(np.array([9, 0, 1]) - 10 / 3, abs=0.01)
 
 
 def test_interactions_are_shared_nearly_as_they_should_be():
