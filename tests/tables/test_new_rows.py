@@ -112,7 +112,7 @@ def test_thousands_set_apart_by_a_point(read, from_file):
     [
         (ColumnSchema("x", "category", levels=("1.1", "1.10")), 1.1, "could be any of"),
         (ColumnSchema("x", "date", date_format="year.month"), 2021.1, "January or October"),
-        (ColumnSchema("x", "date"), "01/02/2024", "ambiguous"),
+        (ColumnSchema("x", "date"), "01/02/2024", "order of day and month open"),
         (ColumnSchema("x", "number", "."), np.inf, "is infinite"),
         (ColumnSchema("x", "number", "."), "5 kg", "is in kg, and the training table had no unit"),
         (ColumnSchema("y", "number", "."), 1, "column named 'y'"),

@@ -7,8 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO
 
-import webencodings
-from chardetng_py import EncodingDetector  # type: ignore[import-untyped]
+import chardet
 
 from ensembench.core.errors import InputError
 
@@ -48,15 +47,18 @@ def decode(content: bytes, where: str, encoding: str | None = None) -> tuple[str
 
 
 def detect_encoding(file: IO[bytes]) -> str:
-    """The Python codec that a browser would read the file in, judged on a bounded sample."""
+    """The file's likeliest Python codec, judged on a bounded sample of what is not ASCII."""
     file.seek(0)
     blocks = iter(lambda: file.read(_BLOCK) + file.readline(_BLOCK), b"")
     sample = b"".join(islice((block for block in blocks if not block.isascii()), _SAMPLED_BLOCKS))
-    detector = EncodingDetector()
-    detector.feed(sample, last=not file.read(1))
-    # The two libraries have different names for Thai.
-    label = detector.guess(tld=None, allow_utf8=True).replace("cp874", "windows-874")
-    return str(webencodings.decode(sample, label)[1].codec_info.name)
+    found = chardet.detect(
+        sample,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=2 * _BLOCK * _SAMPLED_BLOCKS,
+        prefer_superset=True,
+        compat_names=False,
+    )
+    return found["encoding"] or "utf-8"
 
 
 def read_lines(file: IO[bytes], where: str, encoding: str) -> Iterator[str]:

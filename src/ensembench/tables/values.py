@@ -106,7 +106,7 @@ class ColumnReader:
                 self.refuse(name, index, _other_unit(numeral.unit, unit))
             else:
                 advice = f"Correct it, leave the cell empty, or give {option('missing', word)}."
-                self.refuse(name, index, f"is no number, as the training table had. {advice}")
+                self.refuse(name, index, f"is no number, and the model needs one. {advice}")
         if unread:
             self.unread[name] = np.flatnonzero(np.isin(codes, unread))
         return numbers[codes]
@@ -154,9 +154,10 @@ class ColumnReader:
         instants, zones = parse_dates(texts, column.date_format, column.first_year)
         present = np.array(texts, dtype=object) != ""
         if len(unread := np.flatnonzero(present & instants.isna())):
-            known = f" ({column.date_format})" if column.date_format else ", or is ambiguous"
-            fault = f"is no date as the training table wrote them{known}. {HOW_TO_WRITE}"
-            self.refuse(name, unread[0], fault)
+            fault = "is no date, or leaves the order of day and month open."
+            if column.date_format:
+                fault = f"is no date as the training table wrote them ({column.date_format})."
+            self.refuse(name, unread[0], f"{fault} {HOW_TO_WRITE}")
         for index, cell in enumerate(self.cells(name)[1]):
             if texts[index] and column.zoned not in (None, bool(zones[index])):
                 has, had = ("no", "one") if column.zoned else ("a", "none")
@@ -201,7 +202,7 @@ def _is_bare(word: str, mark: Mark | None) -> bool:
 
 def _other_unit(found: str, unit: str) -> str:
     if unit == "%" and not found:
-        return "has no percent sign, as the training table had. Write five percent as 5%."
+        return "has no percent sign, and the training table had one. Write five percent as 5%."
     has = f"is in {found}" if found else "has no unit"
     had = f"was in {unit}" if unit else "had no unit"
     return f"{has}, and the training table {had}. Write it as the training table did."
