@@ -13,7 +13,13 @@ from ensembench.core.types import Integers
 from ensembench.tables import dates
 from ensembench.tables.numerals import OTHER_MARK, Evidence, Mark, find_mark, parse, parse_all
 from ensembench.tables.raw import RawTable
-from ensembench.tables.roles import are_codes, is_free_text, list_separator, usual_spellings
+from ensembench.tables.roles import (
+    are_codes,
+    is_free_text,
+    is_named_as_code,
+    list_separator,
+    usual_spellings,
+)
 from ensembench.tables.schema import ColumnSchema
 from ensembench.tables.values import ColumnReader, as_typed, split_list
 from ensembench.tables.wording import listed, option, quoted, rows_named
@@ -25,9 +31,9 @@ _FEW_WORDS = 3
 _STRAY_SHARE = 0.05
 _DATE_SHARE = 0.9
 _FIRST_CELLS = 20
+_SAMPLED_CELLS = 400
+_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?")
 _ZERO_PADDED = re.compile(r"0\d+")
-# Such a cell is no date, code or list, so a column that begins with it is spared those tests.
-_AMOUNT = re.compile(r"-\d+\.?\d*|(?!(?:19|20)\d\d\.)\d+\.(?!(?:19|20)\d\d$)\d{3,}")
 
 
 @dataclass(frozen=True)
@@ -155,8 +161,9 @@ class SchemaInferrer(ColumnReader):
         return any(isinstance(cell, str) and _ZERO_PADDED.fullmatch(cell) for cell in cells)
 
     def _date_list_or_code(self, name: str, is_text: bool) -> Column | None:
-        first = map(spell, self.table.columns[name][:_FIRST_CELLS].tolist())
-        if any(map(_AMOUNT.fullmatch, first)) or not (sizes := self.values(name)):
+        if name not in self.table.date_formats and self._holds_amounts(name):
+            return None
+        if not (sizes := self.values(name)):
             return None
         date_format = self.table.date_formats.get(name)
         if date_format := date_format or dates.format_of_numbers(name, list(sizes)):
@@ -172,6 +179,18 @@ class SchemaInferrer(ColumnReader):
             return self._column(ColumnSchema(name, "category", levels=tuple(sorted(sizes))))
         return None
 
+    def _holds_amounts(self, name: str) -> bool:
+        """Whether a sample shows many plain numbers, which spares a look at every cell."""
+        cells = self.table.columns[name]
+        sample = cells[:: max(1, len(cells) // _SAMPLED_CELLS)].tolist()
+        sizes = Counter(w for w in map(as_typed, sample) if not self.is_no_number(w))
+        return (
+            len(sizes) > len(sample) / 4 > _FEW_NUMBERS
+            and all(map(_PLAIN_NUMBER.fullmatch, sizes))
+            and not dates.format_of_numbers(name, list(sizes))
+            and not is_named_as_code(name)
+        )
+
     def _as_lists(self, name: str, sizes: Counter[str], separator: str) -> Column:
         options: Counter[str] = Counter()
         for word, count in self.sizes(name).items():
@@ -184,13 +203,14 @@ class SchemaInferrer(ColumnReader):
         """None if too few of the words are dates."""
         sizes = self.values(name)
         words = [word for word in sizes if not dates.is_placeholder(word)]
-        orders = [] if date_format else dates.possible_orders(words)
+        days = [] if date_format else dates.days_of(words)
+        orders = dates.possible_orders(days)
         if len(orders) > 1:
             # Months are often written as their first days.
-            monthly = [o for o in orders if dates.parse_dates(words, o).instants.day.max() == 1]
+            monthly = [o for o in orders if dates.parse_dates(days, o).instants.day.max() == 1]
             orders = monthly or orders
         date_format = orders[0] if orders else date_format
-        first_year = dates.first_year_of(words, date_format)
+        first_year = dates.first_year_of(days, date_format)
         instants, zones = dates.parse_dates(words, date_format, first_year)
         strays = [words[index] for index in np.flatnonzero(instants.isna())]
         if sum(map(sizes.__getitem__, strays)) > (1 - _DATE_SHARE) * sizes.total():

@@ -118,10 +118,14 @@ def is_placeholder(word: str) -> bool:
     return _PLACEHOLDER.match(word) is not None
 
 
-def possible_orders(words: Sequence[str]) -> list[str]:
-    """The `ORDERS` that fit the most words. There are none if no word depends on the order."""
-    days = {day for day, _, _ in map(_split, words)}
-    days = {day for day in days if not _ISO.fullmatch(day) and _shape(_parts(day)) in _ORDERED}
+def days_of(words: Sequence[str]) -> list[str]:
+    """The words' different days, less those in ISO 8601, which leave nothing to infer."""
+    return list(dict.fromkeys(_split(word)[0] for word in words if not _ISO.fullmatch(word)))
+
+
+def possible_orders(written: Sequence[str]) -> list[str]:
+    """The `ORDERS` that fit the most days. There are none if no day depends on the order."""
+    days = {day for day in written if _shape(_parts(day)) in _ORDERED}
     if not days:
         return []
     found = {
@@ -139,9 +143,9 @@ def possible_orders(words: Sequence[str]) -> list[str]:
     return list(spans)
 
 
-def first_year_of(words: Sequence[str], date_format: str | None) -> int:
+def first_year_of(days: Sequence[str], date_format: str | None) -> int:
     """Where the century of two-digit years begins, so that '68 and '69 are not a century apart."""
-    usual, earlier = (parse_dates(words, date_format, y).instants for y in (FIRST_YEAR, 1900))
+    usual, earlier = (parse_dates(days, date_format, y).instants for y in (FIRST_YEAR, 1900))
     if not (usual != earlier)[usual.year >= 2060].any() or not (usual.year < 1980).any():
         return FIRST_YEAR
     years = np.unique(earlier.dropna().year % 100)

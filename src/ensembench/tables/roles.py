@@ -78,6 +78,10 @@ def is_free_text(sizes: Counter[str]) -> bool:
     return length / len(some) >= (2.5 if share >= 0.4 else 6)
 
 
+def is_named_as_code(name: str) -> bool:
+    return not {"id", *_CODE_NAMES, *_VERSION_NAMES}.isdisjoint(name_words(name)[-1:])
+
+
 def are_codes(name: str, sizes: Counter[str]) -> bool:
     """Whether numbers only name things, as 00100 does, or 1.10 beside 1.1."""
     words = name_words(name)

@@ -15,6 +15,8 @@ from ensembench.tables.columns import SchemaInferrer
 from ensembench.tables.dates import (
     FIRST_YEAR,
     HOW_TO_WRITE,
+    YEAR_DOT_MONTH,
+    days_of,
     first_year_of,
     format_of_numbers,
     parse_dates,
@@ -68,7 +70,7 @@ def read_times(inferrer: SchemaInferrer, column: str) -> Times:
     cells = _Cells(inferrer, column, codes, [word or "" for word in spelled])
     words = cells.words
     date_format = table.date_formats.get(column) or format_of_numbers(column, words)
-    if date_format and not (inferrer.as_is and date_format == "year.month"):
+    if date_format and not (inferrer.as_is and date_format == YEAR_DOT_MONTH):
         instants = parse_dates(words, date_format).instants
         if instants.hasnans:
             cells.refuse(int(instants.isna().argmax()), f"does not fit the pattern {date_format}.")
@@ -119,8 +121,9 @@ def _refuse_lost_october(cells: _Cells) -> None:
 
 
 def _rank_dates(cells: _Cells, texts: list[str]) -> tuple[Integers, str]:
-    order, *others = [*possible_orders(texts)] or [None]
-    first_year = FIRST_YEAR if cells.inferrer.as_is else first_year_of(texts, order)
+    days = days_of(texts)
+    order, *others = [*possible_orders(days)] or [None]
+    first_year = FIRST_YEAR if cells.inferrer.as_is else first_year_of(days, order)
     instants, zones = parse_dates(texts, order, first_year)
     if instants.hasnans:
         index = int(instants.isna().argmax())

@@ -37,7 +37,9 @@ class ColumnReader:
         self.table, self.lenient = table, lenient
         self.missing = {meaning(spell(word)) for word in missing}
         self.unread: dict[str, Integers] = {}
+        # Of the column that was last asked for: all columns' would fill the memory.
         self._last: tuple[str, Integers, list[Cell]] | None = None
+        self._spelled: list[str | None] | None = None
 
     def read(self, column: ColumnSchema) -> pd.Series:
         """float64 for a number, datetime64 for a date, and text for the rest."""
@@ -50,13 +52,15 @@ class ColumnReader:
     def cells(self, name: str) -> tuple[Integers, list[Cell]]:
         """Each row's index into the column's different cells, and those cells."""
         if self._last is None or self._last[0] != name:
-            self._last = (name, *distinct(self.table.columns[name]))
+            self._last, self._spelled = (name, *distinct(self.table.columns[name])), None
         return self._last[1:]
 
     def words(self, name: str) -> tuple[Integers, list[str | None]]:
         """As `cells`, spelled out. None is missing."""
         codes, cells = self.cells(name)
-        return codes, [None if self.is_missing(word) else word for word in map(spell, cells)]
+        if self._spelled is None:
+            self._spelled = [None if self.is_missing(word) else word for word in map(spell, cells)]
+        return codes, self._spelled
 
     def is_missing(self, word: str) -> bool:
         """Whether the word means no value in any column."""

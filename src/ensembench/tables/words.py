@@ -15,6 +15,8 @@ _NO_VALUE = frozenset(
 _NO_NUMBER = frozenset(
     ["na", "n/a", "n.a", "nan", "-nan", "null", "none", "nil", "missing", "-", "--", "–", "—", "."]
 )
+# With a full stop after it.
+_LONGEST_NO_NUMBER = max(map(len, _NO_NUMBER)) + 1
 # Stata's and SAS's further missing values.
 _MISSING_CODE = re.compile(r"\.[A-Za-z_]")
 _INVISIBLE = dict.fromkeys([0x200B, 0x200E, 0x200F, 0x2060, 0xFEFF])
@@ -78,7 +80,8 @@ def is_no_value(text: str) -> bool:
 
 def is_no_number(text: str) -> bool:
     """Missing among numbers, though it may be a word among words."""
-    return text in _NO_VALUE or fold(text) in _NO_NUMBER or is_missing_code(text)
+    is_short = len(text) <= _LONGEST_NO_NUMBER
+    return text in _NO_VALUE or (is_short and (fold(text) in _NO_NUMBER or is_missing_code(text)))
 
 
 def is_missing_code(text: str) -> bool:
