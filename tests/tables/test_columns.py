@@ -23,6 +23,9 @@ def assert_values(column, expected):
         (["EU", "NA", "None", "?"], ["EU", "NA", "None", nan]),
         (["7%", "12.5 %", "0"], [0.07, 0.125, 0]),
         (["1 month", "36 months"], [1.0, 36.0]),
+        (["123.4 m2", "80 m²", "7m2"], [123.4, 80, 7]),
+        (["1,200.5 sq ft", "80 sq ft"], [1200.5, 80]),
+        (["22 kg/m2", "31 kg/m2"], [22.0, 31.0]),
         (["1,23,456", "7"], [123456.0, 7.0]),
         (["１２．５", "3"], [12.5, 3]),
         (["1.234", "2.345"], [1.234, 2.345]),
@@ -159,11 +162,12 @@ def test_as_is_has_numbers_and_categories_alone(read):
         "zip": ["00100", "20100", "30100"] * 4,
         "days": ["1,3", "2,3", "2,4"] * 4,
         "likert": [".a", "1", "2"] * 4,
+        "area": ["5 m2", "6 m2"] * 6,
         "comment": SENTENCES,
         "label": ["a", "A", "b"] * 4,
     }
     dataset = read(pd.DataFrame(columns).to_csv(index=False), as_is=True).dataset
-    assert dataset.X.iloc[0].tolist() == ["2024m1", 100, 1.3, ".a", SENTENCES[0]]
+    assert dataset.X.iloc[0].tolist() == ["2024m1", 100, 1.3, ".a", "5 m2", SENTENCES[0]]
     assert {column.role for column in dataset.schema.features} == {"number", "category"}
     assert dataset.labels == ("a", "b")
     assert any(

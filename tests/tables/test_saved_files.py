@@ -100,7 +100,10 @@ SAVED = {
     "doubled cr": CLEAN.replace("\n", "\r\r\n"),
     "no final newline": CLEAN.rstrip(),
     "ctrl-z": CLEAN + "\x1a",
-    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252")},
+    **{
+        name: CLEAN.encode(name)
+        for name in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252")
+    },
     "gzip": gzip.compress(CLEAN.encode()),
     "zip": zipped({"data/": "", "data/t.csv": CLEAN, "__MACOSX/._t.csv": "x", "README.md": "x"}),
     "zipped xlsx": zipped({"t.xlsx": workbook(data=ROWS)}),

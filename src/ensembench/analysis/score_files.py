@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ensembench.analysis.cells import collect, contestant_names, least_splits
+from ensembench.analysis.cells import collect, least_splits, method_names
 from ensembench.core.errors import InputError, suggest
 from ensembench.core.metrics import COST, METRICS, Metric, cost_metric
 from ensembench.results.stored import CELL, read_export, read_manifest, read_results
@@ -97,8 +97,8 @@ def _from_splits(
         raise InputError(f"{path}: the column {metric!r} holds words, not numbers.")
     rows = rows.assign(**{column: _names(rows[column]) for column in CELL[:3]})
     pairs = list(zip(rows["model"], rows["strategy"], strict=True))
-    names = contestant_names(dict.fromkeys(pairs))
-    rows = rows.assign(contestant=[names[pair] for pair in pairs])
+    names = method_names(dict.fromkeys(pairs))
+    rows = rows.assign(method=[names[pair] for pair in pairs])
     splits = least_splits(manifest) if manifest else {}
     cells = collect(rows, metric, list(rows["dataset"].unique()), list(names.values()), splits)
     return ScoreFile(cells.mean, known.get(metric))

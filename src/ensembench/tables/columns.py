@@ -11,7 +11,15 @@ import pandas as pd
 
 from ensembench.core.types import Integers
 from ensembench.tables import dates
-from ensembench.tables.numerals import OTHER_MARK, Evidence, Mark, find_mark, parse, parse_all
+from ensembench.tables.numerals import (
+    OTHER_MARK,
+    POWER_UNIT,
+    Evidence,
+    Mark,
+    find_mark,
+    parse,
+    parse_all,
+)
 from ensembench.tables.raw import RawTable
 from ensembench.tables.roles import (
     are_codes,
@@ -247,7 +255,7 @@ class SchemaInferrer(ColumnReader):
     def _examples(self, name: str, words: Collection[str]) -> tuple[str, Integers]:
         """Some of these words with their rows, and the positions of all."""
         codes, spelled = self.words(name)
-        found = {index: word for index, word in enumerate(spelled) if word in words}
+        found = {index: word for index, word in enumerate(spelled) if word and word in words}
         return self._placed(codes, found)
 
     def _placed(self, codes: Integers, words: dict[int, str]) -> tuple[str, Integers]:
@@ -263,6 +271,9 @@ class SchemaInferrer(ColumnReader):
         evidence = Evidence(decimal) if decimal else find_mark(cells)
         mark = evidence.mark or "."
         numbers, unit = parse_all(cells, mark)
+        if self.as_is and re.fullmatch(POWER_UNIT, unit):
+            # A table that is used as it is has always had these as words.
+            numbers, unit = parse_all(cells, mark, "")
         words = {i: spell(cells[i]) for i in np.flatnonzero(np.isnan(numbers)).tolist()}
         words = {i: w for i, w in words.items() if not (self.is_no_number(w) or self.is_missing(w))}
         in_words = int(counts[list(words)].sum())

@@ -20,7 +20,9 @@ _TO_ASCII = {**_FULL_WIDTH, ord("−"): ord("-"), ord("–"): ord("-"), ord("’
 # A Windows file whose only byte past ASCII is £ cannot be told from a Polish one with Ł.
 _TO_ASCII[ord("Ł")] = ord("£")
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪₫฿]|USD|EUR|GBP|CHF)"
-_UNIT = r"%|°[CF]?|[℃℉]|[^\W\d_]{1,8}(?:/[^\W\d_]{1,4})?"
+# Of an area or a volume, or per one: m2, kg/m3, sq ft.
+POWER_UNIT = r"(?:(?:[^\W\d_]{1,8}|[$€£])/)?(?:(?:[kcm]?m|ft|in|yd)\^?[23]|sq\.?\ (?:ft|m)\.?)"
+_UNIT = rf"%|°[CF]?|[℃℉]|[^\W\d_]{{1,8}}(?:/[^\W\d_]{{1,4}})?|{POWER_UNIT}"
 _INFINITE = re.compile(r"[+-]?(?:inf|infinity|∞)", re.IGNORECASE)
 _PLAIN = {
     mark: re.compile(rf" *[+-]?(?:\d+(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)? *")
@@ -115,6 +117,7 @@ def _is_currency(unit: str) -> bool:
 
 
 def _singular(unit: str) -> str:
+    unit = unit.replace("²", "2").replace("³", "3")
     return unit.removesuffix("s") if len(unit) > 3 else unit
 
 

@@ -123,7 +123,7 @@ def holds_text(column: pd.Series) -> bool:
     """Whether its values, or its categories, are strings."""
     is_categorical = isinstance(column.dtype, pd.CategoricalDtype)
     values = column.cat.categories if is_categorical else column
-    return pd.api.types.infer_dtype(values) == "string"
+    return bool(pd.api.types.infer_dtype(values) == "string")
 
 
 def to_cells(column: pd.Series) -> Cells:

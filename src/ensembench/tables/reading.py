@@ -66,7 +66,13 @@ def read_task(
     time = None if time is None else table.find(time, "time")
     drop, categorical = _find_all(table, drop, "drop"), _find_all(table, categorical, "categorical")
     text, trust = _find_all(table, text, "text"), _find_all(table, trust, "trust")
-    others = {"drop": drop, "groups": [groups], "folds": [folds], "time": [time], "text": text}
+    others: dict[str, Sequence[str | None]] = {
+        "drop": drop,
+        "groups": [groups],
+        "folds": [folds],
+        "time": [time],
+        "text": text,
+    }
     _refuse_two_roles(table, target, others, categorical)
     as_written = {*categorical, *table.nominal}
 

@@ -77,9 +77,9 @@ class Schema:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Schema":
-        columns = (
+        columns: list[dict[str, Any]] = [
             {key: tuple(value) if isinstance(value, list) else value for key, value in each.items()}
             for each in stored["columns"]
-        )
+        ]
         schemas = tuple(ColumnSchema(**each) for each in columns)
         return cls(schemas, tuple(stored["missing"]), stored["has_nulls"])

@@ -122,7 +122,8 @@ def _refuse_lost_october(cells: _Cells) -> None:
 
 def _rank_dates(cells: _Cells, texts: list[str]) -> tuple[Integers, str]:
     days = days_of(texts)
-    order, *others = [*possible_orders(days)] or [None]
+    orders = possible_orders(days)
+    order, others = next(iter(orders), None), orders[1:]
     first_year = FIRST_YEAR if cells.inferrer.as_is else first_year_of(days, order)
     instants, zones = parse_dates(texts, order, first_year)
     if instants.hasnans:
