@@ -46,7 +46,7 @@ CPU = time.process_time  # For work on one thread of this process: other program
 WALL = time.perf_counter  # For several threads or processes.
 
 LIBRARIES = ("ensembench", "numpy", "scipy", "scikit-learn", "numba", "lightgbm", "xgboost")
-LIBRARIES += ("xgboost-cpu", "catboost", "chimeraboost", "fastrvm")
+LIBRARIES += ("catboost", "chimeraboost", "fastrvm")
 
 
 @dataclass(frozen=True)
