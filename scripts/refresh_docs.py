@@ -1,4 +1,4 @@
-"""Rewrite the measured parts of the README and the docs from results/.
+"""Rewrite the measured parts of the docs from results/.
 
 Each part stands between ``<!-- name -->`` and ``<!-- /name -->``. With ``--check``, nothing is
 written, and the exit status says whether everything was current.
@@ -83,8 +83,9 @@ def methods() -> str:
 
 
 PARTS = {
-    "README.md": {"leaderboard": leaderboard, "headline": headline},
     "docs/benchmarks.md": {
+        "leaderboard": leaderboard,
+        "headline": headline,
         "figures": lambda: harness.summary(benchmarks(), with_targets=False),
         "methods": methods,
         "costs": costs,
