@@ -9,8 +9,9 @@ from sklearn.model_selection import train_test_split
 from ensembench.config.scoring import Scoring
 from ensembench.core.task_type import REGRESSION
 from ensembench.evaluation.recipe import CodedTable, Recipe, Search
-from ensembench.evaluation.task import attempt, evaluate
-from ensembench.evaluation.trials import run_trial, select_best_trial
+from ensembench.evaluation.task import evaluate
+from ensembench.evaluation.trials import run_trials
+from ensembench.evaluation.tuners import tuner_of
 from ensembench.models.catalogue import CATALOGUE
 from ensembench.models.reference import ModelReference
 
@@ -55,9 +56,8 @@ def searching(use, trials, **fields):
 
 
 def trials_of(search, data, split, seed=7):
-    return [run_trial(search, each, data, split, seed) for each in search.candidates]
+    return run_trials(search, data, split, seed)
 
 
 def run_search(search, data, split=None):
-    trials = trials_of(search, data, split or holdout(data))
-    return attempt(lambda: select_best_trial(search, trials, data))
+    return tuner_of(search).evaluate(data, split or holdout(data), 7)

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import groupby
 from time import process_time
 
 import numpy as np
@@ -13,7 +15,7 @@ from ensembench.evaluation.ensemble import Predictions, select
 from ensembench.evaluation.grid import best_position, require_best
 from ensembench.evaluation.inner import InnerFolds
 from ensembench.evaluation.postprocessing import PostprocessorSpec
-from ensembench.evaluation.race import is_behind
+from ensembench.evaluation.race import bar_of, is_behind, round_of
 from ensembench.evaluation.recipe import CodedTable, Recipe
 from ensembench.evaluation.task import complexity, scored
 from ensembench.models.fitted import Fitted, Query, predict_mean
@@ -97,6 +99,17 @@ def run_trial(
         test=HeldOut(test, table.y[test], prediction),
         oof=replace(trial.oof, rows=train[trial.oof.rows]),
     )
+
+
+def run_trials(recipe: Recipe, table: CodedTable, split: Split, seed: int) -> list[Outcome]:
+    """All of a search's trials, one after another in this process."""
+    trials: list[Outcome] = []
+    for _, numbers in groupby(range(len(recipe.candidates)), partial(round_of, recipe)):
+        bar = bar_of(recipe, trials)
+        trials += [
+            run_trial(recipe, recipe.candidates[n], table, split, seed, bar) for n in numbers
+        ]
+    return trials
 
 
 def select_best_trial(recipe: Recipe, trials: Sequence[Outcome], table: CodedTable) -> Outcome:

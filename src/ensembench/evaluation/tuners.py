@@ -3,13 +3,11 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import groupby
 
 from ensembench.core.outcome import Outcome
 from ensembench.core.prediction import HeldOut
 from ensembench.core.types import Params
 from ensembench.evaluation.averaged import FoldMean
-from ensembench.evaluation.race import bar_of, round_of
 from ensembench.evaluation.recipe import CodedTable, Recipe
 from ensembench.evaluation.sharing import families
 from ensembench.evaluation.task import Tuned, attempt, evaluate, tune, without_oof
@@ -17,7 +15,7 @@ from ensembench.evaluation.trials import (
     FittedTrial,
     fit_folds,
     fit_trial,
-    run_trial,
+    run_trials,
     select_best_trial,
 )
 from ensembench.models.folds import Split
@@ -97,13 +95,8 @@ class SearchTuner(Tuner):
         return len(self.recipe.candidates) if in_time else 0
 
     def evaluate(self, table: CodedTable, split: Split, seed: int) -> Outcome:
-        recipe, trials = self.recipe, list[Outcome]()
-        for _, numbers in groupby(range(len(recipe.candidates)), partial(round_of, recipe)):
-            bar = bar_of(recipe, trials)
-            trials += [
-                run_trial(recipe, recipe.candidates[n], table, split, seed, bar) for n in numbers
-            ]
-        return attempt(partial(select_best_trial, recipe, trials, table))
+        trials = run_trials(self.recipe, table, split, seed)
+        return attempt(partial(select_best_trial, self.recipe, trials, table))
 
     def fit(self, candidate: Params, table: CodedTable, seed: int) -> tuple[FoldMean, HeldOut]:
         trial = fit_trial(self.recipe, candidate, table, seed)
