@@ -31,9 +31,6 @@ def method_names(pairs: Iterable[Pair]) -> dict[Pair, str]:
     return names
 
 
-contestant_names = method_names
-
-
 @dataclass(frozen=True, eq=False)
 class Cells:
     """One quantity for every dataset and method.
@@ -184,7 +181,7 @@ def collect(
 ) -> Cells:
     """`rows` has dataset, method, split, status, n_train, n_test and the `column`."""
     values = rows[column].astype(float).where(rows["status"] == "ok").to_numpy()
-    place = pd.Index(methods).get_indexer(rows["method" if "method" in rows else "contestant"])
+    place = pd.Index(methods).get_indexer(rows["method"])
     positions = rows.groupby("dataset").indices
     splits, test_to_train = {}, {}
     for dataset in datasets:
