@@ -62,6 +62,9 @@ def fits(capsys, tmp_path, monkeypatch):
         ({"models": ["stump"], "strategies": ["none", "threshold"], "ensemble": "greedy"}, 2 * 3),
         # Under time each trial is refitted on all the training rows.
         ({"models": TREE, "datasets": [TABLE | {"time": "day"}]}, 2 * 6),
+        # Importance makes the fold models of one split again, or refits a grid's choice.
+        ({"models": TREE, "importance": True}, 2 * 4 + 2),
+        ({"models": LOGISTIC, "importance": True}, 2 * 5 + 1),
     ],
 )
 def test_the_count_is_that_of_the_run(fits, config, expected):
@@ -72,6 +75,12 @@ def test_the_count_is_that_of_the_run(fits, config, expected):
 def test_only_the_new_trials_count(fits):
     fits(models=TREE)
     assert fits(models={"tree": {"search": {"trials": 3}}}) == (4, 4, 4)
+
+
+def test_importance_is_counted_exactly_once_the_best_is_known(fits):
+    fits(models=TREE | LOGISTIC, ensemble="greedy")
+    fewest, made, most = fits(models=TREE | LOGISTIC, ensemble="greedy", importance=True)
+    assert fewest == made == most > 0
 
 
 def test_an_ensemble_counts_the_members_that_it_must_fit_again(fits, tmp_path):

@@ -120,7 +120,7 @@ class _Outcomes:
         members = {
             member_name(each): self._with_predictions(each.key)
             for member in finished
-            for each in member.trials or [member]
+            for each in member.trials_or_self
         }
         outcome = attempt(partial(combine, task.recipe, members, task.data.table))
         if failed := [member_name(each) for each in task.members if each not in finished]:

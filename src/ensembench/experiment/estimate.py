@@ -3,14 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from ensembench.evaluation.race import round_of
 from ensembench.evaluation.recipe import Recipe
 from ensembench.evaluation.sharing import families
 from ensembench.evaluation.studies.degeneracy import may_degenerate
 from ensembench.evaluation.tuners import tuner_of
+from ensembench.experiment.choices import picks_of
+from ensembench.experiment.importance import importance_key, refitted_among, to_refit
 from ensembench.experiment.pending import find_pending
-from ensembench.experiment.run import Work
+from ensembench.experiment.run import Work, results_as_stored
 from ensembench.experiment.studies.plan import PlannedStudy
 from ensembench.experiment.tasks import Method, StudyTask, Task, Trial
 from ensembench.models.strategies import split_params
@@ -67,10 +70,11 @@ def estimate(work: Work) -> Estimate:
         seconds.append(max(task.seconds for task in tasks) * pace[first.recipe.model.use])
     for study in work.plan.studies if work.selection.is_everything else ():
         parts[study.label] += _dependent_fits(study, work)
-    importance = Fits()
-    for fits, guess in _importance(work):
-        importance += fits
-        seconds.append(guess)
+    importance = _importance_fits(work)
+    if importance.most:
+        fitted = [task for task in work.plan.tasks if not task.members]
+        a_fit = sum(task.seconds for task in fitted) / sum(task.method.fits for task in fitted)
+        seconds.append(a_fit * (importance.fewest + importance.most) / 2)
     return Estimate(dict(parts), importance, seconds)
 
 
@@ -140,28 +144,28 @@ def _checked_boundaries(study: PlannedStudy) -> Iterator[bool]:
             yield may_degenerate(study.models[model].recipe, sample.data.table)
 
 
-def _importance(work: Work) -> Iterator[tuple[Fits, float]]:
-    """For each split that importance is measured on: the best method's fits, and their time."""
+def _importance_fits(work: Work) -> Fits:
+    """The fits that make the best method's model again, where the run measures importance."""
     plan, known = work.plan, work.pending.known
-    coming = {task.key for task in work.pending.tasks}
-    if not plan.experiment.config.importance or any(
-        task.key not in known and task.key not in coming for task in plan.tasks
-    ):
-        return
-    for split in range(5):
-        if tasks := [task for task in plan.tasks if task.split == split]:
-            each = [_refits(task) for task in tasks]
-            fits = Fits(min(f.fewest for f in each), max(f.most for f in each))
-            guesses = [task.seconds / len(task.recipe.candidates) for task in tasks]
-            yield fits, max(guesses)
+    left = {task.key for task in work.pending.among(plan.tasks)}
+    if not plan.experiment.config.importance or left - {task.key for task in work.pending.tasks}:
+        return Fits()
+    if left:
+        by_method = (list(tasks) for _, tasks in groupby(plan.tasks, lambda task: task.method))
+        each = [sum(map(_refits, refitted_among(plan, tasks)), Fits()) for tasks in by_method]
+        return Fits(min(fits.fewest for fits in each), max(fits.most for fits in each))
+    tasks = to_refit(plan, results_as_stored(work))
+    if not tasks or work.store.read_record(importance_key(tasks, known)):
+        return Fits()
+    return Fits.exactly(sum(len(picks_of(t, known)) * _refits(t).fewest for t in tasks))
 
 
 def _refits(task: Task) -> Fits:
-    """The fits that make a task's final model again."""
-    if not task.members:
+    """A grid's choice is refitted. A search's, or each of an ensemble's, has its fold models."""
+    if not (task.members or task.trials):
         return Fits.exactly(_candidate_fits(task))
-    each = [_candidate_fits(m) for member in task.members for m in member.trials or [member]]
-    return Fits(min(each), sum(each))
+    picks = sum(len(member.trials_or_self) for member in task.members) or 1
+    return Fits(_inner_folds(task), picks * _inner_folds(task))
 
 
 def _candidate_fits(task: Task) -> int:

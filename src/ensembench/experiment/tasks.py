@@ -107,6 +107,11 @@ class Task:
         return [Trial(*place, key, number=number) for number, key in enumerate(keys)]
 
     @property
+    def trials_or_self(self) -> Sequence["Task"]:
+        """The tasks whose predictions an ensemble takes from this one."""
+        return self.trials or [self]
+
+    @property
     def trial_keys(self) -> list[str]:
         return [trial.key for trial in self.trials]
 
