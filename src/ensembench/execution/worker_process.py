@@ -30,7 +30,7 @@ class Preparation:
 
     # Sending the job's function imports its module.
     function: object
-    warm_ups: Iterable[Callable[[], None]]
+    warm_ups: Iterable[Callable[[], object]]
     new_tables: dict[int, bytes]
     old_tables: list[int]
 

@@ -25,7 +25,7 @@ from joblib import cpu_count
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 from joblib.externals.loky.backend import resource_tracker
 
-from ensembench.execution.environment import Software
+from ensembench.execution.environment import Software, current_environment
 from ensembench.execution.progress import Kind
 from ensembench.execution.worker_process import (
     Preparation,
@@ -245,7 +245,11 @@ class _Worker:
         if module in self.warm and not (cold or new or old):
             return None
         self.warm += cold if module in self.warm else [module, *cold]
-        return Preparation(function, [each.warm_up for each in cold], new, old)
+        warm_ups: list[Callable[[], object]] = [each.warm_up for each in cold]
+        if cold:
+            # To record a library's version imports it, which must not count against a deadline.
+            warm_ups += [job.software, current_environment]
+        return Preparation(function, warm_ups, new, old)
 
     def submit(self, *arguments: Any) -> Future[Reply]:
         future: Future[Reply] = self._executor.submit(serve, *arguments)

@@ -300,7 +300,7 @@ def _run_trial(
     table: CodedTable,
 ) -> list[Outcome]:
     outcome = run_trial(recipe, candidate, table, split, seed, bar)
-    # Outside a race a trial serves every metric, so it does not answer for a user's.
+    # Outside a race a trial serves every metric, so it does not depend on a user's.
     return [with_provenance(outcome, recipe if bar else replace(recipe, scoring=Scoring()))]
 
 
