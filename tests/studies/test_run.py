@@ -129,7 +129,7 @@ def test_a_rerun_computes_only_what_is_new(folder, tmp_path, capsys):
         more = tiny.only("nested", models={"renamed": tiny.SVM, "naive_bayes": None})
         (config := tmp_path / "more.yaml").write_text(json.dumps(more))
         main(["run", str(config), "--results", str(folder.parent), "--dry-run", "--replace"])
-        assert "study nested (comparison): 6 tasks; 3 stored, 3 to run." in capsys.readouterr().out
+        assert "study nested (comparison): 6 tasks; 3 stored, 3 to run," in capsys.readouterr().out
         ensembench.run(more, results=folder.parent)
     assert len(ran) == 3
     assert list(numbers(folder)) == ["01-nested.json"]
