@@ -1,4 +1,5 @@
-# The leaderboard's protocol, for quantities. It needs the catboost extra.
+# The leaderboard's protocol for quantities, with five trials so that two cores take 45 minutes.
+# It needs the catboost extra.
 description: Which regressor is best when each gets the same search? Nine of them and their ensemble, on every bundled quantity.
 seed: 0
 metric: rmse
@@ -12,7 +13,7 @@ protocol:
   inner: {folds: 3}
 models:
   mean:
-  linear: &equal {search: {trials: 8}}
+  linear: &equal {search: {trials: 5}}
   random_forest: *equal
   extra_trees: *equal
   svm_rbf:
