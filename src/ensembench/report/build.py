@@ -182,8 +182,9 @@ class _Build:
             self.folder.put(names.key(name), files, stamp)
 
     def _lacks_font(self, files: Files, more: str = "") -> bool:
-        pages = (content.decode() for name, content in files.items() if name.endswith(".html"))
-        if (warning := missing_font("".join([more, *pages]))) and not self._warned_of_font:
+        """Whether the files show a character that no font has. The first time, it warns."""
+        texts = (each.decode() for name, each in files.items() if name.endswith((".html", ".tex")))
+        if (warning := missing_font("".join([more, *texts]))) and not self._warned_of_font:
             _warn(f"warning: {warning}")
             self._warned_of_font = True
         return bool(warning)
@@ -192,7 +193,9 @@ class _Build:
         chapters = [self.chapter(name) for name in experiments]
         document = chapters[0].document if len(chapters) == 1 else overview(chapters)
         drawn = self.folder.files(map(names.key, experiments))
-        self.folder.put(MAIN, document_files(document, "report", drawn))
+        files = document_files(document, "report", drawn)
+        self._lacks_font(files)
+        self.folder.put(MAIN, files)
 
     def put_paper(self, source: Source, paper: "Paper") -> None:
         """With the tables and figures that are the paper's alone."""

@@ -9,7 +9,7 @@ from ensembench.report.exhibit_files import own_stem
 
 
 def overview(chapters: Sequence[Chapter]) -> Document:
-    columns = [Column(title, "left", wrap=True) for title in ("Experiment", "Data", "Result")]
+    columns = [Column("Experiment", "left"), Column("Data and result", "left", wrap=True)]
     table = Table("overview", "What each experiment found.", columns, list(map(_row, chapters)))
     where = (
         "Each experiment has a report of its own in the folder “experiments” beside this file, "
@@ -24,7 +24,6 @@ def _row(chapter: Chapter) -> Row:
     if view.scores.empty:
         return [
             link,
-            w.MISSING,
             f"Studies: {w.listing(view.config.get('studies') or ['none'], 6)}.",
         ]
     data = w.count(len(view.datasets), "dataset")
@@ -33,7 +32,7 @@ def _row(chapter: Chapter) -> Row:
         data = f"{dataset}, {w.count(int(view.facts['rows'].iloc[0]), 'row')}"
         if target := view.results.target(dataset):
             data += f", predicting {w.quoted(target)}"
-    return [link, data, _result(chapter)]
+    return [link, f"{data}. {_result(chapter)}"]
 
 
 def _result(chapter: Chapter) -> str:

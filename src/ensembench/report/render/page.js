@@ -83,6 +83,7 @@ for (const scroll of document.querySelectorAll(".scroll")) {
     hint.hidden = scroll.scrollWidth <= scroll.clientWidth + 8;
     hint.textContent = `Scroll sideways: ${sides.join(", ")}`;
     scroll.classList.toggle("more", after > 0);
+    scroll.classList.toggle("moved", before > 0);
   };
   scroll.addEventListener("scroll", update);
   new ResizeObserver(update).observe(scroll);
