@@ -18,7 +18,7 @@ CASES = (
     ("german", "logistic"),
     ("churn", "random_forest"),
 )
-TIMED_ROWS, CHECKED_ROWS, WALKS = 500, 20, 100
+TIMED_ROWS, CHECKED_ROWS, WALKS = 500, 20, 300
 
 
 def run(_options: Namespace) -> Iterator[Row]:

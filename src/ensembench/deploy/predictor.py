@@ -13,7 +13,8 @@ from ensembench.deploy.drift import Profile
 from ensembench.deploy.reasons import reasons
 from ensembench.deploy.shapley import Explainer
 from ensembench.evaluation.final import Final
-from ensembench.models.fitted import Query
+from ensembench.evaluation.task import Tuned
+from ensembench.models.fitted import Query, predict
 from ensembench.models.preprocessing import Coding
 from ensembench.tables.new_rows import apply_schema
 from ensembench.tables.schema import Schema
@@ -55,10 +56,17 @@ class Predictor:
 
     def outputs(self, typed: pd.DataFrame) -> Floats:
         """What reasons explain: the quantity, the positive class's probability, or each class's."""
-        prediction = self.predict(typed)
-        if prediction.proba is None:
-            return prediction.scores.reshape(len(typed), -1)
-        return prediction.proba[:, 1:] if len(self.labels) == 2 else prediction.proba
+        final, query = self.final, self.query(typed)
+        # A model is asked for no more than is needed, since each question costs a prediction.
+        if not self.labels:
+            return np.asarray(final.labels(query), dtype=np.float64)[:, None]
+        if not isinstance(final, Tuned):
+            proba = final.predict(query).probabilities
+        elif final.rule.calibrator is not None:
+            proba = final.rule(predict(final.fitted, query, ("scores", "proba"))).probabilities
+        else:
+            return final.fitted.confidence(query).reshape(len(typed), -1)
+        return proba[:, 1:] if len(self.labels) == 2 else proba
 
     def contributions(self, typed: pd.DataFrame) -> tuple[Floats, list[str]]:
         """Rows × columns of Shapley values, and for each row what they are values of."""
