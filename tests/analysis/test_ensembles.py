@@ -2,11 +2,14 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 from scipy.special import softmax
-from sklearn.metrics import log_loss
 
 from ensembench.analysis.ensembles import greedy_weights, mixture
 from ensembench.core.metrics import METRICS
 from ensembench.core.task_type import CLASSIFICATION, REGRESSION
+
+
+def log_loss(y, proba):
+    return -np.log(proba[np.arange(len(y)), y]).mean()
 
 
 def noisy_members(count, rows=400):

@@ -22,7 +22,7 @@ def blobs(negatives, positives, distance):
 
 
 @pytest.mark.parametrize("strategy", SMOTES)
-@pytest.mark.parametrize("model", ["logistic", "stacking"])
+@pytest.mark.parametrize("model", ["logistic", pytest.param("stacking", marks=pytest.mark.slow)])
 def test_eight_positives_under_five_by_three_folds(model, strategy):
     data = blobs(92, 8, 1)
     task = recipe(model, grid={"C": [0.1, 1]}, strategy=strategy, metric="f1")
@@ -109,6 +109,7 @@ def test_the_iteration_cap_is_noted():
     assert "iteration cap" in run_task("svm_poly", table(), params={"max_iter": 3}).note
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CATALOGUE)
 def test_class_weights_change_the_fit_or_are_refused(name):
     model, data = CATALOGUE[name], table()

@@ -21,6 +21,7 @@ def scored(scores):
     return Prediction(np.zeros(len(scores), int), np.asarray(scores, float))
 
 
+@pytest.mark.slow
 @quick
 @given(rows)
 def test_two_classes_equal_scikit_learns_to_the_bit(pairs):

@@ -31,7 +31,9 @@ def three(rows=180):
         ("lightgbm", {"n_estimators": [3, 8]}, "brier", "neg_brier_score"),
         ("gradient_boosting", {"n_estimators": [3, 8]}, "recall", "recall_macro"),
         ("voting", {"knn__n_neighbors": [1, 9]}, "balanced_accuracy", "balanced_accuracy"),
-        ("stacking", {"C": [0.1, 10]}, "log_loss", "neg_log_loss"),
+        pytest.param(
+            "stacking", {"C": [0.1, 10]}, "log_loss", "neg_log_loss", marks=pytest.mark.slow
+        ),
     ],
 )
 def test_a_grid_chooses_and_scores_as_grid_search_does(name, grid, metric, scoring):

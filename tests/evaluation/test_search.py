@@ -183,7 +183,7 @@ def test_on_pure_noise_everything_stays_at_chance(classes):
     assert outcomes[0].inner_score > outcomes[0].metrics["roc_auc"]
 
 
-@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("classes", [2, pytest.param(3, marks=pytest.mark.slow)])
 def test_the_ensemble_never_sees_the_outer_rows_and_can_be_fitted_again(classes):
     data = mixed_table(classes)
     train, test = holdout(data)

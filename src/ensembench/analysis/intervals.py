@@ -9,6 +9,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import chdtri
 
 from ensembench.core.errors import InputError
@@ -125,7 +126,7 @@ def fit_intervals(
 
 
 def _typical_error(
-    errors: Floats, binned: Integers, bins: list[Bins], usual: float
+    errors: Floats, binned: NDArray[np.int8], bins: list[Bins], usual: float
 ) -> TypicalError:
     """Take in the column whose bins differ most in their errors, until none does beyond chance."""
     shape = len(binned), _MOST_BINS + 2

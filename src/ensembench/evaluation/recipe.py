@@ -221,7 +221,8 @@ class Recipe:
             return []
         rounds, found = list(map(self.search.round_of, range(len(self.candidates)))), list[str]()
         for turn, params in zip(rounds, map(self.trial_params, self.candidates), strict=True):
-            parts = ["trial", params, *trial_corrections(self.model, params, self.strategy)]
+            parts: list[object] = ["trial", params]
+            parts += trial_corrections(self.model, params, self.strategy)
             if turn:
                 judged = [
                     self.metric,
