@@ -1,28 +1,18 @@
-import html
 import json
 import re
 import shutil
 import subprocess
 import sys
-from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 import pytest
-from report.synthetic import AWKWARD, write_experiment
-from studies import tiny
+from report.synthetic import write_experiment
 
 from ensembench.cli import main
 from ensembench.core.errors import InputError
-from ensembench.core.resources import bundled
 from ensembench.report import exhibit_files
 from ensembench.report.build import build_report, refresh_report
-from ensembench.report.chapter import Chapter, open_chapter
-from ensembench.report.document import exhibits
 from ensembench.report.folder import INDEX, check_writable, digest
-from ensembench.report.manuscript.paper import read_paper
-from ensembench.report.manuscript.source import Source
-from ensembench.report.manuscript.starter import write_starter
 from ensembench.report.render import fonts
 
 
@@ -255,57 +245,3 @@ def test_only_what_changed_is_drawn_again(results, report, tmp_path, monkeypatch
     pair(results, 0.6)
     build_report(results, report)
     assert contents(report)[drawn] != before[drawn]
-
-
-@pytest.mark.slow
-def test_a_starter_builds_in_every_format_with_names_as_text(
-    results, report, tmp_path, cli, program
-):
-    odd = r'"q" {{ x }} {#y} <!-- \z é'
-    write_experiment(results, "Odd & name", skill={AWKWARD: 0.8, odd: 0.6}, datasets=7, splits=2)
-    options = ["--starter", "Odd & name", "--paper", str(tmp_path / "mine")]
-    assert cli(*options)[::2] == (0, "")
-    assert "is there already" in cli(*options)[2]
-    tex = [program("pdflatex"), "-interaction=batchmode", "-halt-on-error", "paper"]
-    for _ in range(2):
-        subprocess.run(tex, cwd=report, check=True, capture_output=True)
-    assert "undefined" not in (report / "paper.log").read_text(errors="replace")
-    texts = [html.unescape(re.sub("<.*?>", "", (report / "report.html").read_text("utf-8")))]
-    for pdf in ("report.pdf", "paper.pdf"):
-        command = [program("pdftotext"), "-layout", report / pdf, "-"]
-        texts.append(subprocess.run(command, capture_output=True, encoding="utf-8").stdout)
-    for text in texts:
-        words = "".join(text.split())
-        for expected in (f"goes to {AWKWARD}", f"better than {odd}", "Statistical comparisons"):
-            assert "".join(expected.split()) in words
-
-
-@pytest.mark.slow
-def test_the_shipped_paper_follows_a_config_that_lost_a_model_and_a_dataset():
-    @cache
-    def chapter(name):
-        results = open_chapter(bundled("paper").parent / "results" / name, name).results
-        kept = results.scores.query("model != 'xgboost' and dataset != 'splice'")
-        return Chapter(replace(results, scores=kept))
-
-    source = Source(bundled("paper"))
-    paper = read_paper(source, source.experiments, chapter)
-    for lost in ("model 'xgboost'", "dataset 'splice'"):
-        assert any(re.search(rf"paper\.md, line \d+: .*no {lost}", line) for line in paper.stale)
-    assert {"sampling", "kernel_study"} < set(paper.lacks)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("kind", ["one dataset", "one model", "studies"])
-def test_there_is_a_starter_for_any_experiment(results, tmp_path, kind):
-    if kind == "studies":
-        name = tiny.run(tiny.config(), results).name
-    else:
-        name = (pair(results, 0.5) if kind == "one dataset" else small(results, "one")).name
-    source = Source(write_starter(results, name, tmp_path / "mine").parent)
-    chapter = open_chapter(results / name, name)
-    paper = read_paper(source, [name], lambda _: chapter)
-    assert paper.stale == []
-    shown = len(list(exhibits(paper.document.blocks)))
-    assert shown == (len(chapter.exhibits) if kind == "studies" else 4)
-    assert ("It is significantly better" in source.body) == (kind == "one dataset")

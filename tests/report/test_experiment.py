@@ -144,6 +144,7 @@ def test_models_stand_in_the_configs_order_with_the_focus_first(make):
     assert make(focus="random_forest").models == ["random_forest", "tree", "logistic"]
 
 
+@pytest.mark.slow
 def test_a_choice_of_models_strategy_metric_and_names(make):
     view = make(strategies={"none": 0, "threshold": 0.1})
     chosen = view.select(

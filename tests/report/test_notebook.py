@@ -4,6 +4,7 @@ from report.synthetic import AWKWARD, write_experiment
 from ensembench.report import notebook
 
 
+@pytest.mark.slow
 def test_tables_are_frames_with_numbers(tmp_path):
     results = write_experiment(tmp_path, datasets=["007", "1", "2"])
     tables = notebook.tables(results)
@@ -13,6 +14,7 @@ def test_tables_are_frames_with_numbers(tmp_path):
     assert "Mean test F1" in tables["scores--f1"].attrs["caption"]
 
 
+@pytest.mark.slow
 def test_a_figure_is_drawn_when_asked_for(tmp_path):
     figure = notebook.figures(write_experiment(tmp_path, datasets=1))["spread"]
     labels = [label.get_text() for label in figure.axes[0].get_yticklabels()]

@@ -22,10 +22,7 @@ def _row(chapter: Chapter) -> Row:
     view, name = chapter.experiment, chapter.results.name
     link = Cell(Link(name, f"{own_stem(name)}.html"))
     if view.scores.empty:
-        return [
-            link,
-            f"Studies: {w.listing(view.config.get('studies') or ['none'], 6)}.",
-        ]
+        return [link, f"Studies: {w.listing(view.config.get('studies') or ['none'], 6)}."]
     data = w.count(len(view.datasets), "dataset")
     if view.single:
         [dataset] = view.datasets

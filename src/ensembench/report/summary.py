@@ -21,7 +21,7 @@ def summary_markdown(results: StoredResults, dataset: str, model: str, strategy:
 
 def summary_blocks(view: ExperimentView, method: str) -> list[Block]:
     """The page on a ranked method, for a view of one dataset."""
-    parts = {
+    parts: dict[str, list[Block]] = {
         "What is predicted": [Paragraph(w.sentences(report_of(view).question(view), _data(view)))],
         "The chosen model": [Paragraph(_choice(view, method))],
         "How good it is": _quality(view, method),

@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.dates import AutoDateLocator, DateFormatter
 from matplotlib.figure import Figure as Canvas
 from matplotlib.lines import Line2D
 
@@ -229,8 +228,8 @@ def _draw_effect(
     for label, look in looks.items():
         axes.plot(effect.places, effect.table[label], ms=2, **look)
     if isinstance(effect.places, pd.DatetimeIndex):
-        axes.xaxis.set_major_locator(AutoDateLocator(minticks=2, maxticks=5))
-        short = effect.places[-1] - effect.places[0] < pd.Timedelta(days=3)
-        axes.xaxis.set_major_formatter(DateFormatter("%d %b %H:%M" if short else "%Y-%m-%d"))
+        ticks = pd.date_range(effect.places[0], effect.places[-1], periods=4)
+        short = ticks[-1] - ticks[0] < pd.Timedelta(days=4)
+        axes.set_xticks(ticks, ticks.strftime("%m-%d %H:%M" if short else "%Y-%m-%d"))
     axes.set(ylabel=title, ylim=limits)
     axes.grid(axis="y")

@@ -1,6 +1,7 @@
 """How often a regression's 90% intervals hold the true value, and how wide they are."""
 
 import json
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -90,7 +91,7 @@ def figure(view: ExperimentView) -> Figure:
     names = _ranked(view)[:_MOST_DRAWN]
     cells, overall = view.cells("coverage"), view.means("coverage")
     parts = cells.splits[view.datasets[0]] if view.single else cells.mean
-    looks = {
+    looks: dict[str, dict[str, Any]] = {
         f"{third} third": {"color": colour, "marker": marker, "ls": "", "ms": 4}
         for third, colour, marker in zip(_THIRDS, style.PALETTE, "<D>", strict=False)
     }
@@ -103,7 +104,7 @@ def figure(view: ExperimentView) -> Figure:
             shares = [*by_size(view, name)["coverage"], overall[name]]
             for share, look in zip(shares, looks.values(), strict=True):
                 axes.plot(100 * share, place, **look)
-        axes.axvline(100 * _PROMISED, **style.GUIDE | {"color": style.BLACK, "zorder": 2})
+        axes.axvline(100 * _PROMISED, color=style.BLACK, lw=0.6, ls="--")
         # A narrower axis would make a point or two of chance look like a failure.
         axes.set(xlabel="Coverage (%)", xlim=(min(80, axes.get_xlim()[0]), 100.5))
         handles = [Line2D([], [], **look) for look in looks.values()]

@@ -16,17 +16,21 @@ from ensembench.report.experiment import scores
 from ensembench.report.experiment.view import ExperimentView
 
 _MOST_DRAWN = 45
+_FEW_SPLITS = 5
 
 
 def nothing_learned(view: ExperimentView) -> str:
     """A sentence if the best method is not shown to beat the best guess with no features."""
     if (verdict := view.verdict(view.picks["best"])).learned is not False:
         return ""
-    return (
+    text = (
         "No model is shown to beat the best guess that ignores the features "
         f"({view.scale().prose(verdict.baseline)}), so by {view.metric_title} it is not "
         "established that anything was learned."
     )
+    if verdict.p < 1 and len(view.cells().splits[view.datasets[0]]) < _FEW_SPLITS:
+        text += f" On {view.splits_text} that test is weak, and more folds may show a lead."
+    return text
 
 
 def ranking_table(view: ExperimentView, metric: str | None = None) -> Table:
