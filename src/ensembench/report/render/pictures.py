@@ -24,7 +24,7 @@ _HEAVIEST_SVG = 120_000  # bytes; past it, the web page gets a PNG
 _NO_DATES = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": None}
 # By the most that an axis may span, as a ratio: the first digits of the ticks that get a label.
 _MINOR_LABELS = {2.5: "123456789", 6: "2346", 120: "25"}
-_MAGNITUDES = {0: "", 6: "M", 9: "B"}
+_MAGNITUDES = {0: "", 3: "k", 6: "M", 9: "B"}
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -107,8 +107,8 @@ def _plain_ticks(canvas: Canvas) -> None:
 
 
 def _whole_tick(value: float, _position: object, largest: float) -> str:
-    """A very large or very small tick, with its own magnitude: 25,000, 1.5M or 2×10⁻⁶."""
-    power = 0 if 1 <= largest < 1e6 else 3 * math.floor(math.log10(largest) / 3)
+    """A very large or very small tick, with its own magnitude: 25,000, 250k or 2×10⁻⁶."""
+    power = 0 if 1 <= largest < 1e5 else 3 * math.floor(math.log10(largest) / 3)
     suffix = _MAGNITUDES.get(power, "×10" + str(power).translate(_SUPERSCRIPTS))
     scaled = round(value / 10**power, 9)
     return f"{scaled:,.12g}{suffix}".replace("-", "−") if scaled else "0"
