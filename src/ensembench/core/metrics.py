@@ -48,6 +48,11 @@ class Metric:
         """A value times this is higher when better."""
         return -1 if self.lower_is_better else 1
 
+    @property
+    def description(self) -> dict[str, Any]:
+        """What results store of it, so that a reader needs no code to show it."""
+        return {key: getattr(self, key) for key in ("title", "needs", "lower_is_better", "percent")}
+
 
 def _of_labels(
     name: str, title: str, binary: Callable[[Counts], Any], of_confusion: Callable[[Integers], Any]

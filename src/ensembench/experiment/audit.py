@@ -18,14 +18,13 @@ from ensembench.experiment.provenance import edited_files
 from ensembench.experiment.studies.plan import PlannedStudy
 from ensembench.experiment.tasks import Method, StudyTask, Task, describe_study_task, describe_task
 from ensembench.experiment.tolerance import difference
+from ensembench.migrations.format_1 import ADDED_SINCE
 from ensembench.results.stored import StoredResults
 from ensembench.results.studies import NO_MODEL, Record, StudyResults, seal
 from ensembench.results.tables import CELL, read_export_as_text
 
 # A task's rows in these belong to its record, beside its row of scores.csv.
 _MORE_TABLES = ("inner_cv.csv.gz", "details.csv.gz", "budget.csv.gz")
-# A task that was computed in format 1 lacks these.
-_ADDED_SINCE = ("log_loss", "brier", "threshold")
 # A later release may word these better.
 _WORDING = ("credit", "caveats", "family")
 
@@ -185,7 +184,7 @@ def _in_columns_of(then: Record, now: Record) -> Record:
             rows = now.get(name, [])
             alike = len(rows) == len(value)
             record[name] = list(map(_in_columns_of, value, rows)) if alike else rows
-        elif name in now and (value or name not in _ADDED_SINCE):
+        elif name in now and (value or name not in ADDED_SINCE):
             record[name] = now[name]
     return record
 

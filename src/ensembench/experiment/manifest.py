@@ -18,7 +18,6 @@ from ensembench.experiment.tasks import Data
 from ensembench.models.catalogue import CATALOGUES, ENSEMBLES
 from ensembench.models.reference import ENSEMBLE, ModelReference
 from ensembench.models.strategies import STRATEGIES
-from ensembench.results.studies import describe_metric
 
 
 def describe(plan: Plan, finished: Finished, folder: Path) -> dict[str, Any]:
@@ -39,7 +38,7 @@ def describe(plan: Plan, finished: Finished, folder: Path) -> dict[str, Any]:
         "config_file": config_name(experiment, folder),
         "task": experiment.task_type.name,
         "metric": experiment.scoring.headline,
-        "metrics": {k: describe_metric(m) for k, m in experiment.scoring.metrics().items()},
+        "metrics": {k: m.description for k, m in experiment.scoring.metrics().items()},
         "models": {
             label: _model(each)
             | {"position": position, "search": config["models"].get(label, {}).get("search")}

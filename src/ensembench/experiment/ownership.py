@@ -19,7 +19,7 @@ from ensembench.results.tables import (
 )
 
 EXPORTS = (*COLUMNS, PREDICTIONS, MANIFEST)
-_IN_FORMAT_1 = {"scores.csv", "timings.csv", "inner_cv.csv.gz", "datasets.csv", MANIFEST}
+_ALWAYS_WRITTEN = {"scores.csv", "timings.csv", "inner_cv.csv.gz", "datasets.csv", MANIFEST}
 # The folder in results/<name>/ for copies of what was given in Python.
 INPUTS = "python-inputs"
 _BUNDLED = "bundled:"
@@ -45,7 +45,7 @@ def previous_manifest(folder: Path) -> dict[str, Any] | None:
 
 
 def our_files(manifest: dict[str, Any]) -> set[str]:
-    return _IN_FORMAT_1 | set(manifest.get("checksums", ())) & set(EXPORTS)
+    return _ALWAYS_WRITTEN | set(manifest.get("checksums", ())) & set(EXPORTS)
 
 
 def manifest_to_resume(written: WrittenConfig, results: Path) -> dict[str, Any] | None:
@@ -80,7 +80,7 @@ def _looks_like_ours(folder: Path, name: str) -> bool:
         columns = list(read_export_as_text(folder / name, name).columns)
     except InputError:
         return False
-    return name in _IN_FORMAT_1 or (
+    return name in _ALWAYS_WRITTEN or (
         columns == usual_columns(name, columns) and _looks_like_ours(folder, "scores.csv")
     )
 

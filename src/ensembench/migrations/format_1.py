@@ -6,10 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ensembench.core.metrics import METRICS
 from ensembench.core.outcome import CELL, CandidateScore, Outcome
 from ensembench.core.palette import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION
 from ensembench.core.prediction import HeldOut, Prediction
 
+# Columns that are empty for a task which it computed.
+ADDED_SINCE = ("log_loss", "brier", "threshold")
 # Its catalogues, simplest first. Later manifests carry this themselves.
 LOOKS = {
     "majority": (GREY, "X"), "stump": (GREY, "v"), "tree": (GREY, "^"), "knn": (GREY, "o"),
@@ -101,6 +104,19 @@ def details(scores: pd.DataFrame, inner_cv: pd.DataFrame) -> pd.DataFrame:
         threshold=np.nan,
         confusion=[json.dumps(_confusion(row)) for row in rows],
     )
+
+
+def study_heading(stored: dict[str, Any]) -> dict[str, Any]:
+    models = {}
+    for label, about in stored["models"].items():
+        color, marker = LOOKS.get(about["use"], (None, None))
+        models[label] = about | {"color": color, "marker": marker, "search": None}
+    datasets = [
+        about | {"class_rows": [about["rows"] - about["positives"], about["positives"]]}
+        for about in stored["datasets"]
+    ]
+    metric = METRICS[stored["settings"]["metric"]].description
+    return stored | {"metric": metric, "models": models, "datasets": datasets}
 
 
 def _confusion(counts: dict[str, Any]) -> list[list[int]]:

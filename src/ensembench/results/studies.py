@@ -16,10 +16,10 @@ import numpy as np
 
 from ensembench.core.errors import InputError, NewerFormatError
 from ensembench.core.files import FORMAT, check_format
-from ensembench.core.metrics import METRICS, Metric
+from ensembench.core.metrics import Metric
 from ensembench.core.outcome import Outcome, Status
 from ensembench.core.types import Floats
-from ensembench.migrations.format_1 import LOOKS
+from ensembench.migrations import format_1
 from ensembench.results.store import Store
 
 Record = dict[str, Any]
@@ -76,10 +76,6 @@ class StudyResults:
         return Metric(self.heading["settings"]["metric"], **self.heading["metric"])
 
 
-def describe_metric(metric: Metric) -> dict[str, Any]:
-    return {key: getattr(metric, key) for key in ("title", "needs", "lower_is_better", "percent")}
-
-
 def stored_files(folder: Path) -> list[Path]:
     """The studies' files, and none of a user's. A damaged one is known by the other of its pair."""
     pairs: dict[str, list[Path]] = {}
@@ -127,7 +123,7 @@ def read_studies(folder: Path) -> dict[str, StudyResults]:
             raise _damaged(path, "a part is missing")
         records = heading.pop("records")
         if "metric" not in heading:
-            _fill_in(heading)
+            heading = format_1.study_heading(heading)
         studies[heading["label"]] = StudyResults(heading, records, times["seconds"])
     return studies
 
@@ -160,16 +156,6 @@ def unpack_field(packed: dict[str, Any]) -> Floats:
         raise _damaged("A study's stored boundary", str(error)) from None
     values: Floats = packed["unit"] * np.sinh(levels * packed["step"])
     return values
-
-
-def _fill_in(heading: dict[str, Any]) -> None:
-    """Add what format 1 did not store."""
-    heading["metric"] = describe_metric(METRICS[heading["settings"]["metric"]])
-    for about in heading["models"].values():
-        about["color"], about["marker"] = LOOKS.get(about["use"], (None, None))
-        about["search"] = None
-    for about in heading["datasets"]:
-        about["class_rows"] = [about["rows"] - about["positives"], about["positives"]]
 
 
 def _opens_as_ours(path: Path) -> bool:

@@ -20,7 +20,7 @@ from ensembench.evaluation.studies.measure import Measurement
 from ensembench.experiment.studies import inputs
 from ensembench.experiment.studies.inputs import Sample, StudiedModel
 from ensembench.experiment.tasks import StudyTask
-from ensembench.results.studies import Record, describe_metric
+from ensembench.results.studies import Record
 
 MOST_PANELS = 200
 MOST_TASKS = 100_000
@@ -103,7 +103,7 @@ class PlannedStudy:
                 "scale": config.protocol.scale,
                 "seed": config.seed,
             },
-            "metric": describe_metric(self.metric),
+            "metric": self.metric.description,
             "models": {label: _about_model(each) for label, each in self.models.items()},
             "datasets": [self._about_data(sample) for sample in self.samples],
             "choices": self.choices(records),
