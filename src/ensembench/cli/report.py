@@ -14,8 +14,8 @@ from ensembench.cli.options import FOLDER
               help="The folder to write.")  # fmt: skip
 @click.option("--paper", type=click.Path(path_type=Path), metavar="DIR",
               help="Build DIR/paper.md. The report remembers it.")  # fmt: skip
-@click.option("--starter", metavar="EXPERIMENT",
-              help="First write a manuscript on it, in paper/ or --paper.")  # fmt: skip
+@click.option("--starter", metavar="EXPERIMENT", multiple=True,
+              help="First write a paper on it, in paper/ or --paper. Repeatable.")  # fmt: skip
 @click.option("--copy-shipped", is_flag=True,
               help="First copy the shipped paper there instead, to edit it.")  # fmt: skip
 @click.option("--replace", is_flag=True,
@@ -26,7 +26,7 @@ def command(
     results: Path,
     report: Path,
     paper: Path | None,
-    starter: str | None,
+    starter: tuple[str, ...],
     copy_shipped: bool,
     replace: bool,
 ) -> None:
@@ -45,7 +45,10 @@ def command(
         paper = paper.parent
     if starter or copy_shipped:
         paper = paper or Path("paper")
-        click.echo(write_starter(results, starter, paper) if starter else write_shipped(paper))
+        written = (
+            write_starter(results, starter, paper) if starter else write_shipped(results, paper)
+        )
+        click.echo(written)
     stale = build_report(results, report, replace, paper)
     for pattern in ("report.*", "paper.tex", "experiments/*.pdf"):
         for document in sorted(report.glob(pattern)):

@@ -94,11 +94,12 @@ def _formatted(entry: Entry, fields: Mapping[str, str]) -> doc.Text:
     series = _joined([field("volume", "volume "), field("series")], " of ")
     kind = _KINDS.get(fields.get("type", entry.type), field("type"))
     within: doc.Text = ""
+    details: list[doc.Text]
     if "journal" in fields:
-        issue = [field("volume"), field("number", "(", ")"), f":{pages}" if pages else ""]
+        issue: doc.Text = [field("volume"), field("number", "(", ")"), f":{pages}" if pages else ""]
         details = [doc.Emph(field("journal")), issue if "volume" in fields else listed]
     elif fields.get("booktitle") and entry.type not in _BOOKS:
-        book = [editors if authors else "", doc.Emph(field("booktitle")), series]
+        book: list[doc.Text] = [editors if authors else "", doc.Emph(field("booktitle")), series]
         within, details = ["In ", _joined([*book, field("chapter", "chapter "), listed])], []
     else:
         details = [

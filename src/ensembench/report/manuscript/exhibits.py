@@ -9,7 +9,15 @@ from typing import Any
 from ensembench.core.errors import InputError, suggest
 from ensembench.report import names
 from ensembench.report.document import ByMetric, Exhibit, Figure, Table
-from ensembench.report.experiment import across, protocol, scores, sections, speed
+from ensembench.report.experiment import (
+    across,
+    focus,
+    leaderboard,
+    protocol,
+    scores,
+    sections,
+    speed,
+)
 from ensembench.report.manuscript.markdown import paper_key
 from ensembench.report.manuscript.selection import Library, Selection, Where
 from ensembench.report.manuscript.template import Placed
@@ -18,6 +26,8 @@ from ensembench.report.studies import KINDS
 
 
 class Exhibits:
+    """The two functions. `absent` says whether any exhibit was lost with its results."""
+
     def __init__(self, library: Library) -> None:
         self._library = library
         self._of_view = cache(sections.exhibits)
@@ -133,8 +143,15 @@ class Exhibits:
             }
         if name == ("critical-difference",) and view.ranking.testable:
             return {"critical-difference": across.diagram(view)}
+        if name == ("elo",) and view.ranking.testable:
+            return {"elo": leaderboard.elo_table(view)}
+        if len(name) == 2 and name[0] == "focus":
+            model = library.known(view.name, "model", name[1], view.models)
+            return {names.key(*name): focus.focus_table(view, model)}
         if name == ("grids",):
             return {"grids": protocol.grid_table(view)}
+        if name == ("datasets",):
+            return {"datasets": protocol.dataset_table(view)}
         if name == ("time",) and not view.ranking.scores.empty:
             return {"time": speed.time_figure(view)}
         return self._of_view(view)

@@ -1,4 +1,4 @@
-"""The functions by which a manuscript reads the results. docs/report.md lists them.
+"""The functions by which a manuscript reads the results. docs/papers.md lists them.
 
 They return only text, numbers, lists and mappings, through which a template can reach nothing.
 """
@@ -16,7 +16,14 @@ from ensembench.core.errors import InputError, suggest
 from ensembench.core.resources import bundled
 from ensembench.core.text import read_text
 from ensembench.report import wording as w
-from ensembench.report.experiment import ExperimentView, combining, leaderboard, protocol, sampling
+from ensembench.report.experiment import (
+    ExperimentView,
+    combining,
+    focus,
+    leaderboard,
+    protocol,
+    sampling,
+)
 from ensembench.report.experiment.speed import pareto_front
 from ensembench.report.experiment.view import geometric_mean
 from ensembench.report.manuscript import study_numbers
@@ -28,6 +35,7 @@ from ensembench.report.manuscript.values import (
     Number,
     Record,
     label,
+    ordinal,
     scored,
 )
 from ensembench.report.scale import Scale
@@ -37,11 +45,13 @@ _OFFERED = (
     "friedman", "seconds", "size", "elo", "ratings", "candidate", "rounds", "datasets", "models",
     "config", "protocol", "versions", "csv",
 )  # fmt: skip
-_FAMILIES = ("all", "pair", "best", "combining", "treatments", "threshold")
+_FAMILIES = ("all", "pair", "best", "focus", "combining", "treatments", "threshold")
 _STAGES = ("fit", "search", "predict", "total")
 
 
 class Numbers:
+    """The functions on scores, tests, times and what was run."""
+
     def __init__(self, library: Library) -> None:
         self._library = library
         self.select, self.name = library.select, library.name
@@ -68,16 +78,17 @@ class Numbers:
         alone = chosen.pop("datasets")[0] if len(chosen.get("datasets", ())) == 1 else None
         view = self._library.view(chosen)
         if alone is None:
-            mean = self._means(view, model, view.metric).mean(skipna=False)
+            mean, scale = view.means().get(self._model(view, model)), view.mean_scale()
         else:
             alone = self._library.known(view.name, "dataset", alone, view.datasets)
             mean = view.cells().mean.at[alone, self._model(view, model)]
-        return scored(self._scale(view), _finite(mean, view, model))
+            scale = self._scale(view, None, alone)
+        return scored(scale, _finite(mean, view, model))
 
     def scores(self, where: Where, model: str, **choice: Any) -> dict[str, Number]:
         view = self._view(where, choice)
         means = self._means(view, model, view.metric).dropna()
-        return {dataset: scored(view.scale(), mean) for dataset, mean in means.items()}
+        return {dataset: scored(view.scale(None, dataset), mean) for dataset, mean in means.items()}
 
     def rank(self, where: Where, model: str, **choice: Any) -> Number:
         view = self._view(where, choice)
@@ -87,9 +98,7 @@ class Numbers:
     def place(self, where: Where, model: str, **choice: Any) -> Number:
         view = self._view(where, choice)
         places = view.ranking.average_ranks.rank(method="min")
-        place = int(_finite(places.get(self._model(view, model)), view, model))
-        ending = {1: "st", 2: "nd", 3: "rd"}.get(0 if 10 < place % 100 < 14 else place % 10, "th")
-        return Number(place, f"{place}{ending}")
+        return ordinal(int(_finite(places.get(self._model(view, model)), view, model)))
 
     def ranking(self, where: Where, **choice: Any) -> list[Name]:
         return [self.name(model) for model in self._view(where, choice).ranking.order]
@@ -108,14 +117,15 @@ class Numbers:
             second = library.known(view.name, "model", second, view.methods)
         if first == second:
             raise InputError(f"{first} is compared with itself.")
-        tests = (
-            view.cells().compare([(first, second)])
-            if family == "pair"
-            else self._family(view, family)
-        )
+        if family == "pair":
+            tests = view.cells().compare([(first, second)])
+        elif family == "focus":
+            tests = focus.comparisons(view, view.methods[first].model)
+        else:
+            tests = self._family(view, family)
         for test in tests:
             if {test.first, test.second} == {first, second} and test.n:
-                return _tested(test if test.first == first else test.reversed(), view.scale())
+                return _tested(test if test.first == first else test.reversed(), view.mean_scale())
         raise AbsentError(f"{first} and {second} are not compared in the family {family!r}.")
 
     def beats(self, where: Where, first: str, second: str, **choice: Any) -> bool:
@@ -151,6 +161,7 @@ class Numbers:
     def ratings(self, where: Where, **choice: Any) -> list[Record]:
         rated = self._standing(self._view(where, choice))
         front = set(pareto_front(rated["seconds"], rated["elo"]))
+        places = rated["elo"].rank(ascending=False, method="min")
         return [
             Record(
                 f"{row['elo']:.0f}",
@@ -158,6 +169,7 @@ class Numbers:
                 stage=stage,
                 **{key: Number(row[key], w.fixed(row[key], 0)) for key in ("elo", "low", "high")},
                 seconds=Number(row["seconds"], w.duration(row["seconds"])),
+                place=ordinal(int(places[model, stage])),
                 front=(model, stage) in front,
             )
             for (model, stage), row in rated.iterrows()
@@ -189,8 +201,7 @@ class Numbers:
             credit, _, thanks = str(row.get("credit", "")).partition("Acknowledgement: ")
             row |= {"credit": credit.strip(), "acknowledgement": thanks}
             row |= {k: Number(v, f"{v:,.0f}") for k, v in row.items() if _is_whole(v)}
-            if "minority_share" in row:
-                share = row.pop("minority_share")
+            if not math.isnan(share := row.pop("minority_share", math.nan)):
                 row["minority"] = Number(100 * share, w.percent(share))
             found.append(Record(name, name=name, **row))
         return found
@@ -216,7 +227,7 @@ class Numbers:
         return {name: str(found) for name, found in manifest["environment"].items()}
 
     def csv(self, name: str) -> dict[str, dict[str, Any]]:
-        """By the first column: a file beside the paper, or a published table that is bundled."""
+        """The rows, by their first cell, of a file beside the paper or of a published table."""
         source = self._library.source
         published = {path.name: path for path in bundled("data").glob("published/*.csv")}
         own = source.file(name).is_file() or name not in published
@@ -231,7 +242,7 @@ class Numbers:
         return self._library.known(view.name, "model", model, view.methods)
 
     def _means(self, view: ExperimentView, model: str, column: str) -> pd.Series:
-        """Over the datasets that are ranked, like the tables' row of means."""
+        """The model's mean on each dataset that is ranked, in that dataset's own unit."""
         return view.cells(column).mean.loc[view.ranking.scores.index, self._model(view, model)]
 
 
@@ -267,10 +278,9 @@ def _p(p: float) -> Number:
 
 
 def _tested(test: Difference, scale: Scale) -> Record:
-    gap = scale.difference(test.mean) + "\xa0points" * scale.metric.percent
     p = "not tested" if math.isnan(test.p_holm) else w.p_equals(test.p_holm)
     return Record(
-        f"{gap}, {test.wins}/{test.ties}/{test.losses}, {p}",
+        f"{scale.change(test.mean)}, {test.wins}/{test.ties}/{test.losses}, {p}",
         difference=Number(scale.factor * test.mean, scale.difference(test.mean)),
         wins=test.wins,
         ties=test.ties,

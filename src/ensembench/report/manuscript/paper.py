@@ -4,17 +4,21 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from ensembench.report import document as doc
+from ensembench.report import wording as w
 from ensembench.report.chapter import Chapter
 from ensembench.report.manuscript.exhibits import Exhibits
 from ensembench.report.manuscript.markdown import Reader
 from ensembench.report.manuscript.numbers import Numbers
+from ensembench.report.manuscript.rivals import Rivals
 from ensembench.report.manuscript.selection import Library
-from ensembench.report.manuscript.source import Source
+from ensembench.report.manuscript.source import ManuscriptError, Source
 from ensembench.report.manuscript.template import Template
 
 
 @dataclass(frozen=True)
 class Paper:
+    """A manuscript that has been filled in."""
+
     document: doc.Document
     # A line for each claim that fails and each result that is absent, with its place.
     stale: list[str]
@@ -32,9 +36,21 @@ def read_paper(
     template = Template(source)
     library = Library(template, experiments, chapter)
     exhibits = Exhibits(library)
-    template.offer(Numbers(library).functions() | exhibits.functions())
+    template.offer(
+        Numbers(library).functions() | Rivals(library).functions() | exhibits.functions()
+    )
+    template.filters["name"] = library.name
     above = "\n" * source.place_of("abstract").line
-    abstract, body = template.run(above + source.abstract), template.run(source.body)
+    try:
+        abstract, body = template.run(above + source.abstract), template.run(source.body)
+    except ManuscriptError as error:
+        # What is made of absent results can fail in any way, so the cause comes first.
+        if needed := [name for name in source.experiments if name not in experiments]:
+            raise source.place_of("experiments").error(
+                f"there are no results of {w.listing(needed)}, which the paper needs. Without "
+                f"them it stops at {error}"
+            ) from None
+        raise
     reader = Reader(template)
     blocks = reader.blocks(body)
     summary = reader.text(abstract) if source.abstract else ""
@@ -46,7 +62,7 @@ def read_paper(
         del blocks[0]
         summary = []
         while blocks and isinstance(first := blocks[0], doc.Paragraph):
-            summary = [summary, " " * bool(summary), first.text]
+            summary = [summary, " ", first.text] if summary else [first.text]
             del blocks[0]
     # The bibliography comes with its own heading.
     if blocks and _is_heading(blocks[-1], "references"):

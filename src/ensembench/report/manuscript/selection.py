@@ -21,7 +21,10 @@ CHOICES = ("metric", "strategy", "strategies", "models", "dataset", "datasets", 
 
 
 class Library:
-    """A name that is not in the results is misspelt, unless the front matter declares it."""
+    """The results that a manuscript may ask about.
+
+    A name that they lack is misspelt, unless the front matter declares it.
+    """
 
     def __init__(
         self, template: Template, experiments: Collection[str], chapter: Callable[[str], Chapter]
@@ -70,6 +73,11 @@ class Library:
             self._views[key] = whole.select(**narrowed)
         return self._views[key]
 
+    def method(self, where: Where, model: str, choice: Selection) -> tuple[ExperimentView, str]:
+        """The view that is chosen, and the model's name in it."""
+        view = self.view(self.select(where, **choice))
+        return view, self.known(view.name, "model", model, view.methods)
+
     def study(self, chosen: Selection) -> StudyView:
         name, studies = chosen["experiment"], self.studies(chosen["experiment"])
         stored = studies[self.known(name, "study", chosen["study"], studies)]
@@ -92,7 +100,7 @@ class Library:
     def _present(
         self, experiment: str, kinds: str, names: list[str] | None, known: Collection[str]
     ) -> list[str] | None:
-        """A list goes on without those that have left the config, and says so."""
+        """The names that the results still hold. Each of the others is noted as absent."""
         if names is None:
             return None
         kind, present = kinds.replace("ies", "ys").removesuffix("s"), []
@@ -110,7 +118,7 @@ class Library:
         return present
 
     def name(self, name: str) -> Name:
-        """A model, or a model under a strategy."""
+        """The name of a model, or of a model under a strategy."""
         name, names = label(name), self.source.names
         parts = (names.get(part, part) for part in name.split(" + "))
         return Name(name, names.get(name) or " + ".join(parts))

@@ -38,7 +38,10 @@ class ManuscriptError(InputError):
 
 
 class Source:
-    """`body` is paper.md with blank lines for its front matter, so that its lines count true."""
+    """A manuscript's folder.
+
+    `body` is paper.md with blank lines for its front matter, so that its lines count true.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.path = folder, folder / MAIN_FILE
@@ -64,7 +67,7 @@ class Source:
         self.names = {str(name): str(shown or name) for name, shown in names.items()}
 
     def file(self, name: str) -> Path:
-        """A manuscript may be a stranger's, so it reads nothing outside its own folder."""
+        """A path in the folder. A manuscript may be a stranger's, so it reads nothing outside."""
         path = self.folder / name
         if not path.resolve().is_relative_to(self.folder.resolve()):
             raise InputError(f"{name} is outside the manuscript's folder, {self.folder}.")
@@ -77,7 +80,7 @@ class Source:
 
     def find(self, snippet: str, last: bool = False) -> Place:
         """Where the author wrote this. Markdown is parsed after the lines have been rearranged."""
-        pattern = re.escape(snippet) + r"(?![\w-])" * snippet[-1:].isalnum()
+        pattern = re.escape(snippet) + (r"(?![\w-])" if snippet[-1:].isalnum() else "")
         for path, text in self.texts.items():
             if starts := [found.start() for found in re.finditer(pattern, text)]:
                 return Place(path, text.count("\n", 0, starts[-last]) + 1)
@@ -122,7 +125,7 @@ class Source:
         return [str(each) for each in (found if isinstance(found, list) else [found])]
 
     def _authors(self) -> list[str]:
-        """Each is a name, or pairs such as `name` and `affiliation`."""
+        """The authors, each given as a name or as pairs such as `name` and `affiliation`."""
         found = self._front.get("authors") or self._front.get("author") or []
         return [
             ", ".join(map(str, each.values())) if isinstance(each, dict) else str(each)

@@ -43,7 +43,7 @@ def mean(library: Library, chosen: Selection, model: str, column: str) -> float:
 def compare(
     library: Library, chosen: Selection, first: str, second: str
 ) -> tuple[paired.Difference, Scale]:
-    """On one sample, in the family of the first model against each of the others."""
+    """The test on one sample, in the family of the first model against each of the others."""
     study = library.study(chosen)
     first, second = (library.known(study.label, "model", m, study.models) for m in (first, second))
     metric = library.known(
@@ -89,7 +89,7 @@ def compare(
 
 
 def candidate(library: Library, chosen: Selection, model: str, pick: str) -> Record:
-    """Of a grid: the best, the simplest, or the best of those with the parameters given."""
+    """A grid's best or simplest candidate, or the best of those with the parameters given."""
     search = _search(library, chosen, model)
     if pick not in _PICKS:
         raise InputError(f"there is no pick {pick!r}. {suggest(pick, _PICKS)}")
@@ -154,7 +154,7 @@ def _search(library: Library, chosen: Selection, model: str) -> GridView:
 
 
 def _records(library: Library, chosen: Selection, model: str) -> list[studies.Record]:
-    """A model that does not vary a parameter, such as a baseline, stands at each of its values."""
+    """The chosen records. A model that does not vary a parameter stands at each of its values."""
     study, model = _study(library, chosen, model)
 
     def cell(record: studies.Record) -> dict[str, Any]:

@@ -22,7 +22,7 @@ from ensembench.core.errors import InputError, suggest
 from ensembench.report import wording as w
 from ensembench.report.document import Exhibit, Inline, Stale
 from ensembench.report.manuscript.source import ManuscriptError, Place, Source
-from ensembench.report.manuscript.values import AbsentError, Functions, Gap, Number, has_gap
+from ensembench.report.manuscript.values import Absent, AbsentError, Functions, Number, has_absent
 
 # Characters for private use, which are removed from what the author wrote.
 SLOT = re.compile("\ue000(\\d+)\ue001")
@@ -48,7 +48,10 @@ class Placed:
 
 
 class Template(SandboxedEnvironment):
-    """`stale` collects a line for each claim that fails, and for each result that is absent."""
+    """The sandbox of one manuscript.
+
+    `stale` collects a line for each claim that fails, and for each result that is absent.
+    """
 
     def __init__(self, source: Source) -> None:
         super().__init__(
@@ -69,7 +72,7 @@ class Template(SandboxedEnvironment):
         self.globals |= {name: self._guarded(each) for name, each in functions.items()}
 
     def run(self, text: str) -> str:
-        """`text` is part of paper.md, with as many lines above it as it has there."""
+        """The Markdown of a part of paper.md, which has as many lines above it as it has there."""
         try:
             code = self.compile(_prepared(text), None, str(self.source.path))
             return self.template_class.from_code(self, code, self.make_globals(None)).render()
@@ -79,7 +82,7 @@ class Template(SandboxedEnvironment):
             raise self._place_of(error).error(self._explained(error)) from error
 
     def compile(self, source: Any, name: Any = None, filename: Any = None, *rest: Any) -> Any:
-        """Every call is told where it stands."""
+        """Compile a template so that every call is told where it stands."""
         tree = self.parse(source, name, filename)
         for call in list(tree.find_all(nodes.Call)):
             call.kwargs.append(nodes.Keyword(_AT, nodes.Const((filename, call.lineno))))
@@ -96,8 +99,8 @@ class Template(SandboxedEnvironment):
 
     def _guarded(self, function: Callable[..., Any]) -> Callable[..., Any]:
         def guarded(*args: Any, **kwargs: Any) -> Any:
-            if has_gap([*args, kwargs]):
-                return Gap()
+            if has_absent([*args, kwargs]):
+                return Absent()
             for given in (*args, *kwargs.values()):
                 if isinstance(given, jinja2.Undefined):
                     str(given)  # raises, and names it
@@ -105,7 +108,7 @@ class Template(SandboxedEnvironment):
                 return function(*args, **kwargs)
             except AbsentError as error:
                 self.note(str(error))
-                return Gap()
+                return Absent()
 
         return guarded
 
@@ -141,7 +144,7 @@ class Template(SandboxedEnvironment):
     def _slot(self, value: Any) -> Markup:
         if isinstance(value, Markup):
             return value
-        if isinstance(value, Gap):
+        if isinstance(value, Absent):
             self.slots.append(Stale("??"))
         elif isinstance(value, list) and value and isinstance(value[0], Placed):
             self.slots.append(value)
@@ -151,7 +154,7 @@ class Template(SandboxedEnvironment):
         return Markup(f"\ue000{len(self.slots) - 1}\ue001")
 
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
-        """A figure holds a function, and through it the results' folders."""
+        """Close exhibits to templates: a figure holds a function, and through it the results."""
         closed = isinstance(obj, Placed)
         return not closed and super().is_safe_attribute(obj, attr, value)
 
@@ -196,13 +199,13 @@ def _printed(value: Any) -> str:
 
 
 def _fixed(value: Any, digits: int = 1) -> Any:
-    if isinstance(value, Gap):
+    if isinstance(value, Absent):
         return value
     return Number(value, w.fixed(value, digits))
 
 
 def _listing(values: Iterable[Any], word: str = "and", empty: str = "none") -> Any:
-    if isinstance(values, Gap):
+    if isinstance(values, Absent):
         return values
     texts = [_printed(value) for value in values]
     return w.listing(texts, len(texts), word) or empty

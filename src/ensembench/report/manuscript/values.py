@@ -6,11 +6,12 @@ from typing import Any, Self
 from jinja2 import ChainableUndefined
 
 from ensembench.core.errors import InputError
+from ensembench.report import wording as w
 from ensembench.report.scale import Scale
 
 
 class Number(float):
-    """It computes and compares as the number that it is, and prints as the tables do."""
+    """A number that prints as the tables do."""
 
     _text: str
 
@@ -24,7 +25,13 @@ class Number(float):
 
 
 def scored(scale: Scale, value: float) -> Number:
-    return Number(scale.factor * value, scale.score(value))
+    """A score. A mean of errors in different units says what it is, lest it be taken for one."""
+    text = f"{scale.prose(abs(value))} behind the best" if scale.relative else scale.score(value)
+    return Number(scale.factor * value, text)
+
+
+def ordinal(place: int) -> Number:
+    return Number(place, w.ordinal(place))
 
 
 class Name(str):
@@ -53,22 +60,22 @@ class Record(dict[str, Any]):
 
 
 class AbsentError(InputError):
-    """The name is spelt right, but the results do not hold it, or no longer do."""
+    """A name that is spelt right, but that the results do not hold, or no longer do."""
 
 
-def _gap(gap: "Gap", *_: Any, **__: Any) -> "Gap":
-    return gap
+def _absent(absent: "Absent", *_: Any, **__: Any) -> "Absent":
+    return absent
 
 
 def _false(*_: Any) -> bool:
     return False
 
 
-class Gap(ChainableUndefined):
-    """Stands for an absent result. Whatever is made of it is a gap, and it supports no claim."""
+class Absent(ChainableUndefined):
+    """An absent result. Whatever is made of it is absent too, and it supports no claim."""
 
-    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = _gap  # type: ignore[assignment]
-    __truediv__ = __rtruediv__ = __neg__ = __abs__ = __round__ = _gap  # type: ignore[assignment]
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = _absent  # type: ignore[assignment]
+    __truediv__ = __rtruediv__ = __neg__ = __abs__ = __round__ = _absent  # type: ignore[assignment]
     __lt__ = __le__ = __gt__ = __ge__ = __eq__ = _false  # type: ignore[assignment]
     __hash__ = ChainableUndefined.__hash__
 
@@ -78,10 +85,14 @@ def label(name: str) -> str:
     return name[:] if isinstance(name, Name) else str(name)
 
 
-def has_gap(value: Any) -> bool:
+def has_absent(value: Any) -> bool:
     if isinstance(value, dict):
-        return any(map(has_gap, value.values()))
-    return any(map(has_gap, value)) if isinstance(value, list | tuple) else isinstance(value, Gap)
+        return any(map(has_absent, value.values()))
+    return (
+        any(map(has_absent, value))
+        if isinstance(value, list | tuple)
+        else isinstance(value, Absent)
+    )
 
 
 Functions = dict[str, Callable[..., Any]]
