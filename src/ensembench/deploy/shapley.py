@@ -26,16 +26,17 @@ _BUDGET = 44
 # Of a wider table, only the columns that matter most to a row take a step of their own.
 _MOST_STEPS = 11
 _SAMPLE_ROWS = 200
-_GRID_POINTS = 16
+# A curve's points, the rows that it is a mean over, and the predictions for all curves together.
+_MOST_POINTS, _MOST_CURVE_ROWS, _CURVE_BUDGET = 16, 16, 20_000
 _CELLS_AT_ONCE = 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """One column's effect when it alone is changed in the references."""
+    """One column's mean effect when it alone is changed in some training rows."""
 
     values: NDArray[Any]
-    # Values × outputs, less the references' own.
+    # Values × outputs, less that of the references' values.
     effects: Floats
     # The mean effect over the training rows.
     centre: Floats
@@ -86,12 +87,12 @@ class Explainer:
             }
         )
         orders = np.array([generator.permutation(steps) for _ in range(count)])
-        curves = _curves(kept, references, outputs) if X.shape[1] > steps else ()
+        sample = generator.permutation(len(X))[:_SAMPLE_ROWS]
+        curves = _curves(kept, sample, references, outputs) if X.shape[1] > steps else ()
         explainer = cls(
             {name: each.to_numpy() for name, each in references.items()}, orders, curves
         )
-        sample = X.iloc[generator.permutation(len(X))[:_SAMPLE_ROWS]]
-        return replace(explainer, bias=explainer.values(sample, outputs).mean(axis=0))
+        return replace(explainer, bias=explainer.values(X.iloc[sample], outputs).mean(axis=0))
 
     def values(self, rows: pd.DataFrame, outputs: Outputs) -> Floats:
         """Rows × columns × outputs, for at least one row."""
@@ -140,26 +141,38 @@ class Explainer:
         return np.take_along_axis(credits, step_of[:, :, None], axis=1)
 
 
-def _curves(X: pd.DataFrame, references: pd.DataFrame, outputs: Outputs) -> tuple[Curve, ...]:
-    count, width = references.shape
+def _curves(
+    X: pd.DataFrame, sample: Integers, references: pd.DataFrame, outputs: Outputs
+) -> tuple[Curve, ...]:
+    width = X.shape[1]
+    points = min(max(_CURVE_BUDGET // width, 4), _MOST_POINTS)
+    rows = X.iloc[sample[: min(max(_CURVE_BUDGET // (points * width), 1), _MOST_CURVE_ROWS)]]
     grid = pd.DataFrame(
-        {name: _quantiles(column, np.linspace(0, 1, _GRID_POINTS)) for name, column in X.items()}
+        {name: _quantiles(column, np.linspace(0, 1, points)) for name, column in X.items()}
     )
-    both, start = pd.concat([references, grid], ignore_index=True), outputs(references).mean(axis=0)
-    size, parts = max(1, _CELLS_AT_ONCE // (_GRID_POINTS * count * width)), []
+    both, count = pd.concat([rows, grid], ignore_index=True), len(rows)
+    size = max(1, _CELLS_AT_ONCE // (points * count * width))
+    means: list[Floats] = []
     for changed in np.array_split(np.arange(width), range(size, width, size)):
-        # Changed columns × grid points × references × columns.
+        # Changed columns × points × rows × columns.
         is_changed = (changed[:, None] == np.arange(width))[:, None, None]
-        points = count + np.arange(_GRID_POINTS)[:, None, None]
-        sources = np.where(is_changed, points, np.arange(count)[:, None]).reshape(-1, width)
-        answers = outputs(_mixed(both, sources)).reshape(len(changed), _GRID_POINTS, count, -1)
-        parts.extend(answers.mean(axis=2) - start)
+        on_grid = count + np.arange(points)[:, None, None]
+        sources = np.where(is_changed, on_grid, np.arange(count)[:, None]).reshape(-1, width)
+        answers = outputs(_mixed(both, sources)).reshape(len(changed), points, count, -1)
+        means.extend(answers.mean(axis=2))
     curves = []
-    for (name, values), effects in zip(grid.items(), parts, strict=True):
+    for (name, values), mean in zip(grid.items(), means, strict=True):
         first = ~values.duplicated().to_numpy()
-        curve = Curve(values.to_numpy()[first], effects[first], effects.mean(axis=0))
-        curves.append(replace(curve, centre=np.nanmean(curve.at(X[name]), axis=0)))
+        curve = Curve(values.to_numpy()[first], mean[first], mean.mean(axis=0))
+        start, centre = (_mean_effect(curve, table[name]) for table in (references, X))
+        curves.append(Curve(curve.values, curve.effects - start, centre - start))
     return tuple(curves)
+
+
+def _mean_effect(curve: Curve, column: pd.Series) -> Floats:
+    effects = curve.at(column)
+    mean: Floats = np.where(np.isnan(effects), curve.centre, effects).mean(axis=0)
+    return mean
 
 
 def _quantiles(column: pd.Series, shares: Floats) -> pd.Series:
