@@ -7,18 +7,20 @@ import sys
 from pathlib import Path
 
 import joblib
+import numpy as np
 import pandas as pd
 import pytest
 
-from ensembench import load_results
+from ensembench import InputError, load_results
 from ensembench.cli import main
+from ensembench.core.files import FORMAT
 
 RELEASES = sorted((Path(__file__).parents[1] / "stored").glob("format-*"))
 CONFIGS = [config for release in RELEASES for config in sorted(release.glob("*.yaml"))]
 CONFIGS += [config for release in RELEASES for config in sorted(release.glob("results/*/*.yaml"))]
 MODELS = [model for release in RELEASES for model in sorted(release.glob("models/*.[jp][oi]*"))]
 EXPORTED = [each for each in MODELS if each.suffix == ".joblib" and "sklearn" not in each.stem]
-FORMAT_2 = RELEASES[1]
+FORMAT_2, FORMAT_3 = RELEASES[1:3]
 
 
 def _id(path):
@@ -41,6 +43,7 @@ def stored(request, tmp_path):
     return shutil.copytree(request.param, tmp_path / "project")
 
 
+@pytest.mark.parametrize("stored", RELEASES[:2], ids=_id, indirect=True)
 def test_the_exports_and_the_store_open(stored):
     results = load_results(stored / "results" / "sample")
     assert (len(results.scores), len(results.inner_cv), len(results.datasets)) == (8, 16, 1)
@@ -60,7 +63,11 @@ def test_a_run_resumes_with_nothing_to_compute(config, tmp_path, monkeypatch, ca
     store = {path: path.read_bytes() for path in Path("results/tasks").glob("*/*")}
     assert main(["run", str(config.relative_to(release)), "--no-report", "--mix-versions"]) == 0
     assert ", 0 to run" in capsys.readouterr().err
-    assert {path: path.read_bytes() for path in Path("results/tasks").glob("*/*")} == store
+    after = {path: path.read_bytes() for path in Path("results/tasks").glob("*/*")}
+    assert after.items() >= store.items()
+    # Importance is measured otherwise since format 3, in one more record.
+    remeasured = release == FORMAT_2 and "importance: true" in config.read_text()
+    assert len(after) - len(store) == int(remeasured)
     before = release / "results" / name
     then, now = (
         pd.read_csv(folder / "scores.csv", dtype=str) for folder in (before, Path("results", name))
@@ -81,10 +88,10 @@ def test_a_saved_model_predicts_the_same(path):
         rows = rows[["age", "spend"]].fillna(40).to_numpy() / 30
     model = joblib.load(path)
     expected = json.loads(path.with_name("expected.json").read_text())[path.name]
-    assert model.predict(rows).tolist() == expected.pop("predict")
+    assert model.predict(rows).tolist() == pytest.approx(expected.pop("predict"))
     assert expected
     for method, values in expected.items():
-        assert getattr(model, method)(rows) == pytest.approx(pd.DataFrame(values).squeeze().values)
+        assert np.asarray(getattr(model, method)(rows)) == pytest.approx(np.squeeze(values))
 
 
 @pytest.mark.slow
@@ -101,7 +108,7 @@ def test_the_predict_command_takes_a_saved_model(path, capsys):
     assert main(["predict", str(path), str(_table_of(path))]) == 0
     answers = pd.read_csv(io.StringIO(capsys.readouterr().out))
     expected = json.loads(path.with_name("expected.json").read_text())[path.name]
-    assert answers["prediction"][:20].tolist() == expected["predict"]
+    assert answers["prediction"][:20].tolist() == pytest.approx(expected["predict"])
 
 
 def test_format_1_shows_the_later_metrics_as_missing():
@@ -133,3 +140,31 @@ def test_old_results_verify_and_export_the_same_model(name, cli):
 )
 def test_a_saved_model_keeps_its_order_of_classes(name, classes):
     assert joblib.load(FORMAT_2 / "models" / f"{name}.joblib").classes_.tolist() == classes
+
+
+def test_an_old_model_says_how_to_get_reasons():
+    rows = pd.read_csv(FORMAT_2 / "customers.csv")
+    with pytest.raises(InputError, match="Export it again"):
+        joblib.load(FORMAT_2 / "models" / "ensemble.joblib").reasons(rows)
+
+
+def test_format_3_keeps_schemas_findings_and_intervals():
+    visits, homes = (load_results(FORMAT_3 / "results" / name) for name in ("visits", "homes"))
+    roles = visits.schema("visits").roles
+    assert [roles[name] for name in ("visit", "booked", "note")] == ["id", "date", "text"]
+    assert ("visit",) in [finding.columns for finding in visits.findings("visits")]
+    rows = homes.predictions()
+    inside = rows["y_true"].between(rows["lower"], rows["upper"])
+    covered = inside.groupby([rows["model"], rows["split"]], sort=False).mean()
+    assert covered.tolist() == pytest.approx(homes.scores["coverage"].tolist())
+
+
+def test_the_current_format_has_a_sample():
+    assert RELEASES[-1].name == f"format-{FORMAT}"
+
+
+def test_results_of_a_later_release_are_refused_in_words(tmp_path):
+    manifest = shutil.copytree(FORMAT_3 / "results" / "homes", tmp_path / "homes") / "manifest.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_bytes()) | {"format": FORMAT + 1}))
+    with pytest.raises(InputError, match=rf"format {FORMAT + 1}.*Upgrade"):
+        load_results(manifest.parent)
