@@ -100,10 +100,7 @@ SAVED = {
     "doubled cr": CLEAN.replace("\n", "\r\r\n"),
     "no final newline": CLEAN.rstrip(),
     "ctrl-z": CLEAN + "\x1a",
-    **{
-        name: CLEAN.encode(name)
-        for name in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252")
-    },
+    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "cp1252")},
     "gzip": gzip.compress(CLEAN.encode()),
     "zip": zipped({"data/": "", "data/t.csv": CLEAN, "__MACOSX/._t.csv": "x", "README.md": "x"}),
     "zipped xlsx": zipped({"t.xlsx": workbook(data=ROWS)}),
@@ -193,6 +190,8 @@ def test_options_settle_a_file(read):
     assert read(workbook(old=ROWS[:4], new=ROWS), sheet="NEW").dataset.X.equals(X)
     polish = CLEAN.replace("São Paulo", "Łódź")
     assert read(polish.encode("cp1250"), encoding="cp1250").dataset.X.city[1] == "Łódź"
+    for encoding in ("utf-16-be", "utf-32"):
+        assert read(CLEAN.encode(encoding), encoding=encoding).dataset.X.equals(X)
     with pytest.raises(InputError, match="line 8: not utf-8"):
         read(CLEAN.encode() + "1,2,Köln,no\n".encode("cp1252"), encoding="utf-8")
 
@@ -208,7 +207,7 @@ def test_a_guessed_encoding_is_reported(read):
 def test_an_accent_far_into_the_file(cut):
     for encoding in ("utf-8", "cp1252"):
         text = "a,b\n" * 200_000 + "größe,prénom\n"
-        assert decode(text.replace("\n", cut).encode(encoding), "file")[0] == text
+        assert decode(text.replace("\n", cut).encode(encoding), "file") == (text, encoding)
 
 
 @pytest.mark.parametrize(
@@ -290,6 +289,8 @@ REFUSED = {
     CLEAN.replace("label", "labels"): r"no column 'label'.*--target.*Did you mean 'labels'",
     CLEAN.replace(",", "~").replace("o P", "oP"): r"single column.*--separator",
     "1.5,0.2,7,yes\n2.5,0.1,3,no\n": r"row 1 looks like data.*--header 0",
+    CLEAN.encode("utf-8-sig") + "1,2,Köln,no\n".encode("cp1252"): r"line 8: not utf-8",
+    CLEAN.encode("utf-16-be"): r"line 1: a NUL.*--encoding",
     CLEAN.replace("Lyon", "Ly\0on"): r"line 6: a NUL.*--encoding",
     "+1 1:0.5 2:1\n-1 1:2 2:3\n+1 2:1 1:3\n": r"row 3: .* as LIBSVM",
     FRAME.to_json(): "is JSON",

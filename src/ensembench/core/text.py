@@ -7,7 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import IO
 
-import chardet
+import webencodings
+from rs_chardet import detect_rs_enc_name
 
 from ensembench.core.errors import InputError
 
@@ -47,18 +48,15 @@ def decode(content: bytes, where: str, encoding: str | None = None) -> tuple[str
 
 
 def detect_encoding(file: IO[bytes]) -> str:
-    """The file's likeliest Python codec, judged on a bounded sample of what is not ASCII."""
+    """The Python codec that a browser would read the file in, judged on a bounded sample."""
     file.seek(0)
     blocks = iter(lambda: file.read(_BLOCK) + file.readline(_BLOCK), b"")
     sample = b"".join(islice((block for block in blocks if not block.isascii()), _SAMPLED_BLOCKS))
-    found = chardet.detect(
-        sample,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        max_bytes=2 * _BLOCK * _SAMPLED_BLOCKS,
-        prefer_superset=True,
-        compat_names=False,
-    )
-    return found["encoding"] or "utf-8"
+    if file.read(1):
+        # The sample may end inside a character.
+        sample = sample.rstrip(bytes(range(128, 256)))
+    label = detect_rs_enc_name(sample)
+    return str(webencodings.decode(sample, label)[1].codec_info.name)
 
 
 def read_lines(file: IO[bytes], where: str, encoding: str) -> Iterator[str]:
