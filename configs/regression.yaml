@@ -1,6 +1,7 @@
-# The leaderboard's protocol for quantities, with five trials so that two cores take 45 minutes.
+# The leaderboard's protocol for quantities, sized to 45 minutes on two slow cores: four trials, and
+# no histogram boosting, which would take a third of the time.
 # It needs the catboost extra.
-description: Which regressor is best when each gets the same search? Nine of them and their ensemble, on every bundled quantity.
+description: Which regressor is best when each gets the same search? Eight of them and their ensemble, on every bundled quantity.
 seed: 0
 metric: rmse
 datasets: [
@@ -13,13 +14,12 @@ protocol:
   inner: {folds: 3}
 models:
   mean:
-  linear: &equal {search: {trials: 5}}
+  linear: &equal {search: {trials: 4}}
   random_forest: *equal
   extra_trees: *equal
   svm_rbf:
     <<: *equal
     skip: [cps1988]  # over 20,000 rows
-  hist_gradient_boosting: *equal
   xgboost: *equal
   lightgbm: *equal
   catboost:
