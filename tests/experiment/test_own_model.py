@@ -152,7 +152,7 @@ def test_the_report_never_runs_it_and_an_export_needs_no_source(cli, tmp_path):
     use = (
         "import ensembench, joblib; wine = ensembench.load_dataset('wine'); "
         "model = joblib.load('wine-Probable.joblib'); "
-        "print((model.predict(wine.X) == model.classes_[wine.y]).mean() > 0.9)"
+        "print((model.predict(wine.X) == [wine.labels[k] for k in wine.y]).mean() > 0.9)"
     )
     assert subprocess.check_output([sys.executable, "-c", use], text=True) == "True\n"
     assert not (tmp_path / "ran").exists()

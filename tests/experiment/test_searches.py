@@ -260,7 +260,7 @@ def test_a_class_too_rare_for_the_folds_is_named(run, tmp_path):
         "birds.csv", index=False
     )
     with pytest.warns(UserWarning) as caught:  # noqa: PT030
-        results = run(datasets=[{"path": "birds.csv", "target": "y"}])
+        results = run(datasets=[{"path": "birds.csv", "target": "y", "as_is": True}])
     assert any(
         "the class 'dodo' has 1 row, so some folds lack it" in str(w.message) for w in caught
     )

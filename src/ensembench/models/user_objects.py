@@ -1,4 +1,4 @@
-"""A class or an estimator from a Python session as a `use`, which any process can load later."""
+"""A class or an estimator that was given in Python, as a `use` that any process can load."""
 
 import base64
 import hashlib
@@ -69,7 +69,7 @@ def use_of(model: Any, folder: Path, base: Path) -> str:
             "Put it in a file, and name it as file.py:Class."
         ) from error
     file = folder / f"{name}-{fingerprint[:16]}.py"
-    # The pickle's own bytes may differ between sessions, and would give the tasks new keys.
+    # The pickle's own bytes may differ between processes, and would give the tasks new keys.
     if not file.exists():
         fresh = f"def {name}():\n    return _copy.deepcopy(_saved)"
         source = _FILE.format(
@@ -114,7 +114,7 @@ def _pickled(model: Any) -> tuple[bytes, str]:
 class _Copier(cloudpickle.Pickler):  # type: ignore[misc]
     """A pickler whose classes load as copies.
 
-    cloudpickle tags each class with a random id. Loading it in the same session would then put
+    cloudpickle tags each class with a random id. Loading it in the same process would then put
     frozen copies of its methods on the user's own class.
     """
 
@@ -127,7 +127,7 @@ class _Copier(cloudpickle.Pickler):  # type: ignore[misc]
 
 
 class _Fingerprinter(_Copier):
-    """A pickler that leaves out what differs between sessions: lines, cells' names, sets' order."""
+    """A pickler that leaves out what varies by process: lines, cells' names, sets' order."""
 
     def persistent_id(self, value: Any) -> bytes | None:
         if type(value) is str:
