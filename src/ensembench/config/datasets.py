@@ -32,7 +32,8 @@ def load_datasets(
 
     `loaded` holds those that the caller has read already.
     """
-    datasets, entries = {}, []
+    datasets: dict[str, Dataset] = {}
+    entries = []
     for position, source in enumerate(config.datasets):
         try:
             dataset = loaded.get(source.name) or load_source(source, base)

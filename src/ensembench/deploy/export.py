@@ -8,6 +8,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from ensembench.analysis.best import best_method
+from ensembench.analysis.linked_dates import LinkedDates
 from ensembench.core.errors import InputError, suggest
 from ensembench.deploy.drift import Profile
 from ensembench.deploy.model import ExportedClassifier, ExportedModel, ExportedRegressor
@@ -157,8 +158,11 @@ def _predictor(final: Final, dataset: Dataset, has_header: bool) -> Predictor:
 
 def _with_explainer(predictor: Predictor, X: pd.DataFrame, seed: int) -> Predictor:
     texts = [column.name for column in predictor.schema.features if column.role == "text"]
+    coding = predictor.coding
+    predictor = replace(predictor, links=LinkedDates.of(coding.matrix(X), coding.dates))
     with collect_notes():
-        return replace(predictor, explainer=Explainer.of(X, predictor.outputs, seed, texts))
+        explainer = Explainer.of(predictor.with_offsets(X), predictor.outputs, seed, texts)
+    return replace(predictor, explainer=explainer)
 
 
 def _changed(results: StoredResults, data: Data, methods: list[Method]) -> list[str]:

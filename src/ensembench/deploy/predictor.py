@@ -1,11 +1,12 @@
 """All that an exported model holds, and the way from raw rows to its predictions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ensembench.analysis.linked_dates import LinkedDates
 from ensembench.core.errors import InputError
 from ensembench.core.prediction import Prediction
 from ensembench.core.types import Floats
@@ -35,6 +36,8 @@ class Predictor:
     header: int | None
     profile: Profile
     explainer: Explainer | None = None
+    # The explainer takes rows `with_offsets`.
+    links: LinkedDates = field(default_factory=LinkedDates)
 
     def __repr__(self) -> str:
         return f"<fitted on {len(self.coding.columns)} columns>"
@@ -54,8 +57,23 @@ class Predictor:
     def predict(self, typed: pd.DataFrame) -> Prediction:
         return self.final.predict(self.query(typed))
 
-    def outputs(self, typed: pd.DataFrame) -> Floats:
-        """What reasons explain: the quantity, the positive class's probability, or each class's."""
+    def with_offsets(self, typed: pd.DataFrame) -> pd.DataFrame:
+        """Typed rows with each linked date as its days after its anchor."""
+        if not self.links.anchors:
+            return typed
+        offsets, names = self.links.as_offsets(self.coding.matrix(typed)), self.coding.columns
+        return typed.assign(**{names[each]: offsets[:, each] for each in self.links.anchors})
+
+    def outputs(self, rows: pd.DataFrame) -> Floats:
+        """What reasons explain: the quantity, the positive class's probability, or each class's.
+
+        The rows are `with_offsets`.
+        """
+        typed = rows.copy() if self.links.anchors else rows
+        for column, (anchor, usual) in self.links.anchors.items():
+            start = rows.iloc[:, anchor].fillna(pd.Timestamp(usual, unit="D").round("ms"))
+            end = start + pd.to_timedelta(rows.iloc[:, column], unit="D").dt.round("ms")
+            typed[self.coding.columns[column]] = end.astype(start.dtype)
         final, query = self.final, self.query(typed)
         # A model is asked for no more than is needed, since each question costs a prediction.
         if not self.labels:
@@ -74,7 +92,7 @@ class Predictor:
             raise InputError("This model was saved with no reasons. Export it again to get them.")
         if typed.empty:
             return np.empty(typed.shape), []
-        values = self.explainer.values(typed, self.outputs)
+        values = self.explainer.values(self.with_offsets(typed), self.outputs)
         prefix = "p_" if self.final.has_probabilities else "the score of "
         if len(self.labels) <= 2:
             subject = prefix + self.labels[1] if self.labels else "the prediction"
@@ -83,4 +101,12 @@ class Predictor:
         return values[np.arange(len(typed)), :, chosen], [prefix + self.labels[i] for i in chosen]
 
     def reasons(self, typed: pd.DataFrame, count: int) -> pd.DataFrame:
-        return reasons(typed, self.schema, *self.contributions(typed), count)
+        names, shown = self.coding.columns, typed.copy()
+        offsets = self.with_offsets(typed)
+        for column, (anchor, _) in self.links.anchors.items():
+            days, has_anchor = offsets.iloc[:, column].round(1), typed.iloc[:, anchor].notna()
+            words = days.map("{:g} days after ".format) + names[anchor]
+            shown[names[column]] = words.where(
+                days.notna() & has_anchor, typed.iloc[:, column].astype(object)
+            )
+        return reasons(shown, self.schema, *self.contributions(typed), count)

@@ -4,11 +4,12 @@ The work is counted in predicted rows, and their number follows from the table's
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from ensembench.analysis.linked_dates import LinkedDates
 from ensembench.core.metrics import Metric
 from ensembench.core.prediction import Prediction
 from ensembench.core.types import Floats, Integers, Targets
@@ -42,8 +43,13 @@ class _Probe:
     """A model, with some rows that it was not fitted on."""
 
     model: Final
+    links: LinkedDates
+    # With linked dates as offsets.
     X: Floats
     y: Targets
+
+    def predict_rows(self, X: Floats) -> Prediction:
+        return self.model.predict(Query(self.links.as_dates(X)))
 
     def predict(self, changes: Sequence[Change], rows: int | None = None) -> list[Prediction]:
         """Predict the first `rows` once for each change to a column, in few calls."""
@@ -54,7 +60,7 @@ class _Probe:
             copies = np.repeat(X[None], len(batch), axis=0)
             for copy, (column, values) in zip(copies, batch, strict=True):
                 copy[:, column] = values
-            whole = self.model.predict(Query(copies.reshape(-1, X.shape[1])))
+            whole = self.predict_rows(copies.reshape(-1, X.shape[1]))
             predictions += [
                 whole.take(slice(n * len(X), (n + 1) * len(X))) for n in range(len(batch))
             ]
@@ -66,8 +72,8 @@ def explain(
 ) -> dict[str, Any]:
     """Fit a method again with its picks and seed on some splits, and measure what it depends on.
 
-    Gives each measured column with its importance and its spread, the foremost first, and the
-    effects of a few.
+    Gives each measured column with its importance and its spread, the foremost first; the
+    effects of a few; and each date that is counted in days after another.
     """
     (rows, width), random = table.X.shape, np.random.default_rng(refits[0][2])
     with collect_notes():
@@ -76,11 +82,13 @@ def explain(
             for picks, split, seed in refits
             for each in held_out_models(recipe, picks, table, split, seed)
         ]
+        links = LinkedDates.of(table.X, table.coding.dates if table.coding else ())
+        table = replace(table, X=links.as_offsets(table.X))
         budget = max(_FOR_EACH_ROW * rows, min(_FREE_ROWS, _FREE_CELLS // width)) // len(models)
         probes, drops = [], np.full((len(models), width), np.nan)
         for own, (model, (train, test)) in zip(drops, models, strict=True):
             sample = _sample(test, table, 9 * budget // (10 * width), len(models), random)
-            probes.append(probe := _Probe(model, table.X[sample], table.y[sample]))
+            probes.append(probe := _Probe(model, links, table.X[sample], table.y[sample]))
             columns = np.arange(width)
             if width > max(_FEWEST_COLUMNS, affordable := budget // len(sample)):
                 ranked = _screen(probe, table, train, budget // 3, random)
@@ -93,7 +101,11 @@ def explain(
         order = measured[np.argsort(-means[measured], kind="stable")].tolist()
         shown = [c for c in order if means[c] > 0 and c not in table.texts][:_EFFECTS]
         effects = [[c, *_effect(probes, table, c, budget // (3 * _EFFECTS))] for c in shown]
-    return {"importance": [[c, means[c], spreads[c]] for c in order], "effects": effects}
+    return {
+        "importance": [[c, means[c], spreads[c]] for c in order],
+        "effects": effects,
+        "days_after": [[column, anchor] for column, (anchor, _) in links.anchors.items()],
+    }
 
 
 def _sample(
@@ -127,8 +139,8 @@ def _screen(
     rows = max(size, min(rows, 2 * _BATCH // width))
     own, donors = random.integers(size, size=(2, rows))
     replaced = random.random((rows, width), dtype=np.float32) < _REPLACED
-    changed = probe.model.predict(Query(np.where(replaced, probe.X[donors], probe.X[own])))
-    moves = np.abs(changed.scores - probe.model.predict(Query(probe.X)).scores[own])
+    changed = probe.predict_rows(np.where(replaced, probe.X[donors], probe.X[own]))
+    moves = np.abs(changed.scores - probe.predict_rows(probe.X).scores[own])
     by_moves = _correlations(replaced, moves.reshape(rows, -1).sum(axis=1, keepdims=True))[:, 0]
     train = random.permutation(train)[:_MOST_ROWS]
     y = table.y[train]

@@ -188,7 +188,7 @@ def _difference(
     if here == there:
         return None
     if not (isinstance(here, dict) and isinstance(there, dict)):
-        return place, *("not set" if each is None else each for each in (here, there))
+        return place, "not set" if here is None else here, "not set" if there is None else there
     if here.keys() != there.keys():
         return place, ", ".join(here), ", ".join(there)
     return next(filter(None, (_difference((*place, k), here[k], there[k]) for k in here)))

@@ -58,8 +58,14 @@ def measure_importance(
         {"column": names[column], "importance": _rounded(mean), "std": _rounded(spread)}
         for column, mean, spread in found["importance"]
     ]
-    effects = [row for effect in found["effects"] for row in _effect(data, *effect)]
-    about = {"dataset": data.dataset.name, "model": method.model, "strategy": method.strategy}
+    days_after = {names[column]: names[anchor] for column, anchor in found["days_after"]}
+    effects = [row for effect in found["effects"] for row in _effect(data, days_after, *effect)]
+    about = {
+        "dataset": data.dataset.name,
+        "model": method.model,
+        "strategy": method.strategy,
+        "days_after": days_after,
+    }
     tables = {"importance.csv": importance, "effects.csv": effects}
     files = {
         name: render_table(name, rows, (), data.table.task_type) for name, rows in tables.items()
@@ -106,11 +112,17 @@ def _job(tasks: list[Task], outcomes: Mapping[str, Outcome]) -> Job:
 
 
 def _effect(
-    data: Data, column: int, values: list[float], means: list[list[float]]
+    data: Data,
+    days_after: dict[str, str],
+    column: int,
+    values: list[float],
+    means: list[list[float]],
 ) -> Iterator[Row]:
     table, labels, name = data.table, data.dataset.labels, data.dataset.X.columns[column]
-    rows = [np.flatnonzero(table.X[:, column] == value)[0] for value in values]
-    for value, mean in zip(data.dataset.X.iloc[rows, column], means, strict=True):
+    if name not in days_after:
+        rows = [np.flatnonzero(table.X[:, column] == value)[0] for value in values]
+        values = data.dataset.X.iloc[rows, column].tolist()
+    for value, mean in zip(values, means, strict=True):
         place = {"column": name, "value": _as_text(value)}
         if not labels:
             yield place | {"prediction": _rounded(mean[0])}

@@ -78,8 +78,8 @@ def manifest(stored: dict[str, Any]) -> dict[str, Any]:
         for label, entry in stored["config"].get("strategies", {}).items()
         for use in [entry["use"]]
     }
-    added = {"strategies": strategies, "metric": stored["config"]["metric"]}
-    return added | stored | {"models": models}
+    metric = stored["config"]["metric"]
+    return {"strategies": strategies, "metric": metric} | stored | {"models": models}
 
 
 def tables(

@@ -95,6 +95,9 @@ def _drivers(view: ExperimentView, method: str) -> list[Block]:
     if not top or columns.subject(view) != method or view.verdict(method).learned is False:
         return []
     said = {effect.column: columns.effect_text(view, effect) for effect in columns.effects(view)}
+    schema = view.results.schema(view.datasets[0])
+    texts = [name for name, role in schema.roles.items() if role == "text"] if schema else []
+    said |= dict.fromkeys(texts, "the words that it holds.")
     items: list[Text] = [
         [Strong(column), f": {said[column]}" if column in said else "."] for column in top
     ]

@@ -293,7 +293,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     for number, upgrade in ((1, format_1.manifest), (2, format_2.manifest)):
         if manifest["format"] <= number:
             manifest = upgrade(manifest)
-    return manifest
+    return dict(manifest)
 
 
 def _metrics(manifest: dict[str, Any]) -> dict[str, Metric]:

@@ -45,10 +45,17 @@ def subject(view: ExperimentView) -> str | None:
     return view.names.get((about["model"], about["strategy"]))
 
 
+def title_of(view: ExperimentView, column: str) -> str:
+    """A column's name, and for a date that moves with another, how it was measured."""
+    anchor = view.results.manifest["importance"].get("days_after", {}).get(column)
+    return column if anchor is None else f"{column} (days after {anchor})"
+
+
 def _importance(view: ExperimentView) -> pd.DataFrame | None:
     table = view.results.importance
     if table is None or table.empty or not subject(view):
         return None
+    table = table.assign(column=[title_of(view, name) for name in table["column"]])
     return table.sort_values("importance", ascending=False, kind="stable")
 
 
@@ -109,10 +116,12 @@ def effects(view: ExperimentView) -> list[Effect]:
     table = table.assign(label=table.get("label", ""))
     for column, own in table.groupby("column", sort=False):
         wide = own.pivot_table(report_of(view).effect_column, "value", "label", sort=False)
-        places = _places(wide.index, roles.get(column))
+        # The days after another date have no role, and so are numbers.
+        title = title_of(view, column)
+        places = _places(wide.index, roles.get(title))
         if places is None:
             wide = wide.sort_values(_most_moved(wide), ascending=False, kind="stable")
-        found.append(Effect(column, wide, places))
+        found.append(Effect(title, wide, places))
     return found
 
 
