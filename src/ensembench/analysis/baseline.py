@@ -127,7 +127,7 @@ def _complete_rows(results: StoredResults, dataset: str, metric: Metric) -> pd.D
     """The scores and details of the methods that finished every split, indexed by method."""
     rows = results.scores[results.scores["dataset"] == dataset]
     means = mean_scores(rows, metric.name, least_splits(results.manifest).get(dataset, 1))
-    rows = rows.merge(results.details, on=CELL, how="left").sort_values("split")
+    rows = rows.merge(results.details, on=CELL, how="left").sort_values(CELL)
     rows.index = pd.MultiIndex.from_arrays([rows["model"], rows["strategy"]], names=[None, None])
     return rows[rows.index.isin(means.dropna().index)]
 
