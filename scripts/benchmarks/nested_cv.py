@@ -67,7 +67,7 @@ def run(options: Namespace) -> Iterator[Row]:
         "tasks' seconds in the last run.",
         [
             Target("speed-up", whole.seconds[PLAIN] / whole.seconds[OURS], "at least", 2),
-            Target(f"of {len(ours)} choices and scores, unlike", unlike, "at most", 0, ""),
+            Target(f"choices and scores that differ, of {len(ours)}", unlike, "at most", 0, ""),
         ],
         [*cases, whole],
         notes=[f"Without stacking, the tasks' seconds are in the ratio {apart[0] / apart[1]:.2f}."],
