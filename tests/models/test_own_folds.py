@@ -24,14 +24,13 @@ def told(X, groups=None, times=None, **setup):
         return Trainer(X, Y, Setup(**setup), groups, times).fit(model, {}).estimator.told
 
 
-def test_equal_rows_are_copies_only_where_no_check_has_looked():
-    assert told(ONE_HOT) == {"groups": None, "time": None, "merge_copies": True}
-    assert told(ONE_HOT, checked=True) == {"groups": None, "time": None, "merge_copies": False}
+def test_equal_rows_are_independent():
+    assert told(ONE_HOT) == {"groups": None, "time": None}
 
 
 @pytest.mark.parametrize("strategy", ["oversample", "smote"])
 def test_a_resampled_row_goes_with_its_source_and_equal_rows_stay_apart(strategy):
-    groups = told(ONE_HOT, checked=True, strategy=strategy)["groups"]
+    groups = told(ONE_HOT, strategy=strategy)["groups"]
     assert groups[:600].tolist() == list(range(600))
     assert len(groups) == 2 * (Y == 0).sum()
     assert Y[groups[600:]].all()
@@ -39,7 +38,7 @@ def test_a_resampled_row_goes_with_its_source_and_equal_rows_stay_apart(strategy
 
 def test_groups_and_times_follow_their_rows():
     rows = np.arange(600)
-    keywords = told(ONE_HOT, rows // 2, rows, checked=True, strategy="undersample")
+    keywords = told(ONE_HOT, rows // 2, rows, strategy="undersample")
     assert np.bincount(Y[keywords["time"]]).tolist() == [Y.sum()] * 2
     assert keywords["groups"].tolist() == (keywords["time"] // 2).tolist()
 
@@ -47,6 +46,6 @@ def test_groups_and_times_follow_their_rows():
 @pytest.mark.slow
 @pytest.mark.parametrize("strategy", ["none", "oversample"])
 def test_the_booster_learns_a_one_hot_table(strategy):
-    trainer = Trainer(ONE_HOT, Y, Setup(checked=True, strategy=strategy))
+    trainer = Trainer(ONE_HOT, Y, Setup(strategy=strategy))
     fitted = trainer.fit(CATALOGUE["fourier_boost"], {"max_rounds": 30})
     assert fitted.labels(Query(ONE_HOT)).tolist() == Y.tolist()

@@ -147,11 +147,7 @@ def propose(source: FileSource, dataset: Dataset, asked: CompareOptions, results
 
 
 def _searches(trials: dict[str, int]) -> dict[str, Any]:
-    entries: dict[str, Any] = {model: {"search": {"trials": n}} for model, n in trials.items()}
-    if "fourier_boost" in entries:
-        # It lowers the loss by 2 % on the bundled tables, for a small part of a run's time.
-        entries["fourier_boost"]["params"] = {"blend": True}
-    return entries
+    return {model: {"search": {"trials": n}} for model, n in trials.items()}
 
 
 def _experiment(

@@ -237,7 +237,7 @@ class Recipe:
     def table_fingerprint(self, table: CodedTable) -> str:
         """What decides this recipe's numbers on a table, beyond the table's checksum."""
         parts = [table.wording] if self.model.frame else []
-        if table.checked and (self.model.load().makes_folds or table.splitter.deals_groups):
+        if table.splitter.deals_groups:
             parts.append("checked")
         if self.trial_fingerprints and table.times is not None:
             parts += trial_corrections(self.model, {}, "none", refit_rows=len(table.y))

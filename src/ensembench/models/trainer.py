@@ -236,13 +236,11 @@ class Trainer:
 
     def _structure(self, real: Floats, rows: TrainingRows) -> Params:
         """What a model that makes folds of its own must know: which rows belong together."""
-        # Unless the checks have grouped a table's copies, equal rows are taken for copies.
-        merge_copies = not (self._setup.checked or self._regression)
         groups, times = self._groups, self._times
         if self._strategy.resample is not None:
             # A synthetic row goes with the nearest real one.
             sources = np.arange(len(rows.y)) if rows.sources is None else rows.sources.copy()
-            unknown = merge_copies | (sources == SYNTHETIC)
+            unknown = sources == SYNTHETIC
             if unknown.any():
                 sources[unknown] = KDTree(np.nan_to_num(real)).query(
                     np.nan_to_num(rows.X[unknown])
@@ -252,7 +250,7 @@ class Trainer:
             elif times is None:
                 groups = sources
             times = None if times is None else times[sources]
-        return {"groups": groups, "time": times, "merge_copies": merge_copies}
+        return {"groups": groups, "time": times}
 
     def _voter(self, voter: Voter, params: Params) -> FittedModel:
         own = _voter_params(voter, params)

@@ -74,7 +74,7 @@ def test_a_large_category_is_as_good_as_its_indicators(rng):
 def test_the_loss_by_round_is_that_of_the_out_of_fold_scores(rng, n_classes):
     X, y = make_classification(400, 8, n_informative=5, n_classes=n_classes, random_state=0)
     weights = rng.uniform(0.5, 2, 400)
-    model = booster().fit(X, y, weights)
+    model = booster(blend=False).fit(X, y, weights)
     scores = model.oof_decision_function_
     p = np.exp(np.c_[np.zeros(400), scores] if n_classes == 2 else scores)
     loss = log_loss(y, p / p.sum(axis=1, keepdims=True), sample_weight=weights)
@@ -115,19 +115,6 @@ class TestFolds:
     def test_copies_in_one_group_are_not_memorised(self, rng):
         X, y, source = rng.normal(size=(100, 4)), rng.integers(2, size=100), np.arange(400) % 100
         assert booster().fit(X[source], y[source], groups=source).oof_loss_.min() > 0.6
-
-    def test_merged_copies_are_one_row(self, rng):
-        X, y = rng.normal(size=(150, 4)), rng.integers(2, size=150)
-        model = booster().fit(np.tile(X, (5, 1)), np.tile(y, 5), merge_copies=True)
-        np.testing.assert_array_equal(model.predict_proba(X), booster().fit(X, y).predict_proba(X))
-        assert np.ptp(model.oof_decision_function_.reshape(5, -1), axis=0).max() == 0
-
-    def test_rows_that_repeat_by_chance_are_not_merged(self, rng):
-        X = rng.integers(2, size=(1000, 2))
-        y = draw_labels(rng, 4.0 * (X[:, 0] ^ X[:, 1]) - 2)
-        model = booster().fit(X, y, merge_copies=True)
-        found = model.predict_proba([[0, 0], [0, 1], [1, 0], [1, 1]])[:, 1]
-        np.testing.assert_allclose(found, pd.Series(y).groupby(X @ [2, 1]).mean(), atol=0.03)
 
     def test_groups_are_held_out_together(self, rng):
         groups = np.repeat(np.arange(80), 6)

@@ -19,12 +19,12 @@ from ensembench.estimators.fourier_boost import (
 
 # The kernels that only some targets need.
 LOG_LOSS = {"split_terms", "box_heights"}
-SQUARED_LOSS = {"squared", "squared_sizes", "squared_split_terms", "squared_box_heights"}
+SQUARED_LOSS = {"squared", "squared_sizes", "squared_split_terms", "squared_box_heights", "poisson"}
 
 
 def booster(n_classes, **params):
     kind = FourierBoostClassifier if n_classes else FourierBoostRegressor
-    return kind(blend=False, max_rounds=7, random_state=0, **params)
+    return kind(max_rounds=7, random_state=0, **params)
 
 
 def table(n_rows, n_classes):
@@ -34,7 +34,7 @@ def table(n_rows, n_classes):
     X["kind"], X["shop"] = (rng.integers(n, size=n_rows).astype(str) for n in (3, 25))
     X.loc[::7, "b"] = np.nan
     signal += 2 * (X["kind"] == "1")
-    y = pd.qcut(signal, n_classes, labels=False) if n_classes else signal
+    y = pd.qcut(signal, n_classes, labels=False) if n_classes else np.exp(signal / 2)
     return X, y, rng.uniform(0.5, 2, n_rows)
 
 
@@ -43,7 +43,7 @@ def table(n_rows, n_classes):
     [
         (300, 2),
         (300, 3),
-        (300, 0),
+        (600, 0),
         (1500, 4),
         *(pytest.param(9000, n, marks=pytest.mark.slow) for n in (0, 2)),
     ],
@@ -58,7 +58,7 @@ def test_every_call_in_a_fit_agrees_with_numpy(monkeypatch, n_rows, n_classes):
             twins = copy.deepcopy(arguments)
             pairs = [(kernel(*arguments), getattr(_reference, name)(*twins))]
             # `grow` reorders its rows and terms as it works.
-            pairs += list(zip(arguments, twins, strict=True))[5 if name == "grow" else 0 :]
+            pairs += list(zip(arguments, twins, strict=True))[5 if name.startswith("grow") else 0 :]
             for found, expected in pairs:
                 if expected is not None:
                     np.testing.assert_allclose(found, expected, 1e-4, 3e-4, err_msg=name)

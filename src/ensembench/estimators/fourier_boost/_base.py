@@ -20,22 +20,22 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ensembench.estimators._blas import one_blas_thread
 from ensembench.estimators.fourier_boost import _kernels, _reference
-from ensembench.estimators.fourier_boost._blend import blend_weights, combine, members
-from ensembench.estimators.fourier_boost._boosting import FAMILIES, Booster, Settings
+from ensembench.estimators.fourier_boost._blend import Blend, fit_blend
+from ensembench.estimators.fourier_boost._boosting import FAMILIES, Booster, Problem, Settings
 from ensembench.estimators.fourier_boost._folds import (
     NOT_HELD_OUT,
     Folds,
     forward_folds,
     stratified_folds,
 )
+from ensembench.estimators.fourier_boost._logarithm import LogScale
 from ensembench.estimators.fourier_boost._losses import Loss
 from ensembench.estimators.fourier_boost._rows import (
     Observations,
     are_counts,
     independent_rows,
-    merged_rows,
 )
-from ensembench.estimators.fourier_boost._state import BLOCK_ROWS, State, blocks
+from ensembench.estimators.fourier_boost._state import BLOCK_ROWS, blocks
 from ensembench.estimators.fourier_boost._table import find_levels, to_columns
 from ensembench.estimators.fourier_boost._types import Array, Map
 from ensembench.estimators.fourier_boost._views import Encoder
@@ -56,6 +56,7 @@ class Target(NamedTuple):
     y: Array  # As the loss reads it.
     weights: Array
     loss: Loss
+    mean: float = 0  # Of a quantity that is never negative, in standard deviations.
 
 
 class BaseFourierBoost(BaseEstimator, metaclass=ABCMeta):  # type: ignore[misc]
@@ -77,7 +78,6 @@ class BaseFourierBoost(BaseEstimator, metaclass=ABCMeta):  # type: ignore[misc]
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
         time: ArrayLike | None = None,
-        merge_copies: bool = False,
     ) -> Self:
         """Boost until the out-of-fold loss stops falling.
 
@@ -97,8 +97,6 @@ class BaseFourierBoost(BaseEstimator, metaclass=ABCMeta):  # type: ignore[misc]
         time : array-like of shape (n_samples,), optional
             Values that order the rows. Each fold model is then scored on the rows that follow its
             own, and the final model is the one that trains on all.
-        merge_copies : bool, default=False
-            Whether equal rows are copies of one observation, to be merged and held out together.
 
         Returns
         -------
@@ -118,15 +116,12 @@ class BaseFourierBoost(BaseEstimator, metaclass=ABCMeta):  # type: ignore[misc]
 
         groups, time = _ranks(groups, "groups", len(values)), _ranks(time, "time", len(values))
         keys = [key for key in (target.y, groups, time) if key is not None]
-        if merge_copies:
-            observed = merged_rows(table, keys, target.weights)
-        else:
-            counts = given if are_counts(table, keys, given) else np.ones(len(given))
-            observed = independent_rows(table, keys, target.weights, counts)
+        counts = given if are_counts(table, keys, given) else np.ones(len(given))
+        observed = independent_rows(table, keys, target.weights, counts)
         rows = observed.rows
         groups = None if groups is None else groups[rows]
         if time is None:
-            folds = stratified_folds(observed.ties, groups, target.loss.strata(target.y[rows]), rng)
+            folds = stratified_folds(groups, target.loss.strata(target.y[rows]), rng)
         else:
             folds = forward_folds(time[rows], groups)
         self._boost(table, target, observed, folds, settings, rng)
@@ -136,31 +131,29 @@ class BaseFourierBoost(BaseEstimator, metaclass=ABCMeta):  # type: ignore[misc]
         self, table: list[Array], target: Target, observed: Observations, folds: Folds,
         settings: Settings, rng: np.random.Generator,
     ) -> None:  # fmt: skip
-        rows, weights, _, places = observed
-        y, loss, scored = target.y[rows], target.loss, folds.held_out != NOT_HELD_OUT
-        prior = np.array([loss.prior(y, weights * seen) for seen in folds.trains])
-        plan = members(settings) if self.blend else {"mixed": settings}
+        rows, weights, places = observed
+        y = target.y[rows]
         with self._threads(len(rows)) as each:
             encoder = Encoder(table, [levels is not None for levels in self._levels], rows, each)
-            views, loops = encoder.views(table, rows, each), self._loops()
-            boosters = [
-                Booster(
-                    State(views, y, weights, folds, prior, loops, each), loss, encoder, own, rng
-                ).run()
-                for own in plan.values()
-            ]
-            mix = blend_weights(boosters, loss, y, weights * scored)
-            model = combine(boosters, mix)
+            if self.blend:
+                encoder.fit_crosses(table, rows)
+            views = encoder.views(table, rows, each)
+            problem = Problem(encoder, views, y, weights, target.loss, folds, self._loops(), each)
+            if self.blend:
+                scale = LogScale.suiting(y, weights, target.mean)
+                blend = fit_blend(problem, settings, table, rows, scale, rng)
+            else:
+                blend = Blend(Booster(problem, settings, rng).run(), {"mixed": 1.0})
 
+        model, self.blend_weights_, self._log_scale = blend
         self._encoder, self._rounds = encoder, model.rounds
-        self._prior = (folds.shares @ prior).astype(np.float32)
+        self._prior = model.prior.astype(np.float32)
         self.feature_importances_ = np.zeros(len(table))
         if total := model.column_shares.sum():
             np.add.at(self.feature_importances_, encoder.sources, model.column_shares / total)
         scores = model.held_out_scores.T[places].astype(np.float64)
-        scores[(places < 0) | ~scored[places]] = np.nan
+        scores[(places < 0) | (folds.held_out[places] == NOT_HELD_OUT)] = np.nan
         self._keep_out_of_fold(scores, np.array(model.losses))
-        self.blend_weights_ = dict(zip(plan, mix.tolist(), strict=True))
         self.round_families_ = np.array(model.families, dtype=str)
         self.n_rounds_ = len(model.rounds)
 

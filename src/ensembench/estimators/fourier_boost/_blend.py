@@ -1,16 +1,20 @@
 """Three boosters on the same folds, and the weights that mix their scores.
 
 One booster's bandit is greedy: trees gain fastest at first, and leave a roughness that waves
-cannot undo. So a booster of waves and one of trees run beside the mixed one.
+cannot undo. So waves and two kinds of tree are boosted apart.
 """
 
+import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
 
-from ensembench.estimators.fourier_boost._boosting import Boosted, Settings
+from ensembench.estimators.fourier_boost._boosting import Boosted, Booster, Problem, Settings
+from ensembench.estimators.fourier_boost._logarithm import LogScale
 from ensembench.estimators.fourier_boost._losses import Loss
+from ensembench.estimators.fourier_boost._pairs import screen_pairs
 from ensembench.estimators.fourier_boost._types import Array
 
 # The pull towards equal weights, in rows' worth of log-likelihood.
@@ -19,20 +23,69 @@ PULL = 4.0
 LEAST_WEIGHT = 0.01
 
 
+class Blend(NamedTuple):
+    model: Boosted
+    weights: dict[str, float]
+    # Turns the second line of the scores into its part of the prediction, if there is one.
+    log_scale: LogScale | None = None
+
+
 def members(mixed: Settings) -> dict[str, Settings]:
     """The boosters of a blend. Each keeps to the kinds of round that `mixed` allows."""
     allowed, rate = mixed.families, mixed.learning_rate
     waves = [family for family in allowed if family != "windows"]
     waves += [f"focused_{band}" for band in ("middle", "high") if band in allowed]
-    trees = [family for family in allowed if family in ("windows", "levels")]
+    boosters = {"waves": mixed._replace(families=waves, learning_rate=min(rate * 15 / 8, 1))}
     if "windows" in allowed:
-        trees.append("shallow_windows")
-    boosters = {
-        "mixed": mixed,
-        "waves": mixed._replace(families=waves, learning_rate=min(rate * 15 / 8, 1)),
-        "trees": mixed._replace(families=trees, learning_rate=rate / 2, sampling=3),
-    }
+        trees = mixed._replace(rise=0.02)
+        levels = ["levels", "cells"] if "levels" in allowed else []
+        boosters["trees"] = trees._replace(
+            families=["windows", "shallow_windows", *levels],
+            learning_rate=0.75 * rate,
+            sampling=1.5,
+        )
+        boosters["symmetric"] = trees._replace(families=["symmetric_windows", *levels[:1]])
     return {name: settings for name, settings in boosters.items() if settings.families}
+
+
+def fit_blend(
+    problem: Problem, settings: Settings, table: list[Array], rows: Array,
+    log_scale: LogScale | None, rng: np.random.Generator,
+) -> Blend:  # fmt: skip
+    """The waves fit the logarithm, if there is a `log_scale`."""
+    boosters: dict[str, Boosted] = {}
+    plan = members(settings)
+    for (name, own), draws in zip(plan.items(), rng.spawn(len(plan)), strict=True):
+        if name == "symmetric":
+            problem = _with_pairs(problem, list(boosters.values()), table, rows)
+        if name == "waves" and log_scale:
+            boosters[name] = log_scale.boost(problem, own, draws)
+        else:
+            best = min((min(each.losses) for each in boosters.values()), default=math.inf)
+            boosters[name] = Booster(problem, own._replace(rival_loss=best), draws).run()
+    found = list(boosters.values())
+    mix = blend_weights(found, problem.loss, problem.y, problem.scored_weights)
+    model, weights = combine(found, mix), dict(zip(boosters, mix.tolist(), strict=True))
+    if not (log_scale and "waves" in boosters):
+        return Blend(model, weights)
+    prior = np.append(model.prior - mix[0] * found[0].prior, found[0].prior)
+    weighted = log_scale._replace(mean=weights["waves"] * log_scale.mean)
+    return Blend(model._replace(prior=prior), weights, weighted)
+
+
+def _with_pairs(
+    problem: Problem, earlier: list[Boosted], table: list[Array], rows: Array
+) -> Problem:
+    """Give the encoder and the views the pairs of columns that the earlier boosters missed."""
+    encoder, views = problem.encoder, problem.views
+    numbers = encoder.numbers(table, rows, np.sum([each.column_shares for each in earlier], axis=0))
+    if len(numbers) < 2:
+        return problem
+    scores = np.mean([each.held_out_scores for each in earlier], axis=0)
+    residuals = problem.loss.errors(scores, problem.y) * problem.scored_weights
+    encoder.pairs = screen_pairs(numbers, views.inputs, residuals, problem.kernels)
+    bins = np.vstack([views.bins, *encoder.pair_bins(table, rows)])
+    return problem._replace(views=views._replace(bins=bins))
 
 
 def blend_weights(boosters: Sequence[Boosted], loss: Loss, y: Array, weights: Array) -> Array:
@@ -72,4 +125,5 @@ def combine(boosters: Sequence[Boosted], mix: Array) -> Boosted:
         [boosters[0].losses[0], *(boosters[b].losses[t + 1] for b, t in used + unused)],
         np.tensordot(mix, [booster.held_out_scores for booster in boosters], 1),
         mix @ [booster.column_shares for booster in boosters],
+        mix @ [booster.prior for booster in boosters],
     )

@@ -1,17 +1,20 @@
 """The boosting loop."""
 
+import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from types import ModuleType
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
 from ensembench.estimators.fourier_boost._directions import Directions, Usage, measure_usage
+from ensembench.estimators.fourier_boost._folds import NOT_HELD_OUT, Folds
 from ensembench.estimators.fourier_boost._losses import Loss
 from ensembench.estimators.fourier_boost._state import State
-from ensembench.estimators.fourier_boost._types import Array
-from ensembench.estimators.fourier_boost._views import MAX_INDICATORS, Category, Encoder
+from ensembench.estimators.fourier_boost._types import Array, Map
+from ensembench.estimators.fourier_boost._views import Encoder, Views
 from ensembench.estimators.fourier_boost._waves import Waves, fit_waves
-from ensembench.estimators.fourier_boost._windows import Levels, WindowGrower, Windows, fit_levels
+from ensembench.estimators.fourier_boost._windows import WindowGrower, fit_cells, fit_levels
 
 # The range of the frequencies' lengths, in radians for one standard deviation.
 BANDS = {
@@ -24,9 +27,15 @@ BANDS = {
 FAMILIES = ("windows", *BANDS, "levels")
 # Only a blend's boosters have the rest. Focused waves keep closer to the learned directions.
 FOCUSED_BANDS = {"focused_middle": (0.4, 2.0), "focused_high": (1.0, 6.0)}
-SHALLOW_DEPTH = 3
+# A booster stops once its recent rounds close less than this share of its lag behind another.
+LAG_SHARE = 0.05
+MOST_DEPTHS = {"windows": 7, "shallow_windows": 3, "symmetric_windows": 6}
 
-Round = Waves | Windows | Levels
+
+class Round(Protocol):
+    def add_to(self, scores: Array, views: Views, kernels: ModuleType) -> None: ...
+
+    def scaled(self, factor: float) -> Self: ...
 
 
 class Settings(NamedTuple):
@@ -40,6 +49,8 @@ class Settings(NamedTuple):
     families: Sequence[str]
     learn_directions: bool
     sampling: float = 1  # Multiplies the number of rows that a tree is grown on.
+    rise: float = 0  # The rate is multiplied by √(1 + rise × rounds): a long run has little noise.
+    rival_loss: float = math.inf  # A booster stops sooner, the further it is behind this.
 
 
 class Boosted(NamedTuple):
@@ -50,6 +61,26 @@ class Boosted(NamedTuple):
     losses: list[float]  # Before the first round, and after every round tried.
     held_out_scores: Array  # Outputs × rows.
     column_shares: Array  # The share of each of the encoder's columns in what was gained.
+    prior: Array  # The final model's scores before the first round.
+
+
+class Problem(NamedTuple):
+    """What a booster is fitted on."""
+
+    encoder: Encoder
+    views: Views
+    y: Array
+    weights: Array
+    loss: Loss
+    folds: Folds
+    kernels: ModuleType
+    each: Map
+
+    @property
+    def scored_weights(self) -> Array:
+        """A row that is never held out weighs nothing."""
+        weights: Array = self.weights * (self.folds.held_out != NOT_HELD_OUT)
+        return weights
 
 
 class Bandit:
@@ -74,12 +105,13 @@ class Bandit:
 
 
 class Booster:
-    """Adds rounds to the five fold models until their out-of-fold loss stops falling."""
+    """Adds rounds to the models until their out-of-fold loss stops falling."""
 
-    def __init__(
-        self, state: State, loss: Loss, encoder: Encoder, settings: Settings,
-        rng: np.random.Generator,
-    ) -> None:  # fmt: skip
+    def __init__(self, problem: Problem, settings: Settings, rng: np.random.Generator) -> None:
+        encoder, views, y, weights, loss, folds, kernels, each = problem
+        priors = np.array([loss.prior(y, weights * seen) for seen in folds.trains])
+        state = State(views, y, weights, folds, priors, kernels, each)
+        self.prior = folds.shares @ priors
         self.state, self.loss, self.encoder = state, loss, encoder
         self.settings, self.rng = settings, rng
         self.rounds: list[Round] = []
@@ -94,7 +126,7 @@ class Booster:
             self._boost(arms)
         shares = self._usage(self.n_kept).by_column(self.encoder)
         kept = self.rounds[: self.n_kept]
-        return Boosted(kept, self.families, self.losses, self.held_out_scores, shares)
+        return Boosted(kept, self.families, self.losses, self.held_out_scores, shares, self.prior)
 
     def _boost(self, arms: list[tuple[str, int]]) -> None:
         state, settings, losses = self.state, self.settings, self.losses
@@ -120,6 +152,7 @@ class Booster:
                 self.n_kept, self.held_out_scores = done + 1, state.held_out_scores()
             best = losses[self.n_kept]
             least = 1e-3 * best + self.loss.least_gain * losses[0]
+            least += LAG_SHARE * max(best - settings.rival_loss, 0)
             if done >= patience and min(losses[:-patience]) - best <= least:
                 break
 
@@ -138,15 +171,15 @@ class Booster:
         )
 
     def _arms(self) -> list[tuple[str, int]]:
-        """Each family once, and "levels" once for each category that has many."""
+        """Each family once, and "levels" and "cells" once for each large category and each cross."""
         columns, arms = self.encoder.columns, []
-        for family in ("windows", "shallow_windows", *BANDS, *FOCUSED_BANDS):
+        for family in (*MOST_DEPTHS, *BANDS, *FOCUSED_BANDS):
             if columns and family in self.settings.families:
                 arms.append((family, -1))
         if "levels" in self.settings.families:
-            for j, column in enumerate(columns):
-                if isinstance(column, Category) and len(column.levels) > MAX_INDICATORS:
-                    arms.append(("levels", j))
+            arms += [("levels", j) for j in self.encoder.large_categories]
+        if "cells" in self.settings.families:
+            arms += [("cells", j) for j in range(len(self.encoder.crosses))]
         return arms
 
     def _can_learn(self) -> bool:
@@ -163,6 +196,7 @@ class Booster:
         self, family: str, column: int, directions: Directions, grower: WindowGrower
     ) -> Round:
         rate, penalty = float(self.settings.learning_rate), float(self.settings.reg_lambda)
+        rate = min(rate * math.sqrt(1 + self.settings.rise * len(self.rounds)), max(rate, 0.3))
         if band := (BANDS | FOCUSED_BANDS).get(family):
             low, high = (self.settings.frequency_scale * end for end in band)
             if family == "column":
@@ -179,10 +213,11 @@ class Booster:
         if family == "levels":
             found = fit_levels(self.state, self.loss, column, rate, 2 * penalty)
             gains = np.arange(len(self.encoder.columns)) == column
+        elif family == "cells":
+            found = fit_cells(self.state, self.loss, column, rate, 2 * penalty)
+            gains = np.isin(range(len(self.encoder.columns)), self.encoder.crosses[column].columns)
         else:
-            depth = self.settings.max_depth
-            if family == "shallow_windows":
-                depth = min(depth, SHALLOW_DEPTH)
-            found, gains = grower.fit(depth, rate, penalty)
+            depth = min(self.settings.max_depth, MOST_DEPTHS[family])
+            found, gains = grower.fit(depth, rate, penalty, family == "symmetric_windows")
         self._column_shares[len(self.rounds)] = gains / (gains.sum() + 1e-30)
         return found

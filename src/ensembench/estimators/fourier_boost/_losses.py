@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 
 import numpy as np
-from scipy.special import logsumexp
+from scipy.special import logsumexp, softmax
 
 from ensembench.estimators.fourier_boost._state import BLOCK_ROWS, State, blocks
 from ensembench.estimators.fourier_boost._types import Array
@@ -57,6 +57,10 @@ class Loss(ABC):
     def negative_log_likelihood(self, scores: Array, y: Array, shares: Array) -> float:
         """Its mean, up to a constant, for scores of outputs × rows and weights that sum to 1."""
 
+    @abstractmethod
+    def errors(self, scores: Array, y: Array) -> Array:
+        """The residuals of unweighted rows, as outputs × rows."""
+
 
 class LogLoss(Loss):
     """For classes numbered from 0. Two classes have one output, the log-odds of the second."""
@@ -105,6 +109,11 @@ class LogLoss(Loss):
             return float(np.logaddexp(0, (1 - 2 * y) * scores[0]) @ shares)
         return float((logsumexp(scores, axis=0) - scores[y, np.arange(len(y))]) @ shares)
 
+    def errors(self, scores: Array, y: Array) -> Array:
+        every = np.vstack([0 * scores, scores]) if self.n_classes == 2 else scores
+        errors: Array = (y == np.arange(self.n_classes)[:, None]) - softmax(every, axis=0)
+        return errors[-len(scores) :]
+
 
 class SquaredLoss(Loss):
     """For a standardised quantity. The loss that it reports is the mean squared error."""
@@ -128,7 +137,7 @@ class SquaredLoss(Loss):
         return errors
 
     def sample(self, state: State, model: int, count: float, offset: float) -> tuple[Array, Array]:
-        residuals, weights = state.residuals[model, 0], state.seen_weights[model]
+        residuals, weights = state.residuals[model, 0], state.own_curvature[model]
         kernels = state.kernels
         sizes = kernels.squared_sizes(residuals, weights)
         spacing = max(float(sizes.sum()) / count, 1e-20)
@@ -138,7 +147,7 @@ class SquaredLoss(Loss):
     def box_heights(
         self, state: State, model: int, boxes: Array, rate: float, penalty: float, heights: Array
     ) -> None:
-        residuals, weights = state.residuals[model, 0], state.seen_weights[model]
+        residuals, weights = state.residuals[model, 0], state.own_curvature[model]
         state.kernels.squared_box_heights(boxes, residuals, weights, rate, penalty, heights[0])
 
     def progress(self, first: float, present: float) -> tuple[float, float]:
@@ -147,3 +156,34 @@ class SquaredLoss(Loss):
 
     def negative_log_likelihood(self, scores: Array, y: Array, shares: Array) -> float:
         return math.log((y - scores[0]) ** 2 @ shares + self._EXACT) / 2
+
+    def errors(self, scores: Array, y: Array) -> Array:
+        errors: Array = y - scores
+        return errors
+
+
+class PoissonLoss(SquaredLoss):
+    """For a quantity of mean 1 that is never negative. A score is the prediction's logarithm.
+
+    Effects then multiply, and the mean needs no correction as after fitting log y. It steps on
+    the Poisson deviance, and still reports the mean squared error.
+    """
+
+    def prior(self, y: Array, weights: Array) -> Array:
+        logarithm: Array = np.log(np.maximum(super().prior(y, weights), 1e-6))
+        return logarithm
+
+    def _derive(self, state: State, rows: slice) -> Array:
+        errors = np.zeros(rows.stop - rows.start, dtype=np.float32)
+        state.kernels.poisson(
+            state.scores, state.y, state.weights, state.folds.trains, state.folds.held_out,
+            rows.start, state.residuals, state.own_curvature, state.curvature, errors,
+        )  # fmt: skip
+        return errors
+
+    def box_heights(
+        self, state: State, model: int, boxes: Array, rate: float, penalty: float, heights: Array
+    ) -> None:
+        super().box_heights(state, model, boxes, rate, penalty, heights)
+        # Newton's step is far too long where the prediction is much too low.
+        np.minimum(heights, 2 * rate, out=heights)

@@ -6,7 +6,7 @@ Rows run along the last axis. A function that returns nothing writes into its la
 import numpy as np
 import scipy.special
 
-from ensembench.estimators.fourier_boost._kernels import MAX_STEP
+from ensembench.estimators.fourier_boost._kernels import MAX_LOG, MAX_STEP
 from ensembench.estimators.fourier_boost._types import Array
 
 
@@ -59,6 +59,19 @@ def squared(
         residuals[model, 0, rows] = w * (y[rows] - own)
         curvature[rows] += w
         errors += (held_out[rows] == model) * (y[rows] - own) ** 2
+
+
+def poisson(
+    scores: Array, y: Array, weights: Array, trains: Array, held_out: Array, start: int,
+    residuals: Array, own_curvature: Array, curvature: Array, errors: Array,
+) -> None:  # fmt: skip
+    """As `squared`, for scores that are the logarithm of the prediction."""
+    rows = slice(start, start + len(errors))
+    for model, own in enumerate(scores[:, 0, rows].astype(np.float64)):
+        w, mean = weights[rows] * trains[model, rows], np.exp(np.minimum(own, MAX_LOG))
+        residuals[model, 0, rows], own_curvature[model, rows] = w * (y[rows] - mean), w * mean
+        curvature[rows] += w * mean
+        errors += (held_out[rows] == model) * (y[rows] - mean) ** 2
 
 
 def squared_sizes(residuals: Array, weights: Array) -> Array:
@@ -132,6 +145,44 @@ def grow(
             nodes[here] = 2 * node + _in_window(bins[:, rows[here]], cuts[node])
 
 
+def grow_symmetric(
+    bins: Array, n_bins: Array, ordered: Array, rows: Array, terms: Array, candidates: Array,
+    jitter: int, penalty: float, cuts: Array, gains: Array,
+) -> None:  # fmt: skip
+    """As `grow`, but one window cuts all the boxes of a level."""
+
+    def worth(boxes: Array) -> float:
+        curvature, *residuals = (np.bincount(boxes, line) for line in terms.T)
+        return float((np.square(residuals) / (curvature + penalty)).sum())
+
+    boxes = np.zeros(len(rows), dtype=np.intp)
+    for level in range(len(cuts)):
+        best = worth(boxes) * 1.0001 + 1e-12
+        for column in candidates[level]:
+            stride = 1
+            while ordered[column] and n_bins[column] // stride > 8 + len(rows) // (16 << level):
+                stride *= 2
+            offset = (jitter + level) % stride
+            coarse = (bins[column, rows].astype(np.intp) + offset) // stride
+            for b in np.unique(coarse):
+                gain = worth(2 * boxes + (coarse <= b if ordered[column] else coarse == b))
+                if gain > best:
+                    best = gain * 1.0001
+                    window = (0, (b + 1) * stride - offset) if ordered[column] else (b, 1)
+                    cuts[level] = column, *window
+        halves = 2 * boxes + _in_window(bins[:, rows], cuts[level])
+        gains[cuts[level, 0]] += worth(halves) - worth(boxes)
+        boxes = halves
+
+
+def locate_symmetric(bins: Array, cuts: Array) -> Array:
+    """Each row's box: the number whose bits say which windows hold the row."""
+    boxes = np.zeros(bins.shape[1], dtype=np.uint8)
+    for cut in cuts:
+        boxes = 2 * boxes + _in_window(bins, cut)
+    return boxes
+
+
 def locate(bins: Array, cuts: Array) -> Array:
     """Each row's box: the leaf that it reaches."""
     nodes = np.ones(bins.shape[1], dtype=np.intp)
@@ -167,4 +218,15 @@ def squared_box_heights(
 
 def add_heights(boxes: Array, heights: Array, scores: Array) -> None:
     """Add to each row's scores the heights of its box."""
-    scores += heights[:, boxes]
+    scores[: len(heights)] += heights[:, boxes]
+
+
+def bin_gains(values: Array, edges: Array, residuals: Array, squares: Array) -> Array:
+    """For each line of values, a χ² statistic of the residuals' sums between its edges."""
+    gains = np.zeros(len(values))
+    penalty = 0.1 * squares.sum() / (edges.shape[1] + 1) + 1e-30
+    for line, own in enumerate(values):
+        bins = (own > edges[line, :, None]).sum(axis=0)
+        sums = np.array([np.bincount(bins, residual) for residual in residuals])
+        gains[line] = (sums**2 / (np.bincount(bins, squares) + penalty)).sum()
+    return gains

@@ -18,7 +18,6 @@ class Observations(NamedTuple):
 
     rows: Array  # The row of the table that holds each.
     weights: Array  # Scaled to a mean of 1.
-    ties: Array  # Observations with the same value here must share a fold.
     places: Array  # For each row of the table, an observation of it; −1 if it has no weight.
 
 
@@ -37,21 +36,7 @@ def independent_rows(
     order = np.argsort(_hash_rows([key[rows] for key in keys], hashes), kind="stable")
     places = np.full(len(weights), -1, dtype=np.int32)
     places[rows[order]] = np.arange(len(rows))
-    return Observations(rows[order], _mean_one(shares[order]), hashes[order], places)
-
-
-def merged_rows(table: list[Array], keys: list[Array], weights: Array) -> Observations:
-    """Equal rows are one observation, and are tied to those that differ only in their keys."""
-    weighed = np.flatnonzero(weights)
-    hashes = _hash_rows(table, np.ones(len(weights)))
-    if _repeats_by_chance(table, weighed):
-        hashes = _hash_rows([np.arange(len(weights))], hashes)
-    whole = _hash_rows(keys, hashes)[weighed]
-    _, first, inverse = np.unique(whole, return_index=True, return_inverse=True)
-    rows, places = weighed[first], np.full(len(weights), -1, dtype=np.int32)
-    places[weighed] = inverse
-    totals = np.bincount(inverse, weights[weighed])
-    return Observations(rows, _mean_one(totals), hashes[rows], places)
+    return Observations(rows[order], _mean_one(shares[order]), places)
 
 
 def are_counts(table: list[Array], keys: list[Array], weights: Array) -> bool:
@@ -70,19 +55,6 @@ def are_counts(table: list[Array], keys: list[Array], weights: Array) -> bool:
     cells = _hash_rows(table, np.ones(len(weights)))
     no_line_twice = len(np.unique(_hash_rows(keys, cells)[lines])) == len(lines)
     return no_line_twice and len(np.unique(cells[lines])) <= 0.9 * len(lines)
-
-
-def _repeats_by_chance(table: list[Array], rows: Array) -> bool:
-    """Whether the columns allow so few combinations that equal rows are no sign of copying.
-
-    Held out together, they would hide whole combinations from a model, which then learns nothing.
-    """
-    combinations = 1
-    for column in table:
-        combinations *= len(pd.unique(column[rows]))
-        if 4 * combinations > len(rows):
-            return False
-    return True
 
 
 def _mean_one(weights: Array) -> Array:

@@ -1,6 +1,5 @@
-"""What the fold models know between rounds."""
+"""What the models know between rounds."""
 
-from functools import cached_property
 from types import ModuleType
 
 import numpy as np
@@ -18,7 +17,7 @@ def blocks(n_rows: int, size: int = BLOCK_ROWS) -> list[slice]:
 
 
 class State:
-    """Scores and derivatives of the five fold models.
+    """Scores and derivatives of the five fold models, and of the one that sees all rows.
 
     `scores` and `residuals` are models × outputs × rows. A residual is the loss's weighted
     negative gradient, or zero where the model does not see the target. A row's `curvature` is the
@@ -40,14 +39,10 @@ class State:
         self.scores = np.repeat(prior.astype(np.float32)[:, :, None], len(y), axis=2)
         self.residuals = np.empty_like(self.scores)
         self.curvature = np.empty(len(y), dtype=np.float32)
+        # Models × rows, for a quantity. Under squared loss it stays the weight of a row that is seen.
+        self.own_curvature = weights * folds.trains
         # Memory that rounds use again, since fresh pages cost as much as the cosines in them.
         self.buffers: dict[int, Array] = {}
-
-    @cached_property
-    def seen_weights(self) -> Array:
-        """Models × rows: the row's weight where the model sees its target, and otherwise zero."""
-        weights: Array = self.weights * self.folds.trains
-        return weights
 
     def held_out_scores(self) -> Array:
         """Outputs × rows, each from the model that holds the row out."""

@@ -1,16 +1,21 @@
 """The views of a table that waves and windows read."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
 
+from ensembench.estimators.fourier_boost._pairs import MOST_SCREENED, Pair
 from ensembench.estimators.fourier_boost._types import Array, Map
 
 MAX_BINS = 255  # With the bin of the missing values, they fill a byte.
 MAX_INDICATORS = 16
 MAX_LEVELS = 4096  # Float32 still resolves a wave's phase at this code.
+MAX_CELLS = 32_768  # A round keeps a height for each.
+MOST_CROSSED = 10
 
 MISSING = -2.0  # As a category's level; no position is negative but UNSEEN.
 
@@ -19,7 +24,8 @@ class Views(NamedTuple):
     """Rows run along the last axis."""
 
     inputs: Array  # float32: every column's rank view, then the smooth views.
-    bins: Array  # uint8, one line for each column.
+    bins: Array  # uint8, one line for each column, then for each pair.
+    cells: Array  # uint16, one line for each cross.
 
 
 @dataclass(frozen=True)
@@ -126,8 +132,35 @@ class Category:
 Column = Number | Missing | Category
 
 
+class Cross(NamedTuple):
+    """The combinations of two categories' levels, or all the levels of one, even those seen once."""
+
+    columns: tuple[int, int]  # Of the encoder.
+    keys: Array  # Ascending.
+
+    @classmethod
+    def fit(cls, columns: tuple[int, int], first: Array, second: Array) -> "Cross":
+        keys, counts = np.unique(_keys(first, second), return_counts=True)
+        return cls(columns, keys[np.sort(np.argsort(-counts, kind="stable")[:MAX_CELLS])])
+
+    def cells(self, first: Array, second: Array) -> Array:
+        """The other combinations share the last cell."""
+        keys = _keys(first, second)
+        at = np.searchsorted(self.keys[:-1], keys)
+        return np.where(self.keys[at] == keys, at, len(self.keys))
+
+
+def _keys(first: Array, second: Array) -> Array:
+    high, low = (np.nan_to_num(each, nan=MISSING).astype(np.int64) for each in (first, second))
+    return (high << 32) + low
+
+
 class Encoder:
     """Learns the views from the given rows, and leaves out constant columns."""
+
+    # Only a blend has these.
+    pairs: Sequence[Pair] = ()
+    crosses: Sequence[Cross] = ()
 
     def __init__(self, table: list[Array], categorical: list[bool], rows: Array, each: Map) -> None:
         def describe(j: int) -> list[Column]:
@@ -141,6 +174,35 @@ class Encoder:
         self.coded = np.array([column.coded for column in self.columns], dtype=np.bool_)
         self.widths = np.array([column.n_smooth for column in self.columns], dtype=np.intp)
         self.owners = np.repeat(np.arange(len(self.columns)), self.widths)  # Of the smooth lines.
+
+    @property
+    def large_categories(self) -> list[int]:
+        return [
+            j
+            for j, column in enumerate(self.columns)
+            if isinstance(column, Category) and len(column.levels) > MAX_INDICATORS
+        ]
+
+    def fit_crosses(self, table: list[Array], rows: Array) -> None:
+        largest = sorted(self.large_categories, key=lambda j: -self.n_bins[j])[:MOST_CROSSED]
+        self.crosses = [
+            Cross.fit(columns, *self._values(columns, table, rows))
+            for columns in combinations_with_replacement(sorted(largest), 2)
+        ]
+
+    def numbers(self, table: list[Array], rows: Array, shares: Array) -> dict[int, Array]:
+        """The columns that are worth pairing, from the one with the largest share."""
+        order = np.argsort(-shares, kind="stable").tolist()
+        usable = [j for j in order if not self.coded[j] and self.n_bins[j] > 9][:MOST_SCREENED]
+        return dict(zip(usable, self._values(usable, table, rows), strict=True))
+
+    def pair_bins(self, table: list[Array], rows: Array | slice) -> list[Array]:
+        return [pair.bins(*self._values(pair.columns, table, rows)) for pair in self.pairs]
+
+    def _values(
+        self, columns: Sequence[int], table: list[Array], rows: Array | slice
+    ) -> list[Array]:
+        return [table[self.sources[j]][rows].astype(np.float64) for j in columns]
 
     def views(self, table: list[Array], rows: Array | slice, each: Map) -> Views:
         n_rows, n_columns = len(table[0][rows]), len(self.columns)
@@ -157,7 +219,10 @@ class Encoder:
                 column.write(piece, inputs[j, at], smooth[:, at], bins[j, at])
 
         list(each(write, range(n_columns)))
-        return Views(inputs, bins)
+        cells = np.empty((len(self.crosses), n_rows), dtype=np.uint16)
+        for line, cross in zip(cells, self.crosses, strict=True):
+            line[:] = cross.cells(*self._values(cross.columns, table, rows))
+        return Views(inputs, np.vstack([bins, *self.pair_bins(table, rows)]), cells)
 
 
 def _describe(source: int, values: Array, categorical: bool) -> list[Column]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg.lapack import dposv
 
-from ensembench.estimators.fourier_boost._folds import N_FOLDS
+from ensembench.estimators.fourier_boost._folds import N_MODELS
 from ensembench.estimators.fourier_boost._losses import Loss
 from ensembench.estimators.fourier_boost._state import State, blocks
 from ensembench.estimators.fourier_boost._types import Array
@@ -52,7 +52,7 @@ def fit_waves(
     state: State, loss: Loss, frequencies: Frequencies, rate: float, penalty: float,
     rng: np.random.Generator,
 ) -> Waves:  # fmt: skip
-    """Step every fold model, with one Hessian for all models and classes."""
+    """Step every model, with one Hessian for all models and classes."""
     inputs, kernels, keep = state.views.inputs, state.kernels, state.n_rows <= KEPT_ROWS
     residuals = state.residuals.reshape(-1, state.n_rows)
     scores = state.scores.reshape(-1, state.n_rows)
@@ -64,7 +64,7 @@ def fit_waves(
         return kernels.project(residuals, rows.start, features)  # type: ignore[no-any-return]
 
     gradients = sum(state.each(gradient, blocks(state.n_rows)))
-    hessian = _hessian(state, frequencies, loss.output_share / N_FOLDS, penalty, rng)
+    hessian = _hessian(state, frequencies, loss.output_share / N_MODELS, penalty, rng)
     steps = (rate * dposv(hessian, gradients, lower=True)[1].T).astype(np.float32, order="C")
 
     def step(rows: slice) -> None:
@@ -75,7 +75,7 @@ def fit_waves(
         kernels.add_product(steps, every, features, 0, scores, rows.start, features.shape[1])
 
     list(state.each(step, blocks(state.n_rows)))
-    final = state.folds.shares @ steps.reshape(N_FOLDS, -1)
+    final = state.folds.shares @ steps.reshape(N_MODELS, -1)
     return Waves(frequencies, final.reshape(state.n_outputs, -1).astype(np.float32))
 
 

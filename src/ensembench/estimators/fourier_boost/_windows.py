@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ensembench.estimators.fourier_boost._folds import N_FOLDS
+from ensembench.estimators.fourier_boost._folds import N_FOLDS, N_MODELS
 from ensembench.estimators.fourier_boost._losses import Loss
+from ensembench.estimators.fourier_boost._pairs import N_BINS
 from ensembench.estimators.fourier_boost._state import State
 from ensembench.estimators.fourier_boost._types import Array
 from ensembench.estimators.fourier_boost._views import Encoder, Views
@@ -17,13 +18,38 @@ class Windows(NamedTuple):
     """A tree for each fold model. Node i sends a row to 2i + 1 if it is in the window, else 2i."""
 
     cuts: Array  # Models × nodes × (column, the window's first bin, its width).
-    heights: Array  # Models × outputs × boxes, times the model's share.
+    heights: Array  # Models × outputs × boxes, of the final model.
 
     def add_to(self, scores: Array, views: Views, kernels: ModuleType) -> None:
         for cuts, heights in zip(self.cuts, self.heights, strict=True):
             kernels.add_heights(kernels.locate(views.bins, cuts), heights, scores)
 
     def scaled(self, factor: float) -> "Windows":
+        return self._replace(heights=factor * self.heights)
+
+
+class SymmetricWindows(NamedTuple):
+    """A tree for each fold model, in which one window cuts all the boxes of a level."""
+
+    cuts: Array  # Models × levels × (column, the window's first bin, its width).
+    heights: Array
+
+    def add_to(self, scores: Array, views: Views, kernels: ModuleType) -> None:
+        for cuts, heights in zip(self.cuts, self.heights, strict=True):
+            kernels.add_heights(kernels.locate_symmetric(views.bins, cuts), heights, scores)
+
+    def scaled(self, factor: float) -> "SymmetricWindows":
+        return self._replace(heights=factor * self.heights)
+
+
+class Cells(NamedTuple):
+    cross: int
+    heights: Array  # Outputs × cells, of the final model.
+
+    def add_to(self, scores: Array, views: Views, kernels: ModuleType) -> None:
+        kernels.add_heights(views.cells[self.cross], self.heights, scores)
+
+    def scaled(self, factor: float) -> "Cells":
         return self._replace(heights=factor * self.heights)
 
 
@@ -49,33 +75,46 @@ class WindowGrower:
         self, state: State, loss: Loss, encoder: Encoder, sampling: float, rng: np.random.Generator
     ) -> None:
         self.state, self.loss, self.encoder, self.rng = state, loss, encoder, rng
-        self.gains = np.full((N_FOLDS, len(encoder.columns)), 1e-12)
+        pairs = encoder.pairs[: len(state.views.bins) - len(encoder.columns)]
+        self.n_bins = np.append(encoder.n_bins, np.full(len(pairs), N_BINS))
+        self.ordered = np.append(encoder.ordered, np.ones(len(pairs), dtype=np.bool_))
+        self.parents = np.array([pair.columns for pair in pairs], dtype=np.intp).ravel()
+        self.gains = np.full((N_FOLDS, len(self.n_bins)), 1e-12)
         self.n_sampled = sampling * min(max(0.3 * state.n_rows, 40), 40 * math.sqrt(state.n_rows))
 
-    def fit(self, depth: int, rate: float, penalty: float) -> tuple[Windows, Array]:
-        """Step every fold model. Also return what each column's cuts gained."""
-        state, encoder, kernels = self.state, self.encoder, self.state.kernels
-        cuts = np.zeros((N_FOLDS, 2**depth, 3), dtype=np.int32)
-        heights = np.empty((N_FOLDS, state.n_outputs, 2**depth), dtype=np.float32)
+    def fit(
+        self, depth: int, rate: float, penalty: float, symmetric: bool
+    ) -> tuple[Windows | SymmetricWindows, Array]:
+        """Step every model. Also return what each column's cuts gained."""
+        state, kernels, bins = self.state, self.state.kernels, self.state.views.bins
+        grow = kernels.grow_symmetric if symmetric else kernels.grow
+        locate = kernels.locate_symmetric if symmetric else kernels.locate
+        cuts = np.zeros((N_FOLDS, depth if symmetric else 2**depth, 3), dtype=np.int32)
+        heights, full = np.empty((2, N_FOLDS, state.n_outputs, 2**depth), dtype=np.float32)
         gains = np.zeros_like(self.gains)
         candidates, offsets = self._candidates(depth), self.rng.random(N_FOLDS).tolist()
 
-        def step(model: int) -> None:
+        def step(model: int) -> Array:
             offset = offsets[model]
             rows, terms = self.loss.sample(state, model, self.n_sampled, offset)
-            kernels.grow(
-                state.views.bins, encoder.n_bins, encoder.ordered, rows, terms, candidates[model],
+            grow(
+                bins, self.n_bins, self.ordered, rows, terms, candidates[model],
                 int(offset * 2**20), penalty, cuts[model], gains[model],
             )  # fmt: skip
-            boxes = kernels.locate(state.views.bins, cuts[model])
+            boxes: Array = locate(bins, cuts[model])
             self.loss.box_heights(state, model, boxes, rate, penalty, heights[model])
             kernels.add_heights(boxes, heights[model], state.scores[model])
+            self.loss.box_heights(state, N_FOLDS, boxes, rate / N_FOLDS, penalty, full[model])
+            return boxes
 
-        list(state.each(step, range(N_FOLDS)))
+        for boxes, own in zip(state.each(step, range(N_FOLDS)), full, strict=True):
+            kernels.add_heights(boxes, own, state.scores[N_FOLDS])
         self.gains += gains
-        used = state.folds.shares > 0
-        heights *= state.folds.shares[:, None, None]
-        return Windows(cuts[used], heights[used]), gains.sum(axis=0)
+        shares = state.folds.shares.astype(np.float32)
+        heights, used = shares[:-1, None, None] * heights + shares[-1] * full, shares[:-1] > 0
+        found = (SymmetricWindows if symmetric else Windows)(cuts[used], heights[used])
+        own, of_pairs = np.split(gains.sum(axis=0), [len(self.encoder.columns)])
+        return found, own + np.bincount(self.parents, of_pairs.repeat(2) / 2, len(own))
 
     def _candidates(self, depth: int) -> Array:
         """Models × depth × the columns to try there, leaning to those whose cuts have gained."""
@@ -87,11 +126,19 @@ class WindowGrower:
 
 
 def fit_levels(state: State, loss: Loss, column: int, rate: float, penalty: float) -> Levels:
-    """Step every fold model on all the levels of a category at once."""
+    """Step every model on all the levels of a category at once."""
     codes = state.views.inputs[column].astype(np.uint16)
+    return Levels(column, _step_on_codes(state, loss, codes, rate, penalty))
+
+
+def fit_cells(state: State, loss: Loss, cross: int, rate: float, penalty: float) -> Cells:
+    return Cells(cross, _step_on_codes(state, loss, state.views.cells[cross], rate, penalty))
+
+
+def _step_on_codes(state: State, loss: Loss, codes: Array, rate: float, penalty: float) -> Array:
     # One more, for the code of unseen levels, which may not occur here.
-    heights = np.empty((N_FOLDS, state.n_outputs, int(codes.max()) + 2), dtype=np.float32)
-    for model in range(N_FOLDS):
+    heights = np.empty((N_MODELS, state.n_outputs, int(codes.max()) + 2), dtype=np.float32)
+    for model in range(N_MODELS):
         loss.box_heights(state, model, codes, rate, penalty, heights[model])
         state.kernels.add_heights(codes, heights[model], state.scores[model])
-    return Levels(column, np.tensordot(state.folds.shares, heights, 1).astype(np.float32))
+    return np.tensordot(state.folds.shares, heights, 1).astype(np.float32)

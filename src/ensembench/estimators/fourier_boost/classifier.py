@@ -86,7 +86,7 @@ class FourierBoostClassifier(ClassifierMixin, BaseFourierBoost):  # type: ignore
     def __init__(
         self,
         *,
-        blend: bool = False,
+        blend: bool = True,
         learning_rate: float = 0.08,
         reg_lambda: float = 4.0,
         max_rounds: int = 1000,

@@ -94,7 +94,8 @@ class FourierBoostRegressor(RegressorMixin, BaseFourierBoost):  # type: ignore[m
         spread = float(np.sqrt(np.average((values / unit - centre) ** 2, weights=shares)))
         self._centre, self._spread = centre * unit, (spread or 1.0) * unit
         standard = (np.where(weights > 0, y, self._centre) - self._centre) / self._spread
-        return Target(standard.astype(np.float32), weights, SquaredLoss())
+        mean = self._centre / self._spread if values[0] >= 0 else 0
+        return Target(standard.astype(np.float32), weights, SquaredLoss(), mean)
 
     def _keep_out_of_fold(self, scores: Array, losses: Array) -> None:
         self.oof_prediction_ = self._in_units(scores)
@@ -102,4 +103,7 @@ class FourierBoostRegressor(RegressorMixin, BaseFourierBoost):  # type: ignore[m
             self.oof_loss_ = losses * self._spread * self._spread
 
     def _in_units(self, scores: Array) -> Array:
-        return self._centre + self._spread * scores[:, 0]
+        standard = scores[:, 0]
+        if scores.shape[1] == 2 and self._log_scale:
+            standard = standard + self._log_scale.standardised(scores[:, 1])
+        return self._centre + self._spread * standard

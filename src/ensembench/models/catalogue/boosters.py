@@ -147,6 +147,6 @@ BOOSTED = {
             ),
         ),
         baseline="svm_rbf", complexity=Complexity("rounds", lambda fit: int(fit.n_rounds_)),
-        libraries=("numba",), module="ensembench.estimators.fourier_boost", cost=100,
+        libraries=("numba",), module="ensembench.estimators.fourier_boost", cost=220,
     ),
 }  # fmt: skip

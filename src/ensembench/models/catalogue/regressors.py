@@ -120,7 +120,7 @@ _ENSEMBLES = {
     "fourier_boost": _like(
         "fourier_boost",
         factory=lazily("ensembench.estimators.fourier_boost", "FourierBoostRegressor"),
-        space={**_space("fourier_boost"), "reg_lambda": log(4.0, 80.0)}, cost=300,
+        space={**_space("fourier_boost"), "reg_lambda": log(4.0, 80.0)}, cost=180,
     ),
 }  # fmt: skip
 
