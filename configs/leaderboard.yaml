@@ -1,6 +1,6 @@
 # The protocol follows TabArena, scaled to two cores; the paper has the results.
 # It needs the catboost extra.
-description: Which method is best when each gets the same search? Ten of them and their ensemble, on every bundled table.
+description: Which method is best when each gets the same search? Ten of them and an ensemble of five, on every bundled table.
 seed: 0
 metric: log_loss
 datasets: [
@@ -17,17 +17,19 @@ protocol:
   inner: {folds: 3}
 models:
   logistic: &equal {search: {trials: 8}}
-  random_forest: *equal
+  # The ensemble needs its members' fits again whenever one changes, so it has only five.
+  random_forest: &apart {<<: *equal, in_ensemble: false}
   extra_trees: *equal
   svm_rbf:
-    <<: *equal
+    <<: *apart
     skip: [adult, bankmarketing, credit_default]  # over 20,000 rows
-  hist_gradient_boosting: *equal
-  xgboost: *equal
+  hist_gradient_boosting: *apart
+  xgboost: *apart
   lightgbm: *equal
   catboost:
     search: {trials: 1}  # its defaults, stopped early and averaged over the folds like the others
     skip: [soybean]  # 19 classes by 35 categories: a round takes 75 times as long as on indicators
+    in_ensemble: false
   rff_boost: *equal
   fourier_boost: *equal
 ensemble: greedy

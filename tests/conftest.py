@@ -4,6 +4,9 @@ import os
 import shutil
 import signal
 
+# Before any library reads it. OpenMP's threads spin, so on busy cores a fit takes 100 times as long.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 import pytest
 from commands import write_config
 

@@ -74,6 +74,8 @@ class ExperimentEntry(ModelEntry):
     skip: Annotated[list[str], BeforeValidator(listed)] = Field(
         default_factory=list, exclude_if=operator.not_
     )
+    # Whether `ensemble:` may choose it.
+    in_ensemble: Annotated[bool, Field(exclude_if=bool)] = True
 
 
 def _labelled(entries: Any) -> Any:

@@ -172,7 +172,7 @@ def _check_whole(config: Config, origin: Origin) -> None:
     if labels.count(ENSEMBLE) > 1:
         message = f"`ensemble:` adds a model labelled {ENSEMBLE}. Give this one another label."
         raise origin.error(("models", ENSEMBLE), message)
-    if config.ensemble and not config.models:
+    if config.ensemble and not any(entry.in_ensemble for entry in config.models.values()):
         raise origin.error(("ensemble",), "there are no `models` to combine.")
     if config.importance and len(config.datasets) != 1:
         message = f"importance is for one dataset, and this config has {len(config.datasets)}."

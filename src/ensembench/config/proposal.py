@@ -39,8 +39,8 @@ class Effort:
 EFFORTS = {
     "quick": Effort(
         {
-            "majority": (1, 1), "logistic": (2, 1), "random_forest": (1, 1), "lightgbm": (2, 1),
-            "fourier_boost": (1, 1),
+            "majority": (1, 1), "logistic": (2, 1), "random_forest": (1, 1), "extra_trees": (1, 1),
+            "lightgbm": (2, 1), "fourier_boost": (1, 1),
         },
         others=(2, 1), repeats=1,
     ),
@@ -136,6 +136,7 @@ def propose(source: FileSource, dataset: Dataset, asked: CompareOptions, results
         "strategies": strategies,
         "ensemble": "greedy" if combines else None,
         "importance": True,
+        "race": True,
         # Last, so that a line which is added to the file adds a model.
         "models": _searches(trials),
     }

@@ -119,7 +119,7 @@ def plan_methods(experiment: Experiment) -> tuple[list[Method], dict[tuple[str, 
             if reason := _why_not_applicable(recipe):
                 not_applicable[label, strategy] = reason
             else:
-                methods.append(Method(label, strategy, recipe, entry.skip))
+                methods.append(Method(label, strategy, recipe, entry.skip, entry.in_ensemble))
     if not_applicable and not methods:
         (label, strategy), reason = next(iter(not_applicable.items()))
         message = f"nothing is left to run: {strategy} is not applicable to {label}, as {reason}."
@@ -162,11 +162,11 @@ def plan_tasks(data: Data, methods: list[Method], seed: int) -> list[Task]:
     """The tasks of one dataset, in the order of the methods, then of the splits."""
     methods = [method for method in methods if data.dataset.name not in method.skip]
     # An ensemble with no member is no task.
-    strategies = {method.strategy for method in methods if not method.is_ensemble}
-    methods = [method for method in methods if method.strategy in strategies]
+    strategies = {method.strategy for method in methods if method.in_ensemble}
+    methods = [m for m in methods if not m.is_ensemble or m.strategy in strategies]
     tasks: dict[tuple[Method, int], Task] = {}
     for method in sorted(methods, key=lambda method: method.is_ensemble):
-        fellows = [m for m in methods if m.strategy == method.strategy and not m.is_ensemble]
+        fellows = [m for m in methods if m.strategy == method.strategy and m.in_ensemble]
         for split in range(len(data.splits)):
             members = tuple(tasks[each, split] for each in fellows) if method.is_ensemble else ()
             parts = [method.recipe.fingerprint, *(f"{m.method.model!r} {m.key}" for m in members)]

@@ -59,6 +59,8 @@ class Method:
     recipe: Recipe
     # The names of the datasets that it is not run on.
     skip: Collection[str] = ()
+    # Whether an ensemble may choose it.
+    in_ensemble: bool = False
 
     @property
     def is_ensemble(self) -> bool:

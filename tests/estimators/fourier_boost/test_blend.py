@@ -125,8 +125,8 @@ def test_combinations_of_large_categories_are_learned_and_new_ones_get_the_prior
 def prices():
     rng = np.random.default_rng(0)
     X = rng.uniform(-1, 1, size=(1600, 6))
-    mean = np.exp(X.sum(axis=1) / 1.5)
-    y = mean * rng.gamma(20, 1 / 20, 1600)
+    mean = np.exp(np.sin(X * np.arange(1, 7)).sum(axis=1) / 2.5)
+    y = mean * rng.gamma(100, 1 / 100, 1600)
     return X, y, mean, FourierBoostRegressor(max_rounds=60, random_state=0).fit(X[:800], y[:800])
 
 
@@ -139,7 +139,7 @@ class TestLogarithm:
             mean_squared_error(mean[800:], found)
             for found in (model.predict(X[800:]), plain.predict(X[800:]) + 1)
         ]
-        assert errors[0] < 0.7 * errors[1]
+        assert errors[0] < 0.5 * errors[1]
 
     def test_the_mean_is_kept_and_every_output_is_in_the_target_s_units(self, prices):
         X, y, _, model = prices

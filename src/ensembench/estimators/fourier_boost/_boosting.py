@@ -171,7 +171,7 @@ class Booster:
         )
 
     def _arms(self) -> list[tuple[str, int]]:
-        """Each family once, and "levels" and "cells" once for each large category and each cross."""
+        """Each family once, but "levels" for each large category and "cells" for each cross."""
         columns, arms = self.encoder.columns, []
         for family in (*MOST_DEPTHS, *BANDS, *FOCUSED_BANDS):
             if columns and family in self.settings.families:

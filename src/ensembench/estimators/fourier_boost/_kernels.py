@@ -281,16 +281,16 @@ def _scan(
 def _scan_two(
     histogram: Array, n_bins: int, keep: float, total: Array, penalty: float, best: float
 ) -> tuple[float, int]:
-    """The best bin for one output, with the sums in registers."""
+    """As `_scan`, for one output: the sums stay in registers, and few bins need a division."""
     h, g, found, least = 0.0, 0.0, -1, penalty / 10
     all_h, all_g = total[0], total[1]
     for b in range(n_bins):
         h, g = keep * h + histogram[2 * b], keep * g + histogram[2 * b + 1]
         histogram[2 * b] = histogram[2 * b + 1] = 0
         left, right = h + penalty, all_h - h + penalty
-        if g * g * right + (all_g - g) ** 2 * left > best * left * right:
-            if min(h, all_h - h) >= least:
-                best, found = (g * g / left + (all_g - g) ** 2 / right) * 1.000001, b
+        better = g * g * right + (all_g - g) ** 2 * left > best * left * right
+        if better and min(h, all_h - h) >= least:
+            best, found = (g * g / left + (all_g - g) ** 2 / right) * 1.000001, b
     return best, found
 
 

@@ -39,7 +39,7 @@ class State:
         self.scores = np.repeat(prior.astype(np.float32)[:, :, None], len(y), axis=2)
         self.residuals = np.empty_like(self.scores)
         self.curvature = np.empty(len(y), dtype=np.float32)
-        # Models × rows, for a quantity. Under squared loss it stays the weight of a row that is seen.
+        # Models × rows, for a quantity. Under squared loss it stays a seen row's weight.
         self.own_curvature = weights * folds.trains
         # Memory that rounds use again, since fresh pages cost as much as the cosines in them.
         self.buffers: dict[int, Array] = {}

@@ -133,7 +133,7 @@ Column = Number | Missing | Category
 
 
 class Cross(NamedTuple):
-    """The combinations of two categories' levels, or all the levels of one, even those seen once."""
+    """The combinations of two categories' levels, or the levels of one, even those seen once."""
 
     columns: tuple[int, int]  # Of the encoder.
     keys: Array  # Ascending.

@@ -146,6 +146,10 @@ def protocol_text(view: ExperimentView) -> str:
             "The ensemble is a weighted mean of the models’ trials, picked greedily on their inner "
             "predictions."
         )
+        if apart := [
+            m for m, entry in config["models"].items() if entry.get("in_ensemble") is False
+        ]:
+            said.append(f"It leaves out {w.listing(apart, len(apart))}.")
     said.append(_SCALING.get(protocol["scale"], ""))
     if treated:
         said.append(f"The models run under {w.listing(strategies, word='or')}.")
