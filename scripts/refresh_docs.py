@@ -7,7 +7,10 @@ written, and the exit status says whether everything was current.
 import re
 import sys
 from pathlib import Path
+from statistics import geometric_mean
 
+import pandas as pd
+from benchmarks import fourier_arena as arena
 from benchmarks import harness
 
 from ensembench import load_results
@@ -49,8 +52,8 @@ def headline() -> str:
     return harness.table(headings, rows)
 
 
-def leaderboard() -> str:
-    table = elo_table(ExperimentView(load_results(RESULTS / "leaderboard")))
+def leaderboard(name: str) -> str:
+    table = elo_table(ExperimentView(load_results(RESULTS / name)))
     rows = [
         [f"`{model}`", *(cell.text for cell in cells), datasets]
         for model, *cells, datasets in table.rows
@@ -82,9 +85,73 @@ def methods() -> str:
     return "\n".join(f"- `{name}`: {row['method']}" for name, row in sorted(firsts.items()))
 
 
+def arena_tables() -> list[dict]:
+    """Each table of the arena, with the contenders' errors and times as shares of CatBoost's."""
+    cases = next(row for row in benchmarks() if row["benchmark"] == "fourier_arena")["cases"]
+    return [
+        {
+            "table": case["name"],
+            "rows": case["extra"]["Rows"],
+            "quantity": case["name"] in arena.QUANTITIES,
+            "overlaps": case["name"] in arena.OVERLAPPING,
+            **{
+                f"{name}_{what}": round(case[key][who] / case[key][arena.CATBOOST], 5)
+                for name, who in (("ours", arena.OURS), ("chimera", arena.CHIMERA))
+                for what, key in (("error", "scores"), ("time", "seconds"))
+            },
+        }
+        for case in cases
+    ]
+
+
+def arena_summary() -> str:
+    tables = pd.DataFrame(arena_tables())
+    parts = {
+        "All": tables,
+        "No overlap with bundled sets": tables[~tables["overlaps"]],
+        "Classes": tables[~tables["quantity"]],
+        "Quantities": tables[tables["quantity"]],
+    }
+    rows = []
+    for rival in (arena.CATBOOST, arena.CHIMERA):
+        for name, part in parts.items():
+            error, time = (
+                part[f"ours_{what}"] / (part[f"chimera_{what}"] if rival == arena.CHIMERA else 1)
+                for what in ("error", "time")
+            )
+            ratios = f"{geometric_mean(error):.3f}", f"{error.max():.2f}"
+            wins, faster = f"{(error < 1).sum()} of {len(part)}", 1 / geometric_mean(time)
+            rows.append([rival, name, wins, *ratios, f"{faster:.1f}×"])
+    headings = ["Against", "Tables", "Lower error on", "Error over its", "Worst", "Speed-up of fit"]
+    return harness.table(headings, rows)
+
+
+def ablation(benchmark: str) -> str:
+    cases = next(row for row in benchmarks() if row["benchmark"] == benchmark)["cases"]
+    rows = [
+        [
+            case["name"][0].upper() + case["name"][1:],
+            *(f"{change:+.1f}".replace("-", "−") for change in case["extra"].values()),
+            f"{case['seconds']['all fits'] / cases[0]['seconds']['all fits']:.2f}×",
+        ]
+        for case in cases[1:]
+    ]
+    return harness.table(["", *cases[0]["extra"], "Time"], rows)
+
+
+# Whole files.
+FILES = {
+    "paper/arena.csv": lambda: pd.DataFrame(arena_tables()).to_csv(index=False, lineterminator="\n")
+}
 PARTS = {
+    "docs/fourier-boosting.md": {
+        "arena": arena_summary,
+        "blend": lambda: ablation("fourier_blend"),
+        "ablation": lambda: ablation("fourier_ablation"),
+    },
     "docs/benchmarks.md": {
-        "leaderboard": leaderboard,
+        "leaderboard": lambda: leaderboard("leaderboard"),
+        "regression": lambda: leaderboard("regression"),
         "headline": headline,
         "figures": lambda: harness.summary(benchmarks(), with_targets=False),
         "methods": methods,
@@ -95,9 +162,10 @@ PARTS = {
 
 def main() -> int:
     stale = []
-    for file, parts in PARTS.items():
-        text = before = (ROOT / file).read_text(encoding="utf-8")
-        for name, render in parts.items():
+    for file in (*PARTS, *FILES):
+        before = (ROOT / file).read_text(encoding="utf-8")
+        text = FILES[file]() if file in FILES else before
+        for name, render in PARTS.get(file, {}).items():
             found = re.search(f"<!-- {name} -->(.*)<!-- /{name} -->", text, re.DOTALL)
             if found is None:
                 sys.exit(f"{file} has no part called {name!r}.")

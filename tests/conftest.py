@@ -4,7 +4,7 @@ import os
 import shutil
 import signal
 
-# Before any library reads it. OpenMP's threads spin, so on busy cores a fit takes 100 times as long.
+# Before any library reads it. OpenMP's threads spin, so busy cores slow a fit 100 times.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 import pytest

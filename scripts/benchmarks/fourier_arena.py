@@ -207,7 +207,8 @@ def run(options: Namespace) -> Iterator[Row]:
         ERROR,
         [
             "Speed-ups are geometric means. No setting was chosen on these tables, but an earlier "
-            "version's losses on them suggested some ideas, such as taking rows as independent.",
+            "version's losses on them suggested ideas: independent rows, pairs of columns, crosses "
+            "of categories and the logarithm.",
             *notes,
         ],
     )

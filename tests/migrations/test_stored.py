@@ -18,6 +18,9 @@ from ensembench.core.files import FORMAT
 RELEASES = sorted((Path(__file__).parents[1] / "stored").glob("format-*"))
 CONFIGS = [config for release in RELEASES for config in sorted(release.glob("*.yaml"))]
 CONFIGS += [config for release in RELEASES for config in sorted(release.glob("results/*/*.yaml"))]
+# It holds the booster's first version.
+OUTDATED = RELEASES[1] / "own.yaml"
+CONFIGS.remove(OUTDATED)
 MODELS = [model for release in RELEASES for model in sorted(release.glob("models/*.[jp][oi]*"))]
 EXPORTED = [each for each in MODELS if each.suffix == ".joblib" and "sklearn" not in each.stem]
 FORMAT_2, FORMAT_3 = RELEASES[1:3]
@@ -76,6 +79,26 @@ def test_a_run_resumes_with_nothing_to_compute(config, tmp_path, monkeypatch, ca
     for study in set(before.glob("studies/*")) - set(before.glob("studies/*.seconds.json")):
         again = Path("results", name, "studies", study.name)
         assert json.loads(again.read_text())["records"] == json.loads(study.read_text())["records"]
+
+
+@pytest.mark.usefixtures("no_workers")
+def test_an_estimator_s_earlier_version_costs_only_its_own_rows(cli):
+    shutil.copytree(FORMAT_2, ".", dirs_exist_ok=True)
+    status, out, err = cli("verify", "results/own", "--all", "--tolerant")
+    assert status == 0, out + err
+    assert "not recomputed: ensemble, fourier_boost" in out
+    assert "6 recomputed tasks" in out
+
+    store = {path: path.read_bytes() for path in Path("results/tasks").glob("*/*")}
+    assert ", 4 to run" in cli("run", OUTDATED.name, "--no-report", "--mix-versions")[2]
+    assert all(path.read_bytes() == then for path, then in store.items())
+    then, now = (
+        pd.read_csv(folder / "results/own/scores.csv", dtype=str).query(
+            "model not in ('ensemble', 'fourier_boost')"
+        )
+        for folder in (FORMAT_2, Path())
+    )
+    assert now[then.columns].equals(then)
 
 
 @pytest.mark.parametrize("path", MODELS, ids=_id)
@@ -157,6 +180,13 @@ def test_format_3_keeps_schemas_findings_and_intervals():
     inside = rows["y_true"].between(rows["lower"], rows["upper"])
     covered = inside.groupby([rows["model"], rows["split"]], sort=False).mean()
     assert covered.tolist() == pytest.approx(homes.scores["coverage"].tolist())
+
+
+def test_a_blend_with_pairs_cells_and_a_logarithm_predicts_the_same():
+    rows = pd.read_csv(FORMAT_3 / "estimators" / "FourierBoostRegressor.csv")
+    expected = rows.pop("expected").tolist()
+    model = joblib.load(FORMAT_3 / "estimators" / "FourierBoostRegressor.pickle")
+    assert model.predict(rows).tolist() == pytest.approx(expected, rel=1e-5)
 
 
 def test_the_current_format_has_a_sample():

@@ -94,7 +94,7 @@ def test_a_round_is_that_of_a_shorter_adaboost(client):
 
 def test_a_round_is_that_of_a_shorter_fourier_booster(client):
     first, second = (ask(client, "picture", "fourier_boost", round=number) for number in (1, 2))
-    plain = FourierBoostClassifier(max_rounds=2, random_state=0).fit(X, Y)
+    plain = FourierBoostClassifier(blend=False, max_rounds=2, random_state=0).fit(X, Y)
     assert second["output"] == pytest.approx(plain.decision_function(GRID), rel=1e-3)
     assert [first["round"]["kind"], second["round"]["kind"]] == ["trees", "waves"]
     step = np.subtract(second["output"], first["output"])

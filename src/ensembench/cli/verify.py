@@ -46,6 +46,11 @@ def command(
         click.echo(f"… and {len(findings) - _MOST_SHOWN} more.")
     if verdict.differences or verdict.tolerated:
         click.echo(f"Environment: {'; '.join(elsewhere) or 'the same as that of the run'}.")
+    if verdict.outdated:
+        click.echo(
+            f"not recomputed: {', '.join(verdict.outdated)}, which came from an earlier version of "
+            "one of our estimators. Run the config again to renew them."
+        )
     if findings:
         return 1
     recomputed = f"{verdict.recomputed:,} recomputed tasks of {results.name}"
@@ -55,6 +60,6 @@ def command(
     elif verdict.recomputed:
         click.echo(f"identical: {recomputed}.")
     else:
-        click.echo(f"Nothing was verified: {results.name} has no finished task.")
+        click.echo(f"Nothing was verified: {results.name} has no task to recompute.")
         return 1
     return 0

@@ -63,9 +63,10 @@ def changed_inputs(
         for then, each in data
         if then != (now := each.table.checksum)
     ]
+    revised = revised_methods(results, plan)
     for about, method, sources in models:
         label, revision = method.model, method.recipe.model.revision()
-        if about.get(label, {}).get("revision", revision) != revision:
+        if about.get(label, {}).get("revision", revision) != revision and method not in revised:
             changes.append(
                 f"model changed: the code of {label} is not what these results came from"
             )
@@ -74,6 +75,18 @@ def changed_inputs(
             for name in edited_files(method.recipe, sources)
         ]
     return list(dict.fromkeys(changes))
+
+
+def revised_methods(results: StoredResults, plan: Plan) -> set[Method]:
+    """Those whose estimator is ours, and gives other numbers than in the release that ran it."""
+    about = results.manifest["models"]
+    return {
+        method
+        for method in {task.method for task in plan.tasks}
+        if method.recipe.model.code is None
+        and (now := method.recipe.model.revision())
+        != about.get(method.model, {}).get("revision", now)
+    }
 
 
 def audit_scores(results: StoredResults, plan: Plan) -> tuple[list[Stored], list[str]]:

@@ -16,6 +16,7 @@ from ensembench.experiment.audit import (
     audit_study,
     changed_inputs,
     fresh_records,
+    revised_methods,
 )
 from ensembench.experiment.compute import compute
 from ensembench.experiment.pending import find_pending
@@ -43,6 +44,8 @@ class Verdict:
     differences: list[str] = field(default_factory=list)
     # Data or code that is no longer what the results came from.
     changed: list[str] = field(default_factory=list)
+    # The models that only an earlier release could recompute.
+    outdated: list[str] = field(default_factory=list)
 
 
 def environment_changes(results: StoredResults) -> list[str]:
@@ -68,6 +71,13 @@ def verify(
     if changed := changed_inputs(results, studies, plan):
         return Verdict(changed=changed)
     rows, found = audit_scores(results, plan)
+    revised = revised_methods(results, plan)
+    outdated = {
+        task.method
+        for task in plan.tasks
+        if revised.intersection(each.method for each in (task, *task.members))
+    }
+    rows = [each for each in rows if each.task.method not in outdated]
     measured = []
     for planned in plan.studies:
         finished, faults = audit_study(planned, studies.get(planned.label))
@@ -80,7 +90,7 @@ def verify(
         store, tasks = Store(Path(scratch)), [each.task for each in (*rows, *measured)]
         pending = find_pending(results.name, [], tasks, store, "mix")
         outcomes = compute(results.name, pending, store, execution, progress)
-    verdict = Verdict(len(tasks), differences=found)
+    verdict = Verdict(len(tasks), differences=found, outdated=sorted({m.model for m in outdated}))
     for kind, stored in ((plan.experiment.task_type.name, rows), ("study", measured)):
         pairs = list(zip(stored, fresh_records(plan, stored, outcomes), strict=True))
         _compare(pairs, TOLERANCES[kind] if tolerant else None, verdict)

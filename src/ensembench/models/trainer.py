@@ -64,7 +64,7 @@ class Setup:
     coding: Coding | None = None
     # Whether the fits are those of a `search:`.
     searching: bool = False
-    # Whether the checks for leaks ran, so that equal rows in different groups are no copies.
+    # Whether the checks for leaks ran, which decides how groups are dealt into folds.
     checked: bool = False
 
 

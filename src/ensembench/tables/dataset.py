@@ -50,7 +50,7 @@ class Dataset:
     findings : tuple of Finding
         What the checks for leaks found and did.
     checked : bool
-        Whether those checks ran, so that equal rows in different groups are known to be no copies.
+        Whether those checks ran.
     """
 
     name: str

@@ -19,15 +19,15 @@ class FourierBoostClassifier(ClassifierMixin, BaseFourierBoost):  # type: ignore
 
     Five fold models take Newton steps on the log loss. A round adds either waves (the cosines and
     sines of a few random frequencies) or windows (the boxes of a small tree), whichever has lately
-    lowered the out-of-fold loss most. Boosting stops when that loss does, and the final model is
-    the mean of the five. X may be a raw DataFrame, with unscaled numbers, categories and missing
-    values.
+    lowered the out-of-fold loss most. Boosting stops when that loss does. The final model mixes
+    the five with a sixth that sees all rows. X may be a raw DataFrame, with unscaled numbers,
+    categories and missing values.
 
     Parameters
     ----------
-    blend : bool, default=False
-        Whether to mix three boosters: one of all families, one of waves and one of trees. That
-        is more accurate, and takes several times as long.
+    blend : bool, default=True
+        Whether to mix three boosters: of waves, of trees, and of symmetric trees that also cut on
+        pairs of columns. False fits one booster of all families, in about a third of the time.
     learning_rate : float, default=0.08
         The share of the Newton step that waves take, at most 1. Boxes take 2.5 times as much.
     reg_lambda : float, default=4
@@ -67,7 +67,7 @@ class FourierBoostClassifier(ClassifierMixin, BaseFourierBoost):  # type: ignore
     round_families_ : ndarray of shape (rounds tried,)
         Each round's family. The model's own rounds come first.
     blend_weights_ : dict
-        The weight of each booster: "mixed" and, in a blend, "waves" and "trees".
+        The weight of each booster: "waves", "trees" and "symmetric", or "mixed" alone.
     oof_decision_function_ : ndarray of shape (n_samples,) or (n_samples, n_classes)
         Each training row's scores from the fold model that did not see it. NaN for a row that was
         never held out: one of no weight or, with ``time``, an early one.

@@ -21,8 +21,8 @@ class FourierBoostRegressor(RegressorMixin, BaseFourierBoost):  # type: ignore[m
     Parameters
     ----------
     blend : bool, default=True
-        Whether to mix three boosters: one of all families, one of waves and one of trees. False
-        fits only the first, in a fraction of the time.
+        Whether to mix three boosters, as in `FourierBoostClassifier`. The waves then fit the
+        logarithm of a target that is skewed and never negative.
     reg_lambda : float, default=16
         Ridge penalty on a round's amplitudes. Windows get a quarter of it, and levels half.
     learning_rate, max_rounds, patience, n_frequencies, frequency_scale, max_depth

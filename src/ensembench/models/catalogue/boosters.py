@@ -145,6 +145,7 @@ BOOSTED = {
                 count("max_rounds", "Most rounds", 300, 300),
                 Slider("frequency_scale", "Frequencies", 0.1, 10, 1, log=True), rate(0.08),
             ),
+            fixed={"blend": False},
         ),
         baseline="svm_rbf", complexity=Complexity("rounds", lambda fit: int(fit.n_rounds_)),
         libraries=("numba",), module="ensembench.estimators.fourier_boost", cost=220,

@@ -11,8 +11,6 @@ from ensembench.report.experiment import ExperimentView, focus
 from ensembench.report.manuscript.selection import Library, Where
 from ensembench.report.manuscript.values import Functions, Number, Record, ordinal, scored
 
-# The leaderboard's datasets on which no score was seen while fourier_boost's defaults were chosen.
-_UNSEEN = ("blood", "coil2000", "dermatology", "kc1", "soybean", "white_wine")
 _VERDICTS = {
     "better": "beats", "worse": "loses_to", "not significant": "level_with",
     "no power": "undecided", "not tested": "undecided",
@@ -112,6 +110,8 @@ def candidates(view: ExperimentView) -> dict[str, int]:
 def shaped(view: ExperimentView) -> list[str]:
     """The datasets on which fourier_boost's defaults were chosen, and users' copies of them."""
     sizes = ["rows", "features"]
-    seen = pd.read_csv(bundled("results") / "leaderboard" / "datasets.csv", index_col="dataset")
-    seen = seen.drop(index=list(_UNSEEN), errors="ignore").reindex(view.datasets)
+    files = (bundled("results") / name / "datasets.csv" for name in ("leaderboard", "regression"))
+    seen = pd.concat(pd.read_csv(file, index_col="dataset") for file in files).reindex(
+        view.datasets
+    )
     return sorted(view.facts.index[(view.facts[sizes] == seen[sizes]).any(axis="columns")])
