@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from commands import scores
+from commands import scores, write_config
 from sklearn import metrics
 
 import ensembench
@@ -290,3 +290,12 @@ def test_a_mistake_is_named_with_its_line(tmp_path, lines, words):
     (tmp_path / "c.yaml").write_text(f"datasets: [dermatology]\n{lines}\n")
     with pytest.raises(ensembench.InputError, match=f"line 2: .*{words}"):
         make_plan(load_experiment(tmp_path / "c.yaml"))
+
+
+def test_a_model_that_stays_out_of_the_ensemble_is_never_chosen(cli, tmp_path, no_workers):
+    models = {"logistic": {"grid": {}, "in_ensemble": False}, "stump": {"grid": {}}}
+    write_config(tmp_path, datasets=["wine"], models=models, ensemble="greedy")
+    assert cli("run", "small.yaml", "--no-report")[0] == 0
+    scores = pd.read_csv("results/small/scores.csv").groupby("model")
+    assert scores["accuracy"].mean()["logistic"] > scores["accuracy"].mean()["stump"]
+    assert set(scores.get_group("ensemble")["params"]) == {'{"stump": 1.0}'}
