@@ -141,6 +141,8 @@ def protocol_text(view: ExperimentView) -> str:
             "A search tries the model’s defaults and then random draws, and averages the chosen "
             "trial’s fold models."
         )
+        if config.get("race"):
+            said.append("A draw is stopped once it is clearly behind on the inner folds.")
     if view.models_using("ensemble"):
         said.append(
             "The ensemble is a weighted mean of the models’ trials, picked greedily on their inner "
