@@ -108,6 +108,7 @@ def arena_summary() -> str:
     tables = pd.DataFrame(arena_tables())
     parts = {
         "All": tables,
+        "Less polish_bankruptcy": tables[tables["table"] != "polish_bankruptcy"],
         "No overlap with bundled sets": tables[~tables["overlaps"]],
         "Classes": tables[~tables["quantity"]],
         "Quantities": tables[tables["quantity"]],
@@ -119,10 +120,10 @@ def arena_summary() -> str:
                 part[f"ours_{what}"] / (part[f"chimera_{what}"] if rival == arena.CHIMERA else 1)
                 for what in ("error", "time")
             )
-            ratios = f"{geometric_mean(error):.3f}", f"{error.max():.2f}"
+            ratios = [f"{each:.3f}" for each in (geometric_mean(error), error.median(), error.max())]
             wins, faster = f"{(error < 1).sum()} of {len(part)}", 1 / geometric_mean(time)
             rows.append([rival, name, wins, *ratios, f"{faster:.1f}×"])
-    headings = ["Against", "Tables", "Lower error on", "Error over its", "Worst", "Speed-up of fit"]
+    headings = ["Against", "Tables", "Lower error on", "Error ratio", "Median", "Worst", "Fit is faster by"]
     return harness.table(headings, rows)
 
 
