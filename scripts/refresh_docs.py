@@ -120,10 +120,20 @@ def arena_summary() -> str:
                 part[f"ours_{what}"] / (part[f"chimera_{what}"] if rival == arena.CHIMERA else 1)
                 for what in ("error", "time")
             )
-            ratios = [f"{each:.3f}" for each in (geometric_mean(error), error.median(), error.max())]
+            ratios = [
+                f"{each:.3f}" for each in (geometric_mean(error), error.median(), error.max())
+            ]
             wins, faster = f"{(error < 1).sum()} of {len(part)}", 1 / geometric_mean(time)
             rows.append([rival, name, wins, *ratios, f"{faster:.1f}×"])
-    headings = ["Against", "Tables", "Lower error on", "Error ratio", "Median", "Worst", "Fit is faster by"]
+    headings = [
+        "Against",
+        "Tables",
+        "Lower error on",
+        "Error ratio",
+        "Median",
+        "Worst",
+        "Fit is faster by",
+    ]
     return harness.table(headings, rows)
 
 

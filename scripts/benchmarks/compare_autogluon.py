@@ -60,6 +60,7 @@ def run(options: Namespace) -> Iterator[Row]:
         ],
         cases,
         score_name="test loss, in % of AutoGluon's",
+        notes=["Losses on these tables suggested `export_folds`, which was then tried on others."],
     )
 
 

@@ -77,3 +77,15 @@ def test_a_frame_model_encodes_inside_the_folds_and_sees_new_text(cli, tmp_path,
         model.predict_proba(rows.assign(plan=p)) for p in ("basic", "bronze", "pro")
     )
     assert (np.array_equal(basic, bronze), np.array_equal(basic, pro)) == (True, False)
+
+
+@pytest.mark.parametrize(("positives", "folds"), [(30, 8), (6, 6)])
+def test_the_export_has_more_fold_models_if_there_is_room(cli, no_workers, positives, folds):
+    x = np.random.default_rng(0).normal(size=80)
+    pd.DataFrame({"x": x, "y": (np.arange(80) < positives).astype(int)}).to_csv(
+        "t.csv", index=False
+    )
+    options = ["--models", "stump", "--effort", "quick", "--metric", "log_loss", "--no-report"]
+    assert cli("compare", "t.csv", "--target", "y", *options)[0] == 0
+    assert cli("export", "results/t", "-o", "t.joblib")[0] == 0
+    assert len(joblib.load("t.joblib").predictor.final.model.members) == folds

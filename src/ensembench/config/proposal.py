@@ -22,6 +22,8 @@ from ensembench.tables.dataset import Dataset
 
 # Past this many rows one pass over the folds is precise enough, and each trial is costly.
 LARGE_FROM = 5_000
+# On a small table and on a large one.
+EXPORT_FOLDS = (8, 5)
 CONFIG_FILE = "config.yaml"
 
 
@@ -137,6 +139,7 @@ def propose(source: FileSource, dataset: Dataset, asked: CompareOptions, results
         "ensemble": "greedy" if combines else None,
         "importance": True,
         "race": True,
+        "export_folds": _export_folds(dataset),
         # Last, so that a line which is added to the file adds a model.
         "models": _searches(trials),
     }
@@ -199,6 +202,13 @@ def _protocol(dataset: Dataset, effort: Effort) -> tuple[dict[str, Any], str]:
         said.append("Each group stays on one side of every split.")
     protocol = {"outer": {"folds": folds, "repeats": repeats}, "inner": {"folds": inner}}
     return protocol, " ".join(said)
+
+
+def _export_folds(dataset: Dataset) -> int | None:
+    """More folds leave each fold model more rows. Under `time` one is refitted on all anyway."""
+    if dataset.times is not None:
+        return None
+    return EXPORT_FOLDS[len(dataset.y) > LARGE_FROM]
 
 
 def _models(asked: CompareOptions, dataset: Dataset) -> tuple[dict[str, int], list[str]]:

@@ -112,6 +112,8 @@ class Config(Section):
     importance: bool | None = None
     # Whether to stop the trials that are clearly behind on their inner scores.
     race: bool | None = None
+    # The inner folds of `export`, if not the protocol's.
+    export_folds: Folds | None = None
     strategies: Entries = Field(default_factory=lambda: {"none": Entry(use="none")})
     # The model that the report tests against all the others.
     focus: str | None = None

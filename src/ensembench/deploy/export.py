@@ -1,4 +1,4 @@
-"""`ensembench export`: one method, tuned and fitted on all rows by the protocol that was scored."""
+"""`ensembench export`: one method, tuned and fitted on all rows as it was for its scores."""
 
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -89,7 +89,11 @@ def export_model(
     dataset, model, strategy = select(results, dataset, model, strategy)
     experiment = reopen(results, model, dataset)
     config, data = experiment.config, plan_data(experiment, 0, tuned=False)
-    methods = [method for method in plan_methods(experiment)[0] if method.strategy == strategy]
+    methods = [
+        _with_folds(method, data, config.export_folds, config.seed)
+        for method in plan_methods(experiment)[0]
+        if method.strategy == strategy
+    ]
     task = next(t for t in _on_all_rows(data, methods, config.seed) if t.method.model == model)
     execution = replace(execution or Execution(), timeout=config.protocol.timeout)
     try:
@@ -117,6 +121,15 @@ def export_model(
     codes = [method.recipe.model.code for method in methods]
     libraries = {library for method in methods for library in method.recipe.libraries}
     return Exported(estimator, codes, libraries, data.dataset.findings, warnings)
+
+
+def _with_folds(method: Method, data: Data, wanted: int | None, seed: int) -> Method:
+    """The method with that many inner folds, or as many as the table has room for."""
+    if wanted is None:
+        return method
+    splitter = data.table.splitter
+    folds = len(splitter.inner(min(wanted, splitter.room), seed)) or method.recipe.inner_folds
+    return replace(method, recipe=replace(method.recipe, inner_folds=folds))
 
 
 def _on_all_rows(data: Data, methods: list[Method], seed: int) -> list[Task]:
