@@ -13,6 +13,7 @@ from sklearn.tree import DecisionTreeRegressor
 from ensembench.estimators.fourier_boost import (
     FourierBoostClassifier,
     FourierBoostRegressor,
+    _compiler,
     _kernels,
     _reference,
 )
@@ -141,4 +142,4 @@ def test_a_kernel_runs_where_no_cache_can_be_written(monkeypatch):
         return njit(**options)
 
     monkeypatch.setattr(numba, "njit", refusing)
-    assert _kernels._kernel(lambda x: x + 1)(1) == 2
+    assert _compiler.kernel(lambda x: x + 1)(1) == 2

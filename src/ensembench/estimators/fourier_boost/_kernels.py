@@ -1,21 +1,19 @@
 """The loops over rows, compiled. `_reference` says in NumPy what each one computes.
 
-They stay in one file because Numba's cache notices changes in a function's own file only.
+No kernel calls one of another file, because Numba's cache notices changes in its own file only.
 """
 
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any
 
-import numba
 import numpy as np
 
+from ensembench.estimators.fourier_boost._compiler import f32, index, kernel, summing_kernel
+from ensembench.estimators.fourier_boost._cut_kernels import bin_gains as bin_gains
+from ensembench.estimators.fourier_boost._cut_kernels import grow as grow
+from ensembench.estimators.fourier_boost._cut_kernels import grow_symmetric as grow_symmetric
+from ensembench.estimators.fourier_boost._cut_kernels import locate as locate
+from ensembench.estimators.fourier_boost._cut_kernels import locate_symmetric as locate_symmetric
 from ensembench.estimators.fourier_boost._types import Array
-
-Function = TypeVar("Function", bound=Callable[..., Any])
-
-f32 = np.float32
-index = np.uintp  # Unsigned, so that Numba does not test for a negative index.
-
 
 # Rows at a time, so that a round's features stay in the cache.
 TILE = 1_360
@@ -25,21 +23,7 @@ MAX_STEP = 4.0
 MAX_LOG = 15.0
 
 
-def _kernel(function: Function, reorder: bool = False) -> Function:
-    flags = {"contract", "nsz", "reassoc"} if reorder else {"contract", "nsz"}
-    options = {"nogil": True, "error_model": "numpy", "fastmath": flags}
-    try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
-    except RuntimeError:  # No folder can be written to, so each process compiles.
-        return cast(Function, numba.njit(**options)(function))
-
-
-def _summing_kernel(function: Function) -> Function:
-    """A sum vectorises only if its terms may be reordered."""
-    return _kernel(function, reorder=True)
-
-
-@_kernel
+@kernel
 def add_product(
     matrix: Array, lines: Array, source: Array, source_at: int, out: Array, out_at: int, n_rows: int
 ) -> None:
@@ -60,7 +44,7 @@ def add_product(
                         sums[i] += a0 * x0[i] + a1 * x1[i] + a2 * x2[i] + a3 * x3[i]
 
 
-@_summing_kernel
+@summing_kernel
 def project(residuals: Array, start: int, features: Array) -> Array:
     sums = np.zeros((len(features), len(residuals)))
     for first in range(0, features.shape[1], TILE):
@@ -84,7 +68,7 @@ def project(residuals: Array, start: int, features: Array) -> Array:
     return sums
 
 
-@_kernel
+@kernel
 def cos_sin(features: Array) -> None:
     n_waves = len(features) // 2
     for i in range(features.shape[1]):
@@ -101,7 +85,7 @@ def cos_sin(features: Array) -> None:
             sines[i] = t * (f32(6.283054) + u * (f32(-41.33112) + u * s))
 
 
-@_kernel
+@kernel
 def _exp(x: Any) -> Any:
     """eˣ for x < 80 as 2ᵏ times a series, floored near 10⁻¹³ to stay clear of denormals."""
     x = max(x, f32(-30))
@@ -112,7 +96,7 @@ def _exp(x: Any) -> Any:
     return power * (f32(1) + r * (f32(1) + r * (f32(0.5) + r * series)))
 
 
-@_kernel
+@kernel
 def logistic(
     scores: Array, y: Array, weights: Array, trains: Array, held_out: Array, start: int,
     residuals: Array, curvature: Array, likelihoods: Array,
@@ -133,7 +117,7 @@ def logistic(
             likelihoods[i] += f32(fold[i] == model) * (likely if correct else unlikely)
 
 
-@_kernel
+@kernel
 def softmax(
     scores: Array, y: Array, weights: Array, trains: Array, held_out: Array, start: int,
     residuals: Array, curvature: Array, likelihoods: Array,
@@ -163,7 +147,7 @@ def softmax(
                 likelihoods[i] += f32(fold[i] == model) * own * p
 
 
-@_kernel
+@kernel
 def squared(
     scores: Array, y: Array, weights: Array, trains: Array, held_out: Array, start: int,
     residuals: Array, curvature: Array, errors: Array,
@@ -179,7 +163,7 @@ def squared(
             errors[i] += f32(fold[i] == model) * error * error
 
 
-@_kernel
+@kernel
 def poisson(
     scores: Array, y: Array, weights: Array, trains: Array, held_out: Array, start: int,
     residuals: Array, own_curvature: Array, curvature: Array, errors: Array,
@@ -196,7 +180,7 @@ def poisson(
             errors[i] += f32(fold[i] == model) * error * error
 
 
-@_summing_kernel
+@summing_kernel
 def squared_sizes(residuals: Array, weights: Array) -> Array:
     squares, total = 0.0, 1e-30
     for i in range(len(residuals)):
@@ -208,7 +192,7 @@ def squared_sizes(residuals: Array, weights: Array) -> Array:
     return sizes
 
 
-@_kernel
+@kernel
 def sample_rows(sizes: Array, step: float, offset: float) -> Array:
     rows = np.empty(len(sizes), np.uint32)
     # In whole numbers, the running sum is exact and its carry needs no branch.
@@ -220,7 +204,7 @@ def sample_rows(sizes: Array, step: float, offset: float) -> Array:
     return rows[:count]
 
 
-@_kernel
+@kernel
 def split_terms(residuals: Array, weights: Array, rows: Array, step: float, scale: float) -> Array:
     terms = np.empty((len(rows), 1 + len(residuals)), f32)
     for i in range(len(rows)):
@@ -236,7 +220,7 @@ def split_terms(residuals: Array, weights: Array, rows: Array, step: float, scal
     return terms
 
 
-@_kernel
+@kernel
 def squared_split_terms(
     residuals: Array, weights: Array, sizes: Array, rows: Array, step: float
 ) -> Array:
@@ -248,258 +232,7 @@ def squared_split_terms(
     return terms
 
 
-@_kernel
-def _scan(
-    histogram: Array,
-    n_bins: int,
-    keep: float,
-    total: Array,
-    inside: Array,
-    penalty: float,
-    best: float,
-) -> tuple[float, int]:
-    """The bin whose window is worth more than `best`, if any. It empties the histogram."""
-    n_terms, found = len(total), -1
-    inside[:] = 0
-    for b in range(n_bins):
-        if histogram[index(b * n_terms)] == 0:
-            continue
-        a, c = 0.0, 0.0
-        for k in range(n_terms):
-            inside[k] = keep * inside[k] + histogram[index(b * n_terms + k)]
-            histogram[index(b * n_terms + k)] = 0
-        for k in range(1, n_terms):
-            a += inside[k] ** 2
-            c += (total[k] - inside[k]) ** 2
-        worth = a / (inside[0] + penalty) + c / (total[0] - inside[0] + penalty)
-        if worth > best and min(inside[0], total[0] - inside[0]) >= penalty / 10:
-            best, found = worth * 1.000001, b
-    return best, found
-
-
-@_kernel
-def _scan_two(
-    histogram: Array, n_bins: int, keep: float, total: Array, penalty: float, best: float
-) -> tuple[float, int]:
-    """As `_scan`, for one output: the sums stay in registers, and few bins need a division."""
-    h, g, found, least = 0.0, 0.0, -1, penalty / 10
-    all_h, all_g = total[0], total[1]
-    for b in range(n_bins):
-        h, g = keep * h + histogram[2 * b], keep * g + histogram[2 * b + 1]
-        histogram[2 * b] = histogram[2 * b + 1] = 0
-        left, right = h + penalty, all_h - h + penalty
-        better = g * g * right + (all_g - g) ** 2 * left > best * left * right
-        if better and min(h, all_h - h) >= least:
-            best, found = (g * g / left + (all_g - g) ** 2 / right) * 1.000001, b
-    return best, found
-
-
-@_summing_kernel
-def grow(
-    bins: Array, n_bins: Array, ordered: Array, rows: Array, terms: Array, candidates: Array,
-    jitter: int, penalty: float, cuts: Array, gains: Array,
-) -> None:  # fmt: skip
-    n_terms, least = terms.shape[1], penalty / 10
-    spans = np.zeros((2 * len(cuts), 2), np.intp)
-    spans[1, 1] = len(rows)
-    histogram = np.zeros(257 * n_terms)
-    total, inside = np.zeros(n_terms), np.zeros(n_terms)
-    spare_rows, spare_terms = np.empty(len(rows), np.uint32), np.empty(terms.shape, f32)
-    # Two terms move as one number.
-    n_paired, level = 2 * len(rows), -1
-    pairs, spare_pairs = (
-        terms.ravel()[:n_paired].view(np.int64),
-        spare_terms.ravel()[:n_paired].view(np.int64),
-    )
-    for node in range(1, len(cuts)):
-        level += node & (node - 1) == 0
-        first, last = spans[node, 0], spans[node, 1]
-        if last - first < 4:
-            continue
-        own_rows, own_terms = rows[first:last], terms[first:last]
-        flat = terms.ravel()[first * n_terms :]
-        for k in range(n_terms):
-            running = 0.0
-            for i in range(len(own_rows)):
-                running += own_terms[i, k]
-            total[k] = running
-        if total[0] < 2 * least:
-            continue
-        unsplit = 0.0
-        for k in range(1, n_terms):
-            unsplit += total[k] ** 2 / (total[0] + penalty)
-        best = unsplit * 1.0001
-        for column in candidates[level]:
-            shift = 0
-            while ordered[column] and n_bins[column] >> shift > 8 + len(own_rows) // 8:
-                shift += 1
-            offset = (jitter + node) % (1 << shift)
-            n_coarse, values = ((n_bins[column] - 1 + offset) >> shift) + 1, bins[column]
-            keep, found = 1.0 if ordered[column] else 0.0, -1
-            if n_terms == 2:
-                for i in range(len(own_rows)):
-                    b = 2 * ((values[own_rows[i]] + (offset & 127)) >> (shift & 7))
-                    curvature, residual = flat[2 * i], flat[2 * i + 1]
-                    histogram[b] += curvature
-                    histogram[b + 1] += residual
-                best, found = _scan_two(histogram, n_coarse, keep, total, penalty, best)
-            else:
-                for i in range(len(own_rows)):
-                    b = n_terms * ((values[own_rows[i]] + (offset & 127)) >> (shift & 7))
-                    for k in range(n_terms):
-                        histogram[index(b + k)] += own_terms[i, k]
-                best, found = _scan(histogram, n_coarse, keep, total, inside, penalty, best)
-            if found >= 0:
-                cuts[node, 0] = column
-                cuts[node, 1] = 0 if ordered[column] else found
-                cuts[node, 2] = ((found + 1) << shift) - offset if ordered[column] else 1
-        if cuts[node, 2] == 0:
-            continue
-        values, low, width = bins[cuts[node, 0]], cuts[node, 1], cuts[node, 2]
-        gains[cuts[node, 0]] += best - unsplit
-        if 2 * node >= len(cuts):
-            continue
-        n_out, n_in, own_pairs = 0, 0, pairs[first:]
-        for i in range(len(own_rows)):
-            row = own_rows[i]
-            own_rows[index(n_out)] = spare_rows[index(n_in)] = row
-            if n_terms == 2:
-                own_pairs[index(n_out)] = spare_pairs[index(n_in)] = own_pairs[i]
-            else:
-                for k in range(n_terms):
-                    own_terms[index(n_out), k] = spare_terms[index(n_in), k] = own_terms[i, k]
-            within = int(index(values[row] - low) < index(width))
-            n_in += within
-            n_out += 1 - within
-        for i in range(n_in):
-            own_rows[index(n_out + i)] = spare_rows[i]
-        spare = spare_terms.ravel()
-        for i in range(n_in * n_terms):
-            flat[index(n_out * n_terms + i)] = spare[i]
-        spans[2 * node, 0], spans[2 * node, 1] = first, first + n_out
-        spans[2 * node + 1, 0], spans[2 * node + 1, 1] = first + n_out, last
-
-
-@_kernel
-def _add_terms(cells: Array, terms: Array, histogram: Array) -> None:
-    flat, n_terms = terms.ravel(), terms.shape[1]
-    if n_terms == 2:
-        for i in range(len(cells)):
-            curvature, residual = flat[2 * i], flat[2 * i + 1]
-            histogram[2 * cells[i]] += curvature
-            histogram[2 * cells[i] + 1] += residual
-    else:
-        for i in range(len(cells)):
-            for k in range(n_terms):
-                histogram[index(cells[i] * n_terms + k)] += terms[i, k]
-
-
-@_summing_kernel
-def _worths(
-    histogram: Array, n_terms: int, n_boxes: int, ordered: bool, penalty: Any
-) -> tuple[Array, float]:
-    """The worth of each bin's window over all the boxes, and that of no cut."""
-    n_cells = len(histogram) // n_terms
-    sides, totals = np.empty((2, n_terms, n_cells), f32), np.empty((n_terms, n_boxes), f32)
-    worths, unsplit = np.zeros(n_cells, f32), 0.0
-    for k in range(n_terms):
-        inside, outside = sides[0, k], sides[1, k]
-        for box in range(n_boxes):
-            total = f32(0)
-            for cell in range(box, n_cells, n_boxes):
-                own = histogram[index(cell * n_terms + k)]
-                total += own
-                inside[index(cell)] = total if ordered else own
-            for cell in range(box, n_cells, n_boxes):
-                outside[index(cell)] = total - inside[index(cell)]
-            totals[k, box] = total
-            unsplit += (k > 0) * total * total / (totals[0, box] + penalty)
-        for cell in range(n_cells if k else 0):
-            worths[cell] += inside[cell] * inside[cell] / (sides[0, 0, cell] + penalty)
-            worths[cell] += outside[cell] * outside[cell] / (abs(sides[1, 0, cell]) + penalty)
-    for b in range(n_cells // n_boxes):
-        total = f32(0)
-        for box in range(n_boxes):
-            total += worths[index(b * n_boxes + box)]
-        worths[b] = total
-    return worths[: n_cells // n_boxes], unsplit
-
-
-@_kernel
-def grow_symmetric(
-    bins: Array, n_bins: Array, ordered: Array, rows: Array, terms: Array, candidates: Array,
-    jitter: int, penalty: float, cuts: Array, gains: Array,
-) -> None:  # fmt: skip
-    n_rows, n_terms, u16 = len(rows), terms.shape[1], np.uint16
-    # A cell is a bin within a box.
-    boxes, cells = np.zeros(n_rows, u16), np.empty(n_rows, u16)
-    # The sampled rows' bins, gathered when a column is first tried.
-    sampled, lines = np.zeros((candidates.size, n_rows), np.uint8), np.full(len(bins), -1)
-    n_lines = 0
-    for level in range(len(cuts)):
-        best = 0.0
-        for column in candidates[level]:
-            if lines[column] < 0:
-                lines[column], n_lines = n_lines, n_lines + 1
-                values, own = bins[column], sampled[lines[column]]
-                for i in range(n_rows):
-                    own[i] = values[rows[i]]
-            shift, own = 0, sampled[lines[column]]
-            while ordered[column] and n_bins[column] >> shift > 8 + n_rows // (16 << level):
-                shift += 1
-            offset = (jitter + level) % (1 << shift)
-            for i in range(n_rows):
-                cells[i] = (u16(u16(own[i] + offset) >> (shift & 7)) << (level & 7)) + boxes[i]
-            n_cells = (((n_bins[column] - 1 + offset) >> shift) + 1) << level
-            histogram = np.zeros(n_cells * n_terms, f32)
-            _add_terms(cells, terms, histogram)
-            worths, unsplit = _worths(histogram, n_terms, 1 << level, ordered[column], f32(penalty))
-            best = max(best, unsplit * 1.0001 + 1e-12)
-            for b in range(len(worths)):
-                if worths[b] > best:
-                    best = worths[b] * 1.0001
-                    cuts[level, 0] = column
-                    cuts[level, 1] = 0 if ordered[column] else b
-                    cuts[level, 2] = ((b + 1) << shift) - offset if ordered[column] else 1
-        own, low, width = sampled[lines[cuts[level, 0]]], cuts[level, 1], cuts[level, 2]
-        if width:
-            gains[cuts[level, 0]] += best / 1.0001 - unsplit
-        for i in range(n_rows):
-            boxes[i] = 2 * boxes[i] + (u16(own[i] - low) < u16(width))
-
-
-@_kernel
-def locate_symmetric(bins: Array, cuts: Array) -> Array:
-    u8 = np.uint8
-    boxes = np.zeros(bins.shape[1], u8)
-    for level in range(len(cuts)):
-        values, low, width = bins[cuts[level, 0]], u8(cuts[level, 1]), u8(cuts[level, 2])
-        for i in range(len(boxes)):
-            boxes[i] = u8(boxes[i] + boxes[i]) + u8(u8(values[i] - low) < width)
-    return boxes
-
-
-@_kernel
-def locate(bins: Array, cuts: Array) -> Array:
-    u8 = np.uint8
-    boxes = np.empty(bins.shape[1], u8)
-    # Each cut sweeps a cached block of rows: with 32 rows to an instruction, that beats walking.
-    for start in range(0, len(boxes), 8192):
-        nodes = boxes[start : start + 8192]
-        for i in range(len(nodes)):
-            nodes[i] = 1
-        for node in range(1, len(cuts)):
-            values = bins[cuts[node, 0], start:]
-            low, width, here, child = u8(cuts[node, 1]), u8(cuts[node, 2]), u8(node), u8(2 * node)
-            for i in range(len(nodes)):
-                moved = u8(child + u8(u8(values[i] - low) < width))
-                nodes[i] = moved if nodes[i] == here else nodes[i]
-        for i in range(len(nodes)):
-            nodes[i] -= u8(len(cuts))
-    return boxes
-
-
-@_kernel
+@kernel
 def box_heights(
     boxes: Array, residuals: Array, weights: Array, rate: float, penalty: float, heights: Array
 ) -> None:
@@ -514,7 +247,7 @@ def box_heights(
             heights[k, box] = rate * min(max(newton, -MAX_STEP), MAX_STEP)
 
 
-@_kernel
+@kernel
 def squared_box_heights(
     boxes: Array, residuals: Array, weights: Array, rate: float, penalty: float, heights: Array
 ) -> None:
@@ -526,29 +259,9 @@ def squared_box_heights(
         heights[box] = rate * sums[box, 0] / (sums[box, 1] + penalty)
 
 
-@_kernel
+@kernel
 def add_heights(boxes: Array, heights: Array, scores: Array) -> None:
     for k in range(len(heights)):
         score, height = scores[k], heights[k]
         for i in range(len(boxes)):
             score[i] += height[boxes[i]]
-
-
-@_kernel
-def bin_gains(values: Array, edges: Array, residuals: Array, squares: Array) -> Array:
-    gains, n_bins = np.zeros(len(values)), edges.shape[1] + 1
-    penalty, bins = 0.1 * squares.sum() / n_bins + 1e-30, np.empty(len(squares), np.uintp)
-    for line in range(len(values)):
-        own, sums = values[line], np.zeros((n_bins, 1 + len(residuals)))
-        bins[:] = 0
-        for edge in edges[line]:
-            for i in range(len(bins)):
-                bins[i] += index(own[i] > edge)
-        for i in range(len(bins)):
-            sums[bins[i], 0] += squares[i]
-            for k in range(len(residuals)):
-                sums[bins[i], 1 + k] += residuals[k, i]
-        for b in range(n_bins):
-            for k in range(len(residuals)):
-                gains[line] += sums[b, 1 + k] ** 2 / (sums[b, 0] + penalty)
-    return gains
