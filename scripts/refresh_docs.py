@@ -142,12 +142,11 @@ def ablation(benchmark: str) -> str:
     rows = [
         [
             case["name"][0].upper() + case["name"][1:],
-            *(f"{change:+.1f}".replace("-", "−") for change in case["extra"].values()),
-            f"{case['seconds']['all fits'] / cases[0]['seconds']['all fits']:.2f}×",
+            *(f"{change + 0:+.1f}".replace("-", "−") for change in case["extra"].values()),
         ]
         for case in cases[1:]
     ]
-    return harness.table(["", *cases[0]["extra"], "Time"], rows)
+    return harness.table(["", *cases[0]["extra"]], rows)
 
 
 # Whole files.
