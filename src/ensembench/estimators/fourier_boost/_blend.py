@@ -14,7 +14,7 @@ from scipy.optimize import minimize
 from ensembench.estimators.fourier_boost._boosting import Boosted, Booster, Problem, Settings
 from ensembench.estimators.fourier_boost._logarithm import LogScale
 from ensembench.estimators.fourier_boost._losses import Loss
-from ensembench.estimators.fourier_boost._pairs import screen_pairs
+from ensembench.estimators.fourier_boost._pairs import SCREENED_ROWS, screen_pairs
 from ensembench.estimators.fourier_boost._types import Array
 
 # The pull towards equal weights, in rows' worth of log-likelihood.
@@ -78,12 +78,13 @@ def _with_pairs(
 ) -> Problem:
     """Give the encoder and the views the pairs of columns that the earlier boosters missed."""
     encoder, views = problem.encoder, problem.views
-    numbers = encoder.numbers(table, rows, np.sum([each.column_shares for each in earlier], axis=0))
+    shares, some = np.sum([each.column_shares for each in earlier], axis=0), slice(SCREENED_ROWS)
+    numbers = encoder.numbers(table, rows[some], shares)
     if len(numbers) < 2:
         return problem
-    scores = np.mean([each.held_out_scores for each in earlier], axis=0)
-    residuals = problem.loss.errors(scores, problem.y) * problem.scored_weights
-    encoder.pairs = screen_pairs(numbers, views.inputs, residuals, problem.kernels)
+    scores = np.mean([each.held_out_scores[:, some] for each in earlier], axis=0)
+    residuals = problem.loss.errors(scores, problem.y[some]) * problem.scored_weights[some]
+    encoder.fit_pairs(screen_pairs(numbers, views.inputs, residuals, problem.kernels), table, rows)
     bins = np.vstack([views.bins, *encoder.pair_bins(table, rows)])
     return problem._replace(views=views._replace(bins=bins))
 

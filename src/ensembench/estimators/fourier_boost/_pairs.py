@@ -49,23 +49,21 @@ def screen_pairs(
     numbers: dict[int, Array], ranks: Array, residuals: Array, kernels: ModuleType
 ) -> list[Pair]:
     """The pairs along which the residuals change most. `numbers` has the most used column first."""
-    residuals = np.ascontiguousarray(residuals[:, :SCREENED_ROWS], dtype=np.float32)
+    residuals = np.ascontiguousarray(residuals, dtype=np.float32)
     squares = (residuals * residuals).sum(axis=0)
-    sample = {j: values[:SCREENED_ROWS] for j, values in numbers.items()}
-    spreads = {j: _spread(values) for j, values in sample.items()}
+    spreads = {j: _spread(values) for j, values in numbers.items()}
     found = []
     for i, j in sorted(set(_candidates(list(numbers), ranks))):
         scale = spreads[i] / spreads[j]
         forms = [Pair((i, j), "sum", factor) for factor in (-1.0, 1.0, -scale, scale)]
         forms += [Pair((i, j), "ratio", 1.0), Pair((i, j), "product", 1.0)]
-        values = np.array([form.values(sample[i], sample[j]) for form in forms])
+        values = np.array([form.values(numbers[i], numbers[j]) for form in forms])
         # The rows are shuffled, so the first ones give the quantiles.
         first = np.sort(values[:, :256], axis=1)
         edges = first[:, np.arange(1, 16) * first.shape[1] // 16].copy()
         gains = kernels.bin_gains(values, edges, residuals, squares)
         found.append((gains.max(), forms[gains.argmax()]))
-    best = [pair for _, pair in sorted(found, key=lambda each: -each[0])[:N_PAIRS]]
-    return [pair.with_edges(*(numbers[j] for j in pair.columns)) for pair in best]
+    return [pair for _, pair in sorted(found, key=lambda each: -each[0])[:N_PAIRS]]
 
 
 def _candidates(columns: list[int], ranks: Array) -> Iterator[tuple[int, int]]:

@@ -196,6 +196,9 @@ class Encoder:
         usable = [j for j in order if not self.coded[j] and self.n_bins[j] > 9][:MOST_SCREENED]
         return dict(zip(usable, self._values(usable, table, rows), strict=True))
 
+    def fit_pairs(self, pairs: list[Pair], table: list[Array], rows: Array) -> None:
+        self.pairs = [pair.with_edges(*self._values(pair.columns, table, rows)) for pair in pairs]
+
     def pair_bins(self, table: list[Array], rows: Array | slice) -> list[Array]:
         return [pair.bins(*self._values(pair.columns, table, rows)) for pair in self.pairs]
 
