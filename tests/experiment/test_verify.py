@@ -97,3 +97,9 @@ def test_a_moved_project_verifies_until_its_data_change(cli, tmp_path):
     status, out, _ = cli("verify", "new/results/small")
     assert status == 1
     assert out.startswith("data changed: t ")
+
+
+@pytest.mark.parametrize(("seconds", "count"), [("0.001", 1), ("1000", 12)])
+def test_seconds_size_the_sample_which_is_never_empty(cli, finished, seconds, count):
+    status, out, _ = cli(*VERIFY, "--seconds", seconds)
+    assert (status, out) == (0, f"identical: {count} recomputed tasks of small.\n")

@@ -94,7 +94,8 @@ def verify(folder, sample=None, tolerant=False):
     results = load_results(folder)
     plan = make_plan(reopen(results))
     with no_workers():
-        return verify_results(results, plan, sample, not sample, tolerant, Execution(), Progress())
+        how = (sample, 100, not sample, tolerant, Execution(), Progress())
+        return verify_results(results, plan, *how)
 
 
 def edit(folder, label, change, reseal=True):

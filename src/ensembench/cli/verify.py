@@ -12,11 +12,23 @@ _MOST_SHOWN = 30
 @click.command(short_help="Recompute stored results and compare.")
 @click.argument("folder", type=click.Path(path_type=Path), metavar="results/<name>")
 @click.option("--sample", type=click.IntRange(min=1), metavar="N", help="Recompute N tasks.")
+@click.option(
+    "--seconds",
+    type=click.FloatRange(min=0, min_open=True),
+    default=100,
+    metavar="S",
+    help="Recompute tasks that took this many CPU seconds in all. [default: 100]",
+)
 @click.option("--all", "everything", is_flag=True, help="Recompute every task.")
 @click.option("--tolerant", is_flag=True, help="In another environment, allow small differences.")
 @jobs_option
 def command(
-    folder: Path, sample: int | None, everything: bool, tolerant: bool, jobs: int | None
+    folder: Path,
+    sample: int | None,
+    seconds: float,
+    everything: bool,
+    tolerant: bool,
+    jobs: int | None,
 ) -> int:
     """Recompute tasks from the manifest, without the task store, and compare them with the exports.
 
@@ -35,7 +47,7 @@ def command(
     experiment = reopen(results)
     elsewhere = environment_changes(results)
     execution = Execution(jobs, timeout=experiment.config.protocol.timeout)
-    how = (sample, everything, tolerant and bool(elsewhere), execution, ShownProgress())
+    how = (sample, seconds, everything, tolerant and bool(elsewhere), execution, ShownProgress())
     verdict = verify(results, make_plan(experiment), *how)
 
     findings = [*verdict.changed, *(f"differs: {each}" for each in verdict.differences)]

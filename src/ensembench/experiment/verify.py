@@ -27,8 +27,8 @@ from ensembench.results.store import Store
 from ensembench.results.stored import StoredResults
 from ensembench.results.studies import Record, read_studies
 
-# CPU seconds for the default sample: about a minute on two cores.
-SAMPLE_SECONDS, STUDY_SAMPLE_SECONDS = 100, 20
+# The studies get this share of a timed sample's seconds, on top.
+STUDY_SHARE = 0.2
 # Seconds that it takes to send a task and to score it.
 _OVERHEAD = 0.02
 
@@ -58,12 +58,13 @@ def verify(
     results: StoredResults,
     plan: Plan,
     sample: int | None,
+    seconds: float,
     everything: bool,
     tolerant: bool,
     execution: Execution,
     progress: Progress,
 ) -> Verdict:
-    """Audit every record, and recompute without the store: `sample` tasks, all, or a timed sample.
+    """Audit every record, and recompute without the store: `sample` tasks, all, or `seconds` worth.
 
     The scores and the studies each have a sample of their own.
     """
@@ -84,8 +85,8 @@ def verify(
         measured += finished
         found += faults
     if not everything:
-        rows = _sample(rows, sample, SAMPLE_SECONDS)
-        measured = _sample(measured, sample, STUDY_SAMPLE_SECONDS)
+        rows = _sample(rows, sample, seconds)
+        measured = _sample(measured, sample, STUDY_SHARE * seconds)
     with TemporaryDirectory() as scratch:
         store, tasks = Store(Path(scratch)), [each.task for each in (*rows, *measured)]
         pending = find_pending(results.name, [], tasks, store, "mix")
@@ -131,7 +132,7 @@ def _sample(stored: list[Stored], size: int | None, seconds: float) -> list[Stor
         return in_turn[:size]
     chosen: list[Stored] = []
     for each in in_turn:
-        if not chosen or each.seconds + _OVERHEAD <= seconds:
+        if each.seconds + _OVERHEAD <= seconds:
             chosen.append(each)
             seconds -= each.seconds + _OVERHEAD
-    return chosen
+    return chosen or sorted(stored, key=lambda each: each.seconds)[:1]
