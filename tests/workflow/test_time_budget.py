@@ -39,8 +39,13 @@ def simulate(monkeypatch, seconds, costs):
 def test_a_run_ends_near_its_time_whatever_a_model_turns_out_to_cost(monkeypatch, seconds, forest):
     costs = dict.fromkeys(PROPORTIONS, 1.0) | {"majority": 0.01, "logistic": 0.1, "lightgbm": 0.4}
     trials, took = simulate(monkeypatch, seconds, costs | {"random_forest": forest})
-    assert 0.65 * seconds < took < 1.05 * seconds
+    assert 0.75 * seconds < took < 1.05 * seconds
     assert {"majority", "logistic", "lightgbm", "fourier_boost"} <= set(trials)
+
+
+def test_time_that_was_set_aside_for_models_that_prove_cheap_is_spent(monkeypatch):
+    costs = dict.fromkeys(PROPORTIONS, 0.3) | {"lightgbm": 1.0}
+    assert 0.75 * 300 < simulate(monkeypatch, 300, costs)[1] < 1.05 * 300
 
 
 def test_too_little_time_still_gives_the_first_three_models(monkeypatch):

@@ -23,8 +23,10 @@ _KEPT_SHARE = 0.12
 _REPORT_SECONDS = 8.0
 # A trial's bookkeeping, for each split.
 _OVERHEAD_SECONDS = 0.03
-# Each stage takes this share of the time that is left, and the last all of it.
-_STAGE_SHARES = (0.25, 0.6, 1.0)
+# A stage takes this share of the time that is left. The first knows the fewest costs.
+_FIRST_SHARE, _LATER_SHARE = 0.25, 0.6
+# The last stage takes all that is left. Costs are guessed, so it waits until that is this little.
+_LAST_SHARE = 0.15
 
 
 class TimeBudget:
@@ -34,7 +36,7 @@ class TimeBudget:
         report = _REPORT_SECONDS if options.report else 0.0
         self._deadline = started + seconds * (1 - _KEPT_SHARE) - report
         self._proportions = most.trials
-        self._stages = iter(_STAGE_SHARES)
+        self._last_seconds = seconds * _LAST_SHARE
         # Wall seconds for each CPU second of a trial, until that has been measured.
         self._pace = 1 / (options.jobs or cpu_count())
         self._spent: float | None = None
@@ -58,18 +60,19 @@ class TimeBudget:
         # The first stage's time is mostly that of starting the workers.
         if self._spent is not None and total > self._spent:
             self._pace = max(self._pace, stage_seconds / (total - self._spent))
+        share = _FIRST_SHARE if self._spent is None else _LATER_SHARE
         self._spent = total
         unit = each.get("lightgbm", max(each.values(), default=1.0))
         costs = {
             name: each.get(name, unit * _USUAL_COST.get(name, _OTHER_COST))
             for name in self._proportions
         }
-        share = next(self._stages)
-        seconds = (self._deadline - monotonic()) / self._pace
+        left = self._deadline - monotonic()
+        seconds = left / self._pace
         more = self._filled(trials, costs, share * seconds)
-        if more == trials:
+        if more == trials or left <= self._last_seconds:
             return self._filled(trials, costs, seconds), True
-        return more, share == 1
+        return more, False
 
     def _filled(
         self, trials: dict[str, int], costs: dict[str, float], seconds: float
