@@ -127,6 +127,10 @@ def _sample(stored: list[Stored], size: int | None, seconds: float) -> list[Stor
     for each in random.Random(0).sample(stored, len(stored)):
         task = each.task
         groups[task.study if isinstance(task, StudyTask) else task.method].append(each)
+    if size is None:
+        # One long task would otherwise take the time of all the other methods.
+        for group in groups.values():
+            group.sort(key=lambda each: max(each.seconds, seconds / len(groups)))
     in_turn = [each for turn in itertools.zip_longest(*groups.values()) for each in turn if each]
     if size is not None:
         return in_turn[:size]
