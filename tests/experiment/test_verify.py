@@ -108,8 +108,8 @@ def test_seconds_size_the_sample_which_is_never_empty(cli, finished, seconds, co
 
 def test_a_long_task_does_not_take_the_time_of_the_other_models(cli, finished, no_workers):
     path = finished / "results" / "small" / "timings.csv"
-    timings = pd.read_csv(path).assign(search_seconds=0.0, predict_seconds=0.0, fit_seconds=0.9)
-    timings.loc[timings.drop_duplicates("model", keep="last").index, "fit_seconds"] = 0.4
+    timings = pd.read_csv(path).assign(total_seconds=0.9)
+    timings.loc[timings.drop_duplicates("model", keep="last").index, "total_seconds"] = 0.4
     timings.to_csv(path, index=False)
     assert cli(*VERIFY, "--seconds", "1")[0] == 0
     assert set(no_workers) == {"logistic", "random_forest"}
