@@ -17,7 +17,8 @@ _MOST_SHOWN = 30
     type=click.FloatRange(min=0, min_open=True),
     default=100,
     metavar="S",
-    help="Recompute tasks that took this many CPU seconds in all. [default: 100]",
+    show_default=True,
+    help="Recompute tasks that took this many CPU seconds in all.",
 )
 @click.option("--all", "everything", is_flag=True, help="Recompute every task.")
 @click.option("--tolerant", is_flag=True, help="In another environment, allow small differences.")
